@@ -1,0 +1,103 @@
+"""A recording whose samples are read on demand."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecgsig.arrays import Floats
+from ecgsig.errors import InputError
+
+MIN_FS = 50.0  # Below this a QRS complex is three samples or fewer.
+MAX_FS = 50_000.0  # Well above high-resolution ECG, which stops near 10 kHz.
+MAX_DAYS = 62  # Twice the longest patch monitor's wear time.
+MAX_ARRAY_LEADS = 32  # An array with more columns is nearly always a transposed one.
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """The ECG leads of one recording.
+
+    Attributes
+    ----------
+    name
+        The record's name, or the file's stem.
+    fs
+        Sampling rate in hertz.
+    length
+        Samples per lead, gaps included.
+    leads
+        Lead names, the most useful first. Labelling takes the first two that carry a signal.
+    source
+        ``source(start, stop)`` returns ``(stop - start, leads)`` float64 samples, NaN where a lead is invalid.
+    files
+        The files that the samples come from.
+    """
+
+    name: str
+    fs: float
+    length: int
+    leads: tuple[str, ...]
+    source: Callable[[int, int], Floats] = field(repr=False)
+    files: tuple[Path, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        check_limits(self.name, fs=self.fs, length=self.length)
+
+    @property
+    def duration_s(self) -> float:
+        return self.length / self.fs
+
+    def read(self, start: int = 0, stop: int | None = None) -> Floats:
+        """The ``(samples, leads)`` of a span, clipped to the record. NaN marks where a lead is not valid."""
+        start = max(0, int(start))
+        stop = self.length if stop is None else min(int(stop), self.length)
+        return self.source(start, stop) if start < stop else np.empty((0, len(self.leads)))
+
+    @classmethod
+    def from_array(cls, signal: ArrayLike, *, fs: float, name: str = "signal") -> "Record":
+        """Wrap a ``(samples,)`` or ``(samples, leads)`` array in any amplitude unit."""
+        samples = _as_columns(signal, name)
+        leads = tuple(f"lead {number + 1}" for number in range(samples.shape[1]))
+
+        def source(start: int, stop: int) -> Floats:
+            return samples[start:stop].astype(np.float64)
+
+        try:
+            rate = float(fs)
+        except (TypeError, ValueError):
+            raise InputError(f"{name}: the sampling rate must be a number of hertz, not {fs!r}") from None
+        return cls(name, rate, len(samples), leads, source)
+
+
+def check_limits(name: str, *, fs: float, length: int) -> None:
+    """Refuse a rate or a duration that no real ECG has, before anything is allocated for it."""
+    if not MIN_FS <= fs <= MAX_FS:
+        raise InputError(f"{name}: a sampling rate of {fs:g} Hz is outside {MIN_FS:g} to {MAX_FS:g} Hz")
+    days = length / fs / 86_400
+    if days > MAX_DAYS:
+        raise InputError(f"{name}: {days:.0f} days is longer than the limit of {MAX_DAYS}; split it")
+
+
+def _as_columns(signal: ArrayLike, name: str) -> Floats:
+    try:
+        if np.ma.isMaskedArray(signal):
+            signal = np.ma.filled(np.ma.asarray(signal, dtype=np.float64), np.nan)
+        samples = np.asarray(signal)
+        if samples.dtype == object:
+            samples = samples.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is not a rectangular array of numbers: {error}") from None
+    if samples.dtype.kind not in "iuf":
+        raise InputError(f"{name} must hold real numbers, not {samples.dtype}")
+    if samples.ndim not in (1, 2) or samples.size == 0:
+        raise InputError(f"{name} has shape {samples.shape}; expected (samples,) or (samples, leads)")
+    samples = samples.reshape(len(samples), -1)
+    if samples.shape[1] > MAX_ARRAY_LEADS:
+        raise InputError(
+            f"{name} has shape {samples.shape}, which is {samples.shape[1]} leads; "
+            "expected (samples, leads), so transpose it"
+        )
+    return samples
