@@ -1,0 +1,47 @@
+"""Sensitivity, positive predictivity and F1."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Score:
+    """How well one kind of event was found, in beats or in seconds. Add scores to get gross figures.
+
+    The three ratios are fractions of one, and NaN where there is nothing to divide by.
+
+    Attributes
+    ----------
+    hits
+        Events in both the reference and the test.
+    actual
+        Events in the reference.
+    claimed
+        Events in the test that count for or against it.
+    """
+
+    hits: float = 0
+    actual: float = 0
+    claimed: float = 0
+
+    def __add__(self, other: "Score") -> "Score":
+        return Score(self.hits + other.hits, self.actual + other.actual, self.claimed + other.claimed)
+
+    @property
+    def se(self) -> float:
+        """Sensitivity."""
+        return _ratio(self.hits, self.actual)
+
+    @property
+    def ppv(self) -> float:
+        """Positive predictivity, written +P."""
+        return _ratio(self.hits, self.claimed)
+
+    @property
+    def f1(self) -> float:
+        """The harmonic mean of the two."""
+        return _ratio(2 * self.hits, self.actual + self.claimed)
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan
