@@ -1,0 +1,6 @@
+"""``python -m ecgsig``."""
+
+from ecgsig.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+from ecgsig import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ecgsig {__version__}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def ecgsig(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Label every heartbeat in ECG recordings. Research software, not a medical device."""

@@ -1,0 +1,16 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Records = Annotated[
+    str | None,
+    typer.Option("--records", metavar="LIST", help="Only these records: names, ds1 or ds2, between commas."),
+]
+ModelFile = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="FILE", help="A model from 'ecgsig train', instead of the shipped one."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]

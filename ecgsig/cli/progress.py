@@ -1,0 +1,64 @@
+"""Show how far long work has come."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from ecgsig.cli.console import say
+
+LOG_INTERVAL_S = 5.0  # Between progress lines, when standard error is a file or a pipe.
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields ``advance(done, total)``, which draws a bar on a terminal and writes a few lines elsewhere."""
+    if not sys.stderr.isatty():
+        yield _logger(description)
+        return
+
+    from rich import progress as bars
+    from rich.console import Console
+
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    ) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _logger(description: str) -> Callable[[int, int], None]:
+    last = time.monotonic()
+
+    def advance(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= LOG_INTERVAL_S:
+            last = time.monotonic()
+            say(f"{description}: {done} of {total}")
+
+    return advance
+
+
+def announce_compiling() -> AbstractContextManager[object]:
+    """Within this context, say once why there is a wait when a kernel is not in numba's cache."""
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        said = False
+
+        def on_start(self, event: object) -> None:
+            if not self.said:
+                self.said = True
+                say("Compiling for this processor. Later runs reuse the result and start at once.")
+
+        def on_end(self, event: object) -> None:
+            pass
+
+    return event.install_listener("numba:compile", Announcer())
