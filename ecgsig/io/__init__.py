@@ -1,0 +1,5 @@
+"""Find, read, write and download recordings and their annotations."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

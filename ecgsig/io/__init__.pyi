@@ -1,0 +1,12 @@
+from .annotation_beats import BEAT_CLASSES as BEAT_CLASSES
+from .annotation_beats import annotations_to_beats as annotations_to_beats
+from .annotation_beats import write_annotations as write_annotations
+from .annotation_file import Annotations as Annotations
+from .annotation_file import read_annotations as read_annotations
+from .formats import read as read
+from .hashing import fingerprint as fingerprint
+from .output import WriteError as WriteError
+from .output import as_text_cell as as_text_cell
+from .output import atomic as atomic
+from .search import Source as Source
+from .search import find as find

@@ -1,0 +1,137 @@
+"""Parse a WFDB header strictly.
+
+``wfdb.rdheader`` reads a rate that it cannot parse as 250 Hz, and drops the accents from file names, so a
+damaged header would give wrong results and a sound one could fail. Comments and dates are never kept.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ecgsig.errors import ReadError
+
+MAX_BYTES = 16 << 20  # A header of 100,000 segments is 2 MB.
+DEFAULT_FS = 250.0  # What the format prescribes when a header states no rate,
+DEFAULT_GAIN = 200.0  # and no gain or a gain of zero.
+
+_FORMAT = re.compile(r"(\d+)(?:x(\d{1,6}))?(?::(\d{1,9}))?(?:\+(\d{1,15}))?")
+_GAIN = re.compile(r"([^(/]+)(?:\((-?\d{1,15})\))?(?:/(.*))?")
+_INTEGER = re.compile(r"[-+]?\d{1,15}")
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One signal line. ``skew`` counts frames; ``offset`` counts bytes, or samples in a FLAC file."""
+
+    file: str
+    format: str
+    per_frame: int
+    skew: int
+    offset: int
+    gain: float
+    baseline: int
+    unit: str
+    first_value: int
+    checksum: int | None
+    name: str
+
+
+@dataclass(frozen=True)
+class Header:
+    """A record of ``signals``, or of ``segments`` given as (name, frames). ``frames`` may be unstated."""
+
+    path: Path
+    frame_rate: float
+    frames: int | None
+    signals: tuple[Signal, ...] = ()
+    segments: tuple[tuple[str, int], ...] = ()
+
+
+def read_header(path: Path) -> Header:
+    """Parse a ``.hea`` file, or raise `ReadError`."""
+    if not path.is_file():
+        raise ReadError(f"the header {path} is missing")
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ReadError(f"cannot read {path}: {error.strerror}") from error
+    try:
+        if len(text) > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
+        lines = [line.strip() for line in text.split("\n")]
+        return _parse(path, [line for line in lines if line and not line.startswith("#")])
+    except ValueError as error:
+        raise ReadError(f"{path} is not a valid WFDB header: {error}") from None
+
+
+def _parse(path: Path, lines: list[str]) -> Header:
+    fields = lines[0].split() if lines else []
+    if len(fields) < 2:
+        raise ValueError("it has no record line")
+    _, segmented, segments = fields[0].partition("/")
+    what = "segments" if segmented else "signals"
+    count = _count(segments if segmented else fields[1], f"number of {what}")
+    rate = _number(re.split(r"[/(]", fields[2])[0], "sampling rate") if len(fields) > 2 else DEFAULT_FS
+    if rate <= 0:
+        raise ValueError(f"the sampling rate is {rate:g} Hz")
+    frames = (_count(fields[3], "length") or None) if len(fields) > 3 else None
+    if len(lines) - 1 != count:
+        raise ValueError(f"it announces {count} {what} and describes {len(lines) - 1}")
+    if segmented:
+        return Header(path, rate, frames, segments=tuple(_segment(line) for line in lines[1:]))
+    return Header(path, rate, frames, signals=tuple(_signal(line, i) for i, line in enumerate(lines[1:])))
+
+
+def _segment(line: str) -> tuple[str, int]:
+    name, length, *_ = [*line.split(), ""]
+    return _file_name(name), _count(length, "segment length")
+
+
+def _signal(line: str, number: int) -> Signal:
+    fields = line.split(maxsplit=8)
+    file, layout, scale, *rest = fields + [""] * (3 - len(fields))
+    storage, gain = _FORMAT.fullmatch(layout), _GAIN.fullmatch(scale or "0")
+    if not storage or not gain:
+        raise ValueError(f"signal {number} has no valid {'gain' if storage else 'format'}")
+    # Resolution, zero, first value, checksum and block size may stop early; the rest is the description.
+    numbers: list[int] = []
+    while rest and len(numbers) < 5 and _INTEGER.fullmatch(rest[0]):
+        numbers.append(int(rest.pop(0)))
+    zero = numbers[1] if len(numbers) > 1 else 0
+    return Signal(
+        file=_file_name(file),
+        format=storage[1],
+        per_frame=int(storage[2] or 1) or 1,
+        skew=int(storage[3] or 0),
+        offset=int(storage[4] or 0),
+        gain=_number(gain[1], "gain") or DEFAULT_GAIN,
+        baseline=int(gain[2] or zero),
+        unit=gain[3] or "",
+        first_value=numbers[2] if len(numbers) > 2 else zero,
+        checksum=numbers[3] if len(numbers) > 3 else None,
+        name=" ".join(rest) or f"signal {number}",
+    )
+
+
+def _file_name(name: str) -> str:
+    if re.search(r"[/\\:\x00]", name) or len(name) > 200:
+        raise ValueError(f"{name[:40]!r} is not the name of a file in the header's folder")
+    return name
+
+
+def _count(text: str, what: str) -> int:
+    if not _INTEGER.fullmatch(text) or int(text) < 0:
+        raise ValueError(f"the {what} is {text[:20]!r}")
+    return int(text)
+
+
+def _number(text: str, what: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not (value == 0 or 1e-30 < abs(value) < 1e30):
+        raise ValueError(f"the {what} is {text[:20]!r}")
+    return value

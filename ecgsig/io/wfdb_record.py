@@ -1,0 +1,128 @@
+"""Open a WFDB record of one segment or many."""
+
+import bisect
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ecgsig.arrays import Floats
+from ecgsig.errors import ReadError
+from ecgsig.io.leads import LeadChoice, choose_leads
+from ecgsig.io.wfdb_header import Header, Signal, read_header
+from ecgsig.io.wfdb_signal import SignalFile
+from ecgsig.record import Record, check_limits
+
+GAP = "~"  # The name of a segment, or of a signal file, that holds nothing.
+LOAD_SAMPLES = 4_000_000  # A record up to this size (90 minutes of MIT-BIH) is decoded once, when opened.
+
+
+@dataclass(frozen=True)
+class _Segment:
+    """Frames ``start:stop`` of the record. Each file comes with its (signal number, lead number) pairs."""
+
+    start: int
+    stop: int
+    files: list[tuple[SignalFile, list[tuple[int, int]]]]
+
+
+@dataclass(frozen=True)
+class _Samples:
+    segments: list[_Segment]
+    leads: int
+    per_frame: int
+
+    def __call__(self, start: int, stop: int) -> Floats:
+        first, last = start // self.per_frame, -(-stop // self.per_frame)
+        rows = np.full((self.leads, (last - first) * self.per_frame), np.nan)
+        begin = bisect.bisect_right(self.segments, first, key=lambda segment: segment.stop)
+        end = bisect.bisect_left(self.segments, last, key=lambda segment: segment.start)
+        for segment in self.segments[begin:end]:
+            low, high = max(first, segment.start), min(last, segment.stop)
+            part = rows[:, (low - first) * self.per_frame : (high - first) * self.per_frame]
+            for file, pairs in segment.files:
+                targets = [(number, part[lead]) for number, lead in pairs]
+                file.read_into(targets, low - segment.start, high - segment.start)
+        skipped = first * self.per_frame
+        return rows[:, start - skipped : stop - skipped].T
+
+
+def read_wfdb(path: Path, lead: LeadChoice) -> Record:
+    """The record whose header is ``path``, at its first lead's own rate."""
+    header = read_header(path)
+    parts = _segment_headers(header) if header.segments else [(0, header)]
+    signals = parts[0][1].signals if parts else ()
+    chosen = choose_leads(path, [s.name for s in signals], [s.unit for s in signals], lead)
+    per_frame = signals[chosen[0]].per_frame
+    chosen = [number for number in chosen if signals[number].per_frame == per_frame]
+    fs = header.frame_rate * per_frame
+    check_limits(str(path), fs=fs, length=0)
+
+    keys = _keys(signals)
+    wanted = [keys[number] for number in chosen]
+    stored = parts[1:] if header.segments and header.segments[0][1] == 0 else parts  # Less the layout.
+    segments = [_open_segment(part, start, wanted, per_frame) for start, part in stored]
+    frames = sum(length for _, length in header.segments) if header.segments else segments[0].stop
+    if frames == 0:
+        raise ReadError(f"{path}: its signal file is empty; copy or download it again")
+    check_limits(str(path), fs=fs, length=frames * per_frame)
+
+    files = [file for segment in segments for file, _ in segment.files]
+    if sum(file.frames * signal.per_frame for file in files for signal in file.signals) <= LOAD_SAMPLES:
+        for file in files:
+            file.load()
+    paths = [path, *(part.path for _, part in parts), *(file.path for file in files)]
+    return Record(
+        name=path.stem,
+        fs=fs,
+        length=frames * per_frame,
+        leads=tuple(name for name, _ in wanted),
+        source=_Samples(segments, len(wanted), per_frame),
+        files=tuple(dict.fromkeys(paths)),
+    )
+
+
+def _segment_headers(header: Header) -> list[tuple[int, Header]]:
+    """The first frame and header of each segment that is not a gap, the layout segment included."""
+    parts, start = [], 0
+    for number, (name, frames) in enumerate(header.segments):
+        if name != GAP and (frames or number == 0):
+            part = read_header(header.path.with_name(f"{name}.hea"))
+            if part.segments or not math.isclose(part.frame_rate, header.frame_rate, rel_tol=1e-6):
+                raise ReadError(f"{part.path} is not a plain segment at the rate of {header.path.name}")
+            if frames and part.frames not in (None, frames):
+                raise ReadError(f"{part.path} states {part.frames} samples, but {header.path.name} {frames}")
+            parts.append((start, Header(part.path, part.frame_rate, frames, part.signals)))
+        start += frames
+    if header.frames not in (None, start):
+        raise ReadError(f"{header.path} states {header.frames:,} samples, but its segments hold {start:,}")
+    return parts
+
+
+def _keys(signals: Sequence[Signal]) -> list[tuple[str, int]]:
+    """What identifies a signal across segments: its name, and how many before it share that name."""
+    seen: dict[str, int] = {}
+    keys = []
+    for signal in signals:
+        seen[signal.name] = seen.get(signal.name, -1) + 1
+        keys.append((signal.name, seen[signal.name]))
+    return keys
+
+
+def _open_segment(header: Header, start: int, wanted: list[tuple[str, int]], per_frame: int) -> _Segment:
+    leads = {key: lead for lead, key in enumerate(wanted)}
+    by_file: dict[str, list[tuple[Signal, int | None]]] = {}
+    for signal, key in zip(header.signals, _keys(header.signals), strict=True):
+        if key in leads and signal.per_frame != per_frame:
+            raise ReadError(f"{header.path}: {signal.name} changes its sampling rate in this segment")
+        by_file.setdefault(signal.file, []).append((signal, leads.get(key)))
+    files = []
+    for name, members in by_file.items():
+        pairs = [(number, lead) for number, (_, lead) in enumerate(members) if lead is not None]
+        if pairs and name != GAP:
+            signals = [signal for signal, _ in members]
+            files.append((SignalFile(header.path.parent / name, signals, header.frames), pairs))
+    frames = header.frames or max((file.frames for file, _ in files), default=0)
+    return _Segment(start, start + frames, files)
