@@ -1,0 +1,18 @@
+"""From labelled beats to episodes and summary figures."""
+
+from ecgsig.rhythm.episodes import Episode, find_episodes
+from ecgsig.rhythm.intervals import heart_rates, in_spans, relative_intervals, rr_intervals
+from ecgsig.rhythm.settings import RhythmSettings
+from ecgsig.rhythm.summary import Summary, summarise
+
+__all__ = [
+    "Episode",
+    "RhythmSettings",
+    "Summary",
+    "find_episodes",
+    "heart_rates",
+    "in_spans",
+    "relative_intervals",
+    "rr_intervals",
+    "summarise",
+]
