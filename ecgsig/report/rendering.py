@@ -1,0 +1,75 @@
+"""Fill a template and write it as one self-contained file."""
+
+import os
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+import ecgsig
+from ecgsig import io
+from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS, SPAN_NAMES
+
+MISSING = "\N{EN DASH}"
+
+
+def render(template: str, path: Path, **context: Any) -> None:
+    """Write the page, whole or not at all. Everything in `context` is escaped."""
+    page = _environment().get_template(template).render(context)
+    with io.atomic(path) as temporary:
+        temporary.write_text(page, encoding="utf-8", errors="replace")
+
+
+def link(target: Path, *, page: Path) -> str:
+    """The address of `target` from `page`, which stays right when their folder is moved."""
+    return quote(os.fsencode(Path(os.path.relpath(target, page.parent)).as_posix()))
+
+
+def number(value: float | None, decimals: int = 0) -> str:
+    return MISSING if value is None else f"{value:,.{decimals}f}"
+
+
+def clock(time_s: float) -> str:
+    """A moment of the recording: ``4:07`` or ``13:04:07``."""
+    minutes, seconds = divmod(int(time_s), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def duration(time_s: float) -> str:
+    """A length of time: ``2.4 s``, ``30 min 6 s`` or ``23 h 58 min``."""
+    if time_s < 59.5:
+        return f"{time_s:.1f} s" if 0 < time_s < 10 else f"{time_s:.0f} s"
+    large, small, amount = ("min", "s", time_s) if time_s < 3599.5 else ("h", "min", time_s / 60)
+    whole, rest = divmod(round(amount), 60)
+    return f"{whole} {large} {rest} {small}" if rest else f"{whole} {large}"
+
+
+@cache
+def _inline(*names: str) -> Markup:
+    assets = files("ecgsig.report") / "assets"
+    return Markup("\n".join((assets / name).read_text(encoding="utf-8") for name in names))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("ecgsig.report", "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(number=number, clock=clock, duration=duration)
+    environment.globals.update(
+        inline=_inline,
+        version=ecgsig.__version__,
+        looks=CLASS_LOOKS,
+        span_names=SPAN_NAMES,
+        span_colours=SPAN_COLOURS,
+    )
+    return environment

@@ -1,0 +1,82 @@
+"""The part of a recording's signal that a page carries, thinned and rounded to what a screen can show."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Ints
+from ecgsig.record import Record
+
+MAX_RATE_HZ = 250  # More than two points for each pixel of a strip.
+BLOCK = 128  # Points that are kept or left out together.
+MAX_BLOCKS = 10_000  # Two hours at 180 Hz. Two leads of pure noise then take about 5 MB of the page.
+UNIT = 100  # Steps in the height of a usual beat.
+LIMIT = 32_767
+INVALID = -32_768
+READ_SAMPLES = 2**18
+MAX_LEADS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Waveform:
+    """``points`` is ``(leads, len(blocks) * BLOCK)`` int16. A point is the mean of ``stride`` samples."""
+
+    leads: tuple[str, ...]
+    stride: int
+    blocks: Ints
+    points: Ints
+    whole: bool
+
+
+def excerpt(record: Record, spans_s: Sequence[tuple[float, float]]) -> Waveform:
+    """All of a short recording; of a long one, the ``(start, stop)`` spans in order, while there is room."""
+    stride = math.ceil(record.fs / MAX_RATE_HZ)
+    total = math.ceil(record.length / (stride * BLOCK))
+    whole = total <= MAX_BLOCKS
+    blocks = np.arange(total) if whole else _blocks_of(spans_s, record.fs / (stride * BLOCK), total)
+    signal = _read_blocks(record, blocks, stride)
+    heights = [_usual_height(lead) for lead in signal]
+    shown = [lead for lead, height in enumerate(heights) if height > 0][:MAX_LEADS] or [0]
+    points = np.array([_quantise(signal[lead], heights[lead]) for lead in shown])
+    return Waveform(tuple(record.leads[lead] for lead in shown), stride, blocks, points, whole)
+
+
+def _blocks_of(spans_s: Sequence[tuple[float, float]], blocks_per_s: float, total: int) -> Ints:
+    chosen: set[int] = set()
+    for start_s, stop_s in spans_s:
+        # A strip that would pass an end of the recording is moved inside it.
+        count = math.ceil((stop_s - start_s) * blocks_per_s) + 1
+        first = max(0, min(math.floor(start_s * blocks_per_s), total - count - 1))
+        if len(chosen) + count > MAX_BLOCKS:
+            break
+        chosen.update(range(first, min(total, first + count + 1)))
+    return np.array(sorted(chosen), np.int64)
+
+
+def _read_blocks(record: Record, blocks: Ints, stride: int) -> Floats:
+    """The ``(leads, points)`` of the blocks. Neighbouring blocks share one read."""
+    size, leads = BLOCK * stride, len(record.leads)
+    signal = np.empty((len(blocks), BLOCK, leads))
+    seams = np.flatnonzero(np.diff(blocks * size // READ_SAMPLES)) + 1
+    for rows in np.split(np.arange(len(blocks)), seams) if len(blocks) else ():
+        start, stop = blocks[rows[0]] * size, (blocks[rows[-1]] + 1) * size
+        samples = np.full((stop - start, leads), np.nan)
+        samples[: min(stop, record.length) - start] = record.read(start, stop)
+        samples[np.isinf(samples)] = np.nan
+        signal[rows] = samples.reshape(-1, BLOCK, stride, leads)[blocks[rows] - blocks[rows[0]]].mean(axis=2)
+    return signal.reshape(-1, leads).T
+
+
+def _usual_height(lead: Floats) -> float:
+    """The median range of stretches long enough to hold a beat; 0 for a lead that never moves."""
+    stretches = np.array_split(lead, max(1, len(lead) // (3 * BLOCK)))
+    ranges = np.array([np.fmax.reduce(part) - np.fmin.reduce(part) for part in stretches if part.size])
+    return float(np.median(ranges[ranges > 0])) if (ranges > 0).any() else 0.0
+
+
+def _quantise(lead: Floats, height: float) -> Ints:
+    valid = ~np.isnan(lead)
+    steps = (lead - (np.median(lead[valid]) if valid.any() else 0)) * (UNIT / height if height else 0)
+    return np.where(valid, np.rint(steps.clip(-LIMIT, LIMIT)), INVALID).astype(np.int16)
