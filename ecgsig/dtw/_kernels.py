@@ -1,94 +1,133 @@
 """The DTW recurrence, on bare arrays of finite numbers.
 
 A series is flat, with a sample's channels side by side. `channels` is None for one channel, so that numba
-compiles that case without the loop over channels.
+compiles that case without the loop over channels. `x` holds a series in each SIMD lane; `y` is one series.
+The cost table has a column `j` for each sample of `x` and a row `i` for each sample of `y`.
 """
 
 from typing import Any
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.dtw._simd import VECTOR_BYTES, add_squared_difference, load, minimum, spread, square_root, store
+from ecgsig.dtw._simd import add_squared_difference, load, minimum, spread, square_root, store
 from ecgsig.jit import exact_kernel
 
-CACHE_LINE = 64  # bytes; a vector that straddles two lines costs two accesses
+Chosen = tuple[Floats, Ints, Ints]
+"""``(values, bounds, order)``: series k is ``values[bounds[k]:bounds[k + 1]]``, taken in the given order."""
+
+Tile = tuple[int, int, int, int]
+"""Start and stop in the order of `x`, then in the order of `y`."""
+
+_inlined = register_jitable(forceinline=True)
 
 
-@exact_kernel
-def _cell(
-    diagonal: Any, up: Any, left: Any, x: Floats, j: int, y: Floats, i: int, channels: int | None
-) -> Any:
-    """The cheapest way to match sample `j` of each lane of `x` with sample `i` of `y`."""
-    total = minimum(minimum(diagonal, up), left)
-    if channels is None:
-        return add_squared_difference(total, load(x, j), spread(y[np.uintp(i)], x))
-    for channel in range(channels):
-        level = spread(y[np.uintp(i * channels + channel)], x)
-        total = add_squared_difference(total, load(x, j * channels + channel), level)
+@_inlined
+def _cell(corner: Any, up: Any, left: Any, x: Floats, j: int, y: Floats, i: int, channels: int | None) -> Any:
+    """The cost of the cheapest path to a cell, from those of its three neighbours."""
+    total = minimum(minimum(corner, up), left)
+    width = 1 if channels is None else channels
+    for channel in range(width):
+        level = spread(y[np.uintp(i * width + channel)], x)  # unsigned: no test for a negative index
+        total = add_squared_difference(total, load(x, j * width + channel), level)
     return total
 
 
-@exact_kernel
-def _sweep(x: Floats, n: int, y: Floats, m: int, channels: int | None, radius: int, row: Floats) -> None:
-    """Leave in ``row[0]`` the distance from each lane of `x` (`n` samples) to `y` (`m` samples).
-
-    The cost table has a row for each sample of `y`. Four rows, a to d, advance together in registers, and only
-    the last is stored, so memory is touched once in four cells and four chains of dependent cells overlap.
-    """
-    below, above = radius + max(0, m - n), radius + max(0, n - m)
-    wall = a = b = c = d = spread(np.inf, x)
-    for j in range(n):
-        store(row, j, wall)
-    for i in range(0, m, 4):
-        first, last = i - below, i + above  # row a's band; each later row's lies one column further on
-        ib, ic, id_ = min(i + 1, m - 1), min(i + 2, m - 1), min(i + 3, m - 1)
-        corner = load(row, first - 1) if first > 0 else wall if i else spread(0, x)
-        a = b = c = d = wall
-        for j in range(max(0, first), min(n, last + 4)):
-            up = load(row, j)
-            new_a = _cell(corner, up, a, x, j, y, i, channels) if j <= last else wall
-            new_b = _cell(a, new_a, b, x, j, y, ib, channels) if first < j <= last + 1 else wall
-            new_c = _cell(b, new_b, c, x, j, y, ic, channels) if first + 1 < j <= last + 2 else wall
-            d = _cell(c, new_c, d, x, j, y, id_, channels) if first + 2 < j else wall
-            corner, a, b, c = up, new_a, new_b, new_c
-            store(row, j, d)
-    store(row, 0, square_root((d, a, b, c)[m % 4]))
+@_inlined
+def _column(previous: Any, j: int, in_band: tuple[bool, bool, bool, bool], strip: Any) -> Any:
+    """Advance a strip's four rows, a to d, and the row above them, to column `j`."""
+    x, y, rows, channels, row = strip
+    corner, a, b, c, d = previous
+    up, wall = load(row, j), spread(np.inf, x)
+    new_a = _cell(corner, up, a, x, j, y, rows[0], channels) if in_band[0] else wall
+    new_b = _cell(a, new_a, b, x, j, y, rows[1], channels) if in_band[1] else wall
+    new_c = _cell(b, new_b, c, x, j, y, rows[2], channels) if in_band[2] else wall
+    new_d = _cell(c, new_c, d, x, j, y, rows[3], channels) if in_band[3] else wall
+    store(row, j, new_d)
+    return up, new_a, new_b, new_c, new_d
 
 
-@exact_kernel
-def _vectors(count: int, like: Floats) -> Floats:
-    """Room for `count` vectors, starting on a cache line."""
-    lanes = VECTOR_BYTES // like.itemsize
-    room = np.empty((count + 1) * lanes, like.dtype)
-    skip = (CACHE_LINE - np.intp(room.ctypes.data) % CACHE_LINE) // like.itemsize
-    return room[skip : skip + count * lanes].reshape(count, lanes)
+@_inlined
+def _sweep(x: Floats, y: Floats, channels: int | None, radius: int, row: Floats) -> None:
+    """Leave in ``row[0]`` the distance from each lane of `x` to `y`.
 
-
-@exact_kernel
-def fill_matrix(
-    x: Floats, x_spans: Ints, y: Floats, y_spans: Ints, channels: int | None, radius: int, out: Floats
-) -> None:
-    """Write the distance between each series of `x` and each of `y` into `out`.
-
-    A span is a series' (place in `out`, start, length). Neighbours in `x_spans` that have the same length
-    share a vector, one to a lane.
+    The table is filled in strips of four rows that stay in registers. Only a strip's last row is stored, and
+    the four chains of dependent cells overlap in the processor.
     """
     width = 1 if channels is None else channels
-    done = 0
-    while done < len(x_spans):
-        n = x_spans[done, 2]
-        block, row = _vectors(n * width, x), _vectors(n, x)
-        lanes = block.shape[1]
-        used = 1
-        while used < lanes and done + used < len(x_spans) and x_spans[done + used, 2] == n:
+    n, m = len(x) // width, len(y) // width
+    below, above = radius + max(0, m - n), radius + max(0, n - m)
+    wall = spread(np.inf, x)
+    for j in range(min(above, n)):
+        store(row, j, wall)
+    cells = (wall, wall, wall, wall, wall)
+    for i in range(0, m, 4):
+        rows = (i, min(i + 1, m - 1), min(i + 2, m - 1), min(i + 3, m - 1))
+        strip = (x, y, rows, channels, row)
+        first, last = i - below, i + above  # the top row's band; each later row's lies one column further on
+        if last < n:
+            store(row, last, wall)  # the one cell above the top row that the strip before did not reach
+        corner = load(row, first - 1) if first > 0 else wall if i else spread(0, x)
+        cells = (corner, wall, wall, wall, wall)
+        j = max(0, first)
+        while j < min(first + 3, n):  # the rows enter the band one by one,
+            cells = _column(cells, j, (j <= last, first < j <= last + 1, j == first + 2, False), strip)
+            j += 1
+        while j < min(last + 1, n):  # run together,
+            cells = _column(cells, j, (True, True, True, True), strip)
+            j += 1
+        while j < min(last + 4, n):  # and leave it one by one
+            cells = _column(cells, j, (False, j <= last + 1, j <= last + 2, True), strip)
+            j += 1
+    store(row, 0, square_root(cells[1 + (m - 1) % 4]))
+
+
+@exact_kernel
+def pair_distance(x: Floats, y: Floats, channels: int | None, radius: int) -> float:
+    """The distance between two series, by the same steps as in one lane of `fill_tile`."""
+    row = np.empty(len(x) if channels is None else len(x) // channels, x.dtype)
+    _sweep(x, y, channels, radius, row)
+    return row[0]
+
+
+@exact_kernel
+def fill_tile(
+    xs: Chosen,
+    ys: Chosen,
+    channels: int | None,
+    radius: int,
+    mirror: bool,
+    out: Floats,
+    tile: Tile,
+    room: Floats,
+) -> None:
+    """Write a tile's distances into `out`. Neighbours in `xs` that have the same length share a vector.
+
+    With `mirror`, `xs` and `ys` are the same, and each pair is computed once and written twice. `room` has
+    twice as many vectors as the longest of `xs` has values, and holds no NaN: spare lanes compute on it.
+    """
+    (x, x_bounds, x_order), (y, y_bounds, y_order) = xs, ys
+    done, x_stop, y_start, y_stop = tile
+    lanes = room.size // len(room)
+    by_lane = room.reshape(len(room), lanes)
+    while done < x_stop:
+        size = x_bounds[x_order[done] + 1] - x_bounds[x_order[done]]
+        used = 0
+        for p in x_order[done : min(done + lanes, x_stop)]:
+            series = x[x_bounds[p] : x_bounds[p + 1]]
+            if len(series) != size:
+                break
+            for k in range(len(series)):
+                by_lane[k, used] = series[k]
             used += 1
-        for lane in range(lanes):
-            series = x[x_spans[done + min(lane, used - 1), 1] :]
-            for k in range(n * width):
-                block[k, lane] = series[k]
-        for other in range(len(y_spans)):
-            _sweep(block, n, y[y_spans[other, 1] :], y_spans[other, 2], channels, radius, row)
-            for lane in range(used):
-                out[x_spans[done + lane, 0], y_spans[other, 0]] = row[0, lane]
+        block, row, found = room[:size], room[size:], by_lane[size]
+        for other in range(max(y_start, done + 1) if mirror else y_start, y_stop):
+            q = y_order[other]
+            _sweep(block, y[y_bounds[q] : y_bounds[q + 1]], channels, radius, row)
+            for lane in range(min(used, other - done) if mirror else used):
+                p = x_order[done + lane]
+                out[p, q] = found[lane]
+                if mirror:
+                    out[q, p] = found[lane]
         done += used

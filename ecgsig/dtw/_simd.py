@@ -6,21 +6,26 @@ whatever registers the processor has, so nothing here belongs to one instruction
 
 A ``(count, lanes(itemsize))`` array holds one vector a row. A ``(count,)`` array holds vectors of one lane,
 which lets the same kernel serve a single pair.
+
+numba does not notice an edit here: delete this folder's ``__pycache__`` after making one.
 """
 
 from typing import Any
 
 from llvmlite import ir
-from numba import config, types
-from numba.core import cgutils
+from numba import extending, types
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+intrinsic: Any = extending.intrinsic  # Its stub does not know that callers leave out the first parameter.
+
+_CHOSEN_FEATURES = vars(config)["CPU_FEATURES"]
+_AVX512 = "+avx512f" in (get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES)
 
 # Two registers with AVX-512 or AVX2, four with NEON: enough independent work to hide an instruction's
 # latency, and little enough to stay in registers. numba keys its cache on the same feature list.
-VECTOR_BYTES = 128 if "+avx512f" in _FEATURES else 64
+VECTOR_BYTES = 128 if _AVX512 else 64
 
 
 def lanes(itemsize: int) -> int:
@@ -43,7 +48,7 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(element, vector.count))
 
 
-def _row_type(array: types.Array) -> Vector:
+def _row_type(array: Any) -> Vector:
     return Vector(array.dtype, 1 if array.ndim == 1 else lanes(array.dtype.bitwidth // 8))
 
 
@@ -98,10 +103,21 @@ def spread(_: Any, number: Any, like: Any) -> Any:
 
 @intrinsic
 def minimum(_: Any, a: Any, b: Any) -> Any:
-    """The lesser in each lane. Ruling out NaN makes this one instruction on both x86 and Arm."""
+    """The lesser in each lane, of numbers that are neither negative nor NaN.
+
+    Such floats order as their bit patterns do, and an integer minimum leaves the multiply-add pipes free.
+    It is one instruction for 32 bits everywhere, but for 64 bits only with AVX-512.
+    """
+    as_integers = a.count > 1 and (a.dtype.bitwidth == 32 or _AVX512)
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return _call(builder, "minnum", a, arguments, ("nnan", "nsz"))
+        if not as_integers:
+            return _call(builder, "minnum", a, arguments, ("nnan", "nsz"))
+        integers = ir.VectorType(ir.IntType(a.dtype.bitwidth), a.count)
+        left, right = (builder.bitcast(argument, integers) for argument in arguments)
+        return builder.bitcast(
+            builder.select(builder.icmp_signed("<", left, right), left, right), arguments[0].type
+        )
 
     return a(a, a), emit
 

@@ -1,0 +1,78 @@
+"""Cut a distance matrix into tiles and share them among threads."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from ecgsig.arrays import Floats
+from ecgsig.dtw._kernels import Tile
+from ecgsig.dtw._simd import lanes
+
+MIN_TILE_CELLS = 4_000_000  # About 0.1 ms, which is what starting a thread costs.
+MAX_TILE_CELLS = 2_000_000_000  # Python sees Ctrl-C only between tiles.
+TILES_PER_THREAD = 16  # Enough that threads finish together when one is slower, or its tiles are.
+MAX_ROOM_BYTES = 2**26  # Past this, series are taken one at a time, so that memory stays near the input's.
+CACHE_LINE = 64  # bytes; a vector that straddles two lines costs two accesses
+
+
+def cut(rows: int, columns: int, *, row_step: int, pair_cells: int, threads: int) -> list[Tile]:
+    """Tiles that cover the matrix, each a multiple of `row_step` rows high."""
+    cells = MAX_TILE_CELLS
+    if threads > 1:
+        cells = min(cells, max(MIN_TILE_CELLS, rows * columns * pair_cells // (threads * TILES_PER_THREAD)))
+    sweeps = max(1, cells // (row_step * pair_cells))
+    height, width = row_step * max(1, sweeps // columns), min(sweeps, columns)
+    return [
+        (top, min(top + height, rows), left, min(left + width, columns))
+        for top in range(0, rows, height)
+        for left in range(0, columns, width)
+    ]
+
+
+def vector_lanes(longest: int, dtype: np.dtype[Any]) -> int:
+    """How many series of up to `longest` values are worked on together."""
+    count = lanes(dtype.itemsize)
+    return count if 2 * longest * count * dtype.itemsize <= MAX_ROOM_BYTES else 1
+
+
+def make_room(longest: int, dtype: np.dtype[Any]) -> Floats:
+    """One thread's working vectors, starting on a cache line."""
+    count = vector_lanes(longest, dtype)
+    size = 2 * longest * count
+    room = np.zeros(size + CACHE_LINE, dtype)
+    skip = -room.ctypes.data % CACHE_LINE // dtype.itemsize
+    return room[skip : skip + size].reshape((-1, count) if count > 1 else -1)
+
+
+def share(
+    tiles: list[Tile], fill: Callable[[Tile, Floats], None], room: Callable[[], Floats], threads: int
+) -> None:
+    """Call `fill` on every tile, from this thread and up to ``threads - 1`` others, each with its own `room`.
+
+    No thread outlives the call, so forking afterwards is safe.
+    """
+    waiting = deque(tiles)
+
+    def work() -> None:
+        own = room()
+        try:
+            while True:
+                try:
+                    tile = waiting.popleft()
+                except IndexError:
+                    return
+                fill(tile, own)
+        finally:
+            waiting.clear()  # After an error or Ctrl-C, the other threads stop too.
+
+    others = min(threads, len(tiles)) - 1
+    if not others:
+        return work()
+    with ThreadPoolExecutor(others) as pool:
+        results = [pool.submit(work) for _ in range(others)]
+        work()
+    for result in results:
+        result.result()

@@ -1,0 +1,129 @@
+import itertools
+import os
+import platform
+import subprocess
+import sys
+import threading
+
+import numpy as np
+import pytest
+from dtaidistance import dtw as peer
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ecgsig import dtw
+from ecgsig.dtw import _matrix, _tiles
+from tests.dtw import naive
+
+both_types = pytest.mark.parametrize("dtype", [np.float32, np.float64])
+
+
+@pytest.fixture
+def small_tiles(monkeypatch):
+    """Make even a small matrix into many tiles."""
+    monkeypatch.setattr(_tiles, "MIN_TILE_CELLS", 1)
+
+
+def noise(*shape, dtype=np.float64):
+    return np.random.default_rng(shape).normal(size=shape).astype(dtype)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@given(
+    counts=st.tuples(st.integers(1, 70), st.integers(1, 3)).flatmap(st.permutations),
+    lengths=st.lists(st.integers(1, 14), min_size=1, max_size=3),
+    channels=st.sampled_from([(), (2,), (3,)]),
+    radius=st.none() | st.integers(0, 6),
+    dtype=st.sampled_from([np.float32, np.float64]),
+)
+def test_equals_the_naive_version_and_the_single_pair(counts, lengths, channels, radius, dtype):
+    rng = np.random.default_rng(counts)
+    x, y = ([rng.normal(size=(n, *channels)).astype(dtype) for n in rng.choice(lengths, k)] for k in counts)
+    found = dtw.distance_matrix(x, y, radius=radius)
+    assert found.dtype == dtype
+    assert found.flags.c_contiguous
+    np.testing.assert_allclose(found, naive.distance_matrix(x, y, radius), rtol=100 * np.finfo(dtype).eps)
+    assert found.tolist() == [[dtw.distance(a, b, radius=radius) for b in y] for a in x]
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 1e-4), (np.float64, 1e-9)])
+@pytest.mark.parametrize("radius", [0, 12, None])
+def test_equals_dtaidistance_on_an_ecg(sample_signal, dtype, tolerance, radius):
+    pieces = sample_signal[: 42 * 128].reshape(42, 128).copy()
+    window = None if radius is None else radius + 1
+    expected = [[peer.distance(a, b, window=window, use_c=True) for b in pieces[40:]] for a in pieces[:40]]
+    found = dtw.distance_matrix(pieces[:40].astype(dtype), pieces[40:].astype(dtype), radius=radius)
+    np.testing.assert_allclose(found, expected, rtol=tolerance)
+
+
+@both_types
+@pytest.mark.usefixtures("small_tiles")
+def test_bits_depend_on_neither_threads_nor_position(dtype):
+    x, y = noise(203, 31, dtype=dtype), noise(7, 33, dtype=dtype)
+    expected = dtw.distance_matrix(x, y, radius=4)
+    order = np.random.default_rng(0).permutation(len(x))
+    for threads, count in itertools.product([1, 2, 5, None], [1, 3, 33, 203]):
+        found = dtw.distance_matrix(x[order[:count]], y, radius=4, threads=threads)
+        np.testing.assert_array_equal(found, expected[order[:count]])
+
+
+@pytest.mark.usefixtures("small_tiles")
+@pytest.mark.parametrize("count", [1, 2, 32, 33, 101])
+@pytest.mark.parametrize("ragged", [False, True])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_set_against_itself(count, ragged, threads):
+    x = [row[: 20 - ragged * (k % 3)] for k, row in enumerate(noise(count, 20, dtype=np.float32))]
+    found = dtw.distance_matrix(x, radius=3, threads=threads)
+    np.testing.assert_array_equal(found, dtw.distance_matrix(x, x, radius=3))
+
+
+def test_very_long_series_are_taken_one_at_a_time():
+    x = noise(3, 600_000)
+    assert _tiles.make_room(x.shape[1], x.dtype).nbytes <= x.nbytes
+    assert dtw.distance_matrix(x, radius=2).tolist() == [[dtw.distance(a, b, radius=2) for b in x] for a in x]
+
+
+@both_types
+def test_nearest_is_the_first_least_distance(dtype, monkeypatch):
+    monkeypatch.setattr(_matrix, "NEAREST_DISTANCES", 1)
+    x = [row[: 18 + k % 2] for k, row in enumerate(noise(70, 20, dtype=dtype))]
+    templates = np.tile(noise(4, 20, dtype=dtype), (2, 1))
+    matrix = dtw.distance_matrix(x, templates, radius=3)
+    indices, distances = dtw.nearest(x, templates, radius=3)
+    assert set(indices) == {0, 1, 2, 3}
+    np.testing.assert_array_equal(indices, matrix.argmin(axis=1))
+    np.testing.assert_array_equal(distances, matrix.min(axis=1), strict=True)
+
+
+def test_threads_share_the_tiles_and_an_error_stops_them():
+    caller, both, taken = threading.current_thread(), threading.Barrier(2, timeout=30), []
+
+    def fill(tile, room):
+        taken.append(tile)
+        both.wait()
+        if threading.current_thread() is not caller:
+            raise MemoryError
+        threading.Event().wait(0.2)
+
+    with pytest.raises(MemoryError):
+        _tiles.share(list(range(50)), fill, list, 2)
+    assert sorted(taken) == [0, 1]
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="picks an x86 instruction set")
+def test_is_right_without_avx512_or_fused_arithmetic(tmp_path, pytestconfig):
+    script = """
+import numpy as np
+from ecgsig import dtw
+from ecgsig.dtw._simd import VECTOR_BYTES
+from tests.dtw import naive
+assert VECTOR_BYTES == 64
+for dtype in (np.float32, np.float64):
+    x = np.random.default_rng(0).normal(size=(19, 21)).astype(dtype)
+    found = dtw.distance_matrix(x, x[:2], radius=3)
+    np.testing.assert_allclose(found, naive.distance_matrix(x, x[:2], 3), rtol=10 * np.finfo(dtype).eps)
+"""
+    plain = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | plain, cwd=pytestconfig.rootpath, check=True
+    )

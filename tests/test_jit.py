@@ -1,0 +1,102 @@
+"""Each test runs a copy of the package in fresh processes, so that it starts with nothing compiled."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ecgsig
+from ecgsig import jit
+
+KERNELS = """
+from ecgsig.jit import exact_kernel, kernel
+
+@kernel
+def double(x):
+    return 2 * x
+
+@exact_kernel
+def negate(x):
+    return -x
+"""
+
+# Root ignores file permissions until it gives up its capabilities, which Linux lets a process do.
+GIVE_UP_ROOT_POWERS = """
+import ctypes, os
+if os.geteuid() == 0:
+    assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()) == 0
+try:
+    open("ecgsig/probe", "w")
+except PermissionError:
+    pass
+else:
+    raise SystemExit("the package is still writable")
+"""
+
+QUIET = """
+from ecgsig.probe import double, negate
+assert negate(double(2)) == -4
+"""
+
+ANNOUNCED = """
+from concurrent.futures import ThreadPoolExecutor
+from ecgsig.jit import announce_compilation
+from ecgsig.probe import double, negate
+with announce_compilation(print), ThreadPoolExecutor(2) as pool:
+    assert list(pool.map(negate, pool.map(double, [1, 2.0]))) == [-2, -4]
+"""
+
+needs_permissions = pytest.mark.skipif(sys.platform != "linux", reason="relies on Linux file permissions")
+
+
+@pytest.fixture
+def install(tmp_path):
+    package = tmp_path / "ecgsig"
+    package.mkdir()
+    for name in ("__init__.py", "__init__.pyi", "jit.py"):
+        shutil.copy(Path(ecgsig.__file__).with_name(name), package)
+    (package / "probe.py").write_text(KERNELS)
+    (tmp_path / "home").mkdir()
+    yield tmp_path
+    for folder in (package, tmp_path / "home"):
+        folder.chmod(0o755)
+
+
+def run(install, script):
+    """The lines that a script prints, on either stream."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("NUMBA", "XDG"))}
+    environment["HOME"] = str(install / "home")
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", script], cwd=install, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return (done.stdout + done.stderr).splitlines()
+
+
+def test_only_the_first_run_of_a_release_announces(install):
+    assert run(install, ANNOUNCED) == [jit.COMPILING]
+    assert run(install, ANNOUNCED) == []
+    assert run(install, "import ecgsig; ecgsig.__version__ = '99'" + ANNOUNCED) == [jit.COMPILING]
+
+
+def test_the_library_prints_nothing(install):
+    assert run(install, QUIET) == []
+
+
+@needs_permissions
+def test_a_read_only_install_caches_in_the_home_folder(install):
+    (install / "ecgsig").chmod(0o555)
+    assert run(install, GIVE_UP_ROOT_POWERS + ANNOUNCED) == [jit.COMPILING]
+    assert list((install / "home").rglob("*.nbc"))
+    assert run(install, GIVE_UP_ROOT_POWERS + ANNOUNCED) == []
+
+
+@needs_permissions
+def test_works_with_no_writable_folder(install):
+    (install / "ecgsig").chmod(0o555)
+    (install / "home").chmod(0o555)
+    assert run(install, GIVE_UP_ROOT_POWERS + ANNOUNCED) == [jit.COMPILING_UNCACHED]
+    assert not list(install.rglob("*.nbc"))
