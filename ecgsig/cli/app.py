@@ -5,8 +5,15 @@ from typing import Annotated
 import typer
 
 from ecgsig import __version__
+from ecgsig.cli.bench import bench
+from ecgsig.cli.demo import demo
+from ecgsig.cli.evaluate import evaluate
+from ecgsig.cli.label import label
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (demo, label, evaluate):
+    app.command()(command)
+app.add_typer(bench, name="bench")
 
 
 def _print_version(wanted: bool) -> None:

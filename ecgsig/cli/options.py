@@ -13,4 +13,10 @@ ModelFile = Annotated[
     Path | None,
     typer.Option("--model", metavar="FILE", help="A model from 'ecgsig train', instead of the shipped one."),
 ]
+CorrectionFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--corrections", metavar="FILE", help="Apply and keep a file saved by a report page. May be repeated."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]

@@ -11,7 +11,7 @@ LOG_INTERVAL_S = 5.0  # Between progress lines, when standard error is a file or
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress(description: str) -> Iterator[Callable[[float, int], None]]:
     """Yields ``advance(done, total)``, which draws a bar on a terminal and writes a few lines elsewhere."""
     if not sys.stderr.isatty():
         yield _logger(description)
@@ -34,31 +34,20 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _logger(description: str) -> Callable[[int, int], None]:
+def _logger(description: str) -> Callable[[float, int], None]:
     last = time.monotonic()
 
-    def advance(done: int, total: int) -> None:
+    def advance(done: float, total: int) -> None:
         nonlocal last
         if time.monotonic() - last >= LOG_INTERVAL_S:
             last = time.monotonic()
-            say(f"{description}: {done} of {total}")
+            say(f"{description}: {int(done)} of {total} ({done / max(total, 1):.0%})")
 
     return advance
 
 
 def announce_compiling() -> AbstractContextManager[object]:
     """Within this context, say once why there is a wait when a kernel is not in numba's cache."""
-    from numba.core import event
+    from ecgsig.jit import announce_compilation
 
-    class Announcer(event.Listener):
-        said = False
-
-        def on_start(self, event: object) -> None:
-            if not self.said:
-                self.said = True
-                say("Compiling for this processor. Later runs reuse the result and start at once.")
-
-        def on_end(self, event: object) -> None:
-            pass
-
-    return event.install_listener("numba:compile", Announcer())
+    return announce_compilation(say)

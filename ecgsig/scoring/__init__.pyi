@@ -1,9 +1,11 @@
 from . import splits as splits
-from .classes import with_classes as with_classes
+from .classes import beat_classes as beat_classes
 from .comparison import compare as compare
 from .comparison import compare_spans as compare_spans
 from .confusion import KINDS as KINDS
 from .confusion import Confusion as Confusion
+from .evaluation import Evaluation as Evaluation
+from .evaluation import RecordScores as RecordScores
 from .matching import Matching as Matching
 from .matching import match as match
 from .score import Score as Score

@@ -1,4 +1,12 @@
-"""The standard lists of records."""
+"""The standard lists of records, and choosing records by name."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from ecgsig.errors import InputError
+
+if TYPE_CHECKING:
+    from ecgsig.io import Source
 
 DS1 = (
     *("101", "106", "108", "109", "112", "114", "115", "116", "118", "119", "122"),
@@ -34,5 +42,29 @@ _NAMED = {"ds1": DS1, "ds2": DS2, "paced": PACED}
 
 def parse_records(text: str) -> tuple[str, ...]:
     """The names in a comma-separated list, each once, with ``ds1``, ``ds2`` and ``paced`` spelt out."""
-    items = filter(None, (item.strip() for item in text.split(",")))
-    return tuple(dict.fromkeys(name for item in items for name in _NAMED.get(item.lower(), (item,))))
+    return tuple(dict.fromkeys(_spelt_out(item.strip() for item in text.split(","))))
+
+
+def select(
+    sources: Sequence["Source"], records: str | Iterable[str] | None
+) -> tuple[list["Source"], list[str]]:
+    """The sources that `records` names, with or without their folders, and the names that fit none."""
+    if records is None:
+        return list(sources), []
+    wanted = dict.fromkeys(
+        parse_records(records) if isinstance(records, str) else _spelt_out(map(str, records))
+    )
+    if not wanted:
+        raise InputError("--records names no record; give names between commas, ds1 or ds2")
+    chosen, seen = [], set()
+    for source in sources:
+        parts = source.name.split("/")
+        endings = {"/".join(parts[start:]) for start in range(len(parts))} | {source.path.stem}
+        if fitting := endings & wanted.keys():
+            chosen.append(source)
+            seen |= fitting
+    return chosen, [name for name in wanted if name not in seen]
+
+
+def _spelt_out(items: Iterable[str]) -> Iterable[str]:
+    return (name for item in items if item for name in _NAMED.get(item.lower(), (item,)))

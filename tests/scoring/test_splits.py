@@ -1,3 +1,9 @@
+from pathlib import Path
+
+import pytest
+
+from ecgsig.errors import InputError
+from ecgsig.io import Source
 from ecgsig.scoring import splits
 
 
@@ -13,3 +19,12 @@ def test_the_lists_name_real_records(database):
 
 def test_a_list_mixes_names_and_splits():
     assert splits.parse_records(" x, DS2,100,") == ("x", *splits.DS2)
+
+
+def test_records_are_chosen_with_or_without_their_folder():
+    sources = [Source(Path(f"{name}.hea"), name) for name in ("a/100", "b/100", "b/101", "1000")]
+    assert splits.select(sources, "100,7") == (sources[:2], ["7"])
+    assert splits.select(sources, ["b/100", 101]) == (sources[1:3], [])
+    assert splits.select(sources, None) == (sources, [])
+    with pytest.raises(InputError, match="names no record"):
+        splits.select(sources, " , ")

@@ -1,0 +1,5 @@
+"""Label or score many records: workers, progress, failures and resuming."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

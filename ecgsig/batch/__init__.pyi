@@ -1,0 +1,5 @@
+from .evaluation import evaluate as evaluate
+from .manifest import Manifest as Manifest
+from .result import Result as Result
+from .run import Run as Run
+from .run import label_folder as label_folder

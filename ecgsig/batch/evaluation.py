@@ -1,0 +1,154 @@
+"""Score a folder of annotation files against a folder of reference ones."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ecgsig import io
+from ecgsig.batch.files import ANNOTATOR, annotation_files
+from ecgsig.batch.manifest import Manifest
+from ecgsig.batch.naming import signal_of
+from ecgsig.batch.result import Result
+from ecgsig.errors import InputError, ReadError
+from ecgsig.io.wfdb_header import read_header
+from ecgsig.scoring import Evaluation, RecordScores, compare, compare_spans
+from ecgsig.scoring.classes import Classes, beat_classes
+from ecgsig.scoring.comparison import LEARNING_S
+from ecgsig.scoring.splits import select
+
+NAMES_SHOWN = 8  # In a message about many records.
+
+
+def evaluate(
+    reference_dir: str | os.PathLike[str],
+    test_dir: str | os.PathLike[str],
+    *,
+    annotator: str = ANNOTATOR,
+    reference: str = "atr",
+    records: str | Iterable[str] | None = None,
+    from_start: bool = False,
+    classes: Classes = "ec57",
+    progress: Callable[[float, int], None] = lambda done, total: None,
+) -> Evaluation:
+    """Do what ``ecgsig evaluate`` does: compare ``NAME.reference`` with ``NAME.annotator`` by EC57.
+
+    Every record that has reference annotations is scored, or else every one of `records`. None is left out:
+    a missing or damaged file is an error, and so is a record too short to score. Read `Evaluation.notices`
+    before quoting a figure.
+    """
+    reference_dir, test_dir, mapping = Path(reference_dir), Path(test_dir), beat_classes(classes)
+    sources, notices = _annotated(reference_dir, reference, records)
+    _require_tests(sources, test_dir, annotator)
+    made, models = _provenance(test_dir) if annotator == ANNOTATOR else ({}, {})
+
+    scores = {}
+    for done, source in enumerate(sources):
+        progress(done, len(sources))
+        fs, length = _timing(source.path)
+        if not from_start and length / fs <= LEARNING_S:
+            raise InputError(
+                f"{source.path} ends after {length / fs:g} s, and EC57 scores from 5:00; pass --from-start"
+            )
+        truth, test = (
+            io.annotations_to_beats(io.read_annotations(*file, fs=fs), fs=fs, length=length, classes=mapping)
+            for file in ((source.path, reference), (test_dir / source.name, annotator))
+        )
+        scores[source.name] = RecordScores(
+            compare(truth, test, from_start=from_start),
+            af=compare_spans(truth, test, "af", from_start=from_start),
+            vf=compare_spans(truth, test, "vf", from_start=from_start),
+            in_training=_in_training(source.path, made.get(source.name), models),
+        )
+    if annotator == ANNOTATOR:
+        notices += _caveats(scores, made, test_dir)
+    return Evaluation(scores, from_start, classes, tuple(notices))
+
+
+def _annotated(
+    folder: Path, extension: str, records: str | Iterable[str] | None
+) -> tuple[list[io.Source], list[str]]:
+    """The records to score, and a notice about those that have no reference."""
+    if not folder.is_dir():
+        raise ReadError(f"{folder} is not a folder; give the one that holds the reference annotations")
+    sources, absent = select(io.find(folder), records)
+    if absent:
+        raise ReadError(f"{folder} has no record {_some(absent)}; check --records")
+    bare = {s.name: None for s in sources if not any(map(Path.is_file, annotation_files(s.path, extension)))}
+    if len(bare) == len(sources) or (bare and records is not None):
+        raise ReadError(
+            f"{folder} has no .{extension} file for {_some(bare) or 'any record'}; "
+            "name the reference annotator with --reference"
+        )
+    notices = [f"Not scored, for lack of a reference .{extension} file: {_some(bare)}."] if bare else []
+    return [source for source in sources if source.name not in bare], notices
+
+
+def _require_tests(sources: list[io.Source], folder: Path, extension: str) -> None:
+    if missing := [s.name for s in sources if not (folder / f"{s.name}.{extension}").is_file()]:
+        raise ReadError(
+            f"{folder} has no .{extension} file for {_some(missing)}; "
+            "label them, or choose the records to score with --records"
+        )
+
+
+def _timing(path: Path) -> tuple[float, int]:
+    """A recording's rate and length, which a WFDB header gives even without its signal files."""
+    try:
+        record = io.read(path)
+        return record.fs, record.length
+    except ReadError:
+        if path.suffix.lower() == ".hea" and (header := read_header(path)).frames:
+            return header.frame_rate, header.frames
+        raise
+
+
+def _provenance(test_dir: Path) -> tuple[dict[str, Result], dict[str, dict[str, str]]]:
+    """The results and models of the nearest manifest. `test_dir` may be a sub-folder of the outputs."""
+    test_dir = test_dir.resolve()
+    for output in (test_dir, *test_dir.parents):
+        with suppress(ReadError, OSError):  # The notices then say that training records cannot be told.
+            if (manifest := Manifest(output)).results:
+                prefix = "".join(f"{part}/" for part in test_dir.relative_to(output).parts)
+                inside = (name for name in manifest.results if name.startswith(prefix))
+                return {name.removeprefix(prefix): manifest.results[name] for name in inside}, manifest.models
+    return {}, {}
+
+
+def _in_training(path: Path, made: Result | None, models: dict[str, dict[str, str]]) -> bool | None:
+    """By samples, not by name. Training reads the default leads, so after ``--lead`` those are hashed too."""
+    if made is None or made.model not in models:
+        return None
+    learnt = models[made.model].values()
+    if made.signal in learnt or "lead" not in made.options:
+        return made.signal in learnt
+    signal = signal_of(path, lead=None, fs=None)
+    return None if signal is None else signal in learnt
+
+
+def _caveats(scores: dict[str, RecordScores], results: dict[str, Result], test_dir: Path) -> list[str]:
+    """What makes figures look better than the model would do alone on new patients."""
+    made = {name: results[name] for name in scores if name in results}
+    caveats = {
+        "The model was trained on {count} of these records, so the figures overstate how it does on new "
+        "patients: {names}.": [name for name, score in scores.items() if score.in_training],
+        "No manifest in {folder} covers {count} of these records, so the model may have been trained on "
+        "them: {names}.": [name for name, score in scores.items() if score.in_training is None],
+        "The beat positions were given with --at, not detected, in {count} of these records: {names}.": [
+            name for name, result in made.items() if "at" in result.options
+        ],
+        "Corrections were applied to {count} of these records: {names}.": [
+            name for name, result in made.items() if "corrections" in result.options
+        ],
+    }
+    return [
+        text.format(count=len(names), names=_some(names), folder=test_dir)
+        for text, names in caveats.items()
+        if names
+    ]
+
+
+def _some(names: Iterable[str]) -> str:
+    names = list(names)
+    rest = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

@@ -1,0 +1,120 @@
+"""Put files into an output folder without losing any that ecgsig did not write."""
+
+import hashlib
+import itertools
+import re
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ecgsig import io
+
+ANNOTATOR = "ecgsig"
+ANNOTATIONS = f".{ANNOTATOR}"
+BEAT_TABLE = ".beats.csv"
+PAGE = ".report.html"
+OUTPUTS = (ANNOTATIONS, BEAT_TABLE, PAGE)
+# Not the name under which the page saves, so that a download into the folder cannot replace it.
+KEPT_CORRECTIONS = ".kept-corrections.json"
+
+_PARTIAL = re.compile(r"\.[0-9a-f]{16}\.part")  # As `io.atomic` names them too.
+
+Writer = Callable[[Path], None]
+
+
+@dataclass(frozen=True)
+class FileSet:
+    """Files that belong together, named ``stem + suffix``.
+
+    Attributes
+    ----------
+    known
+        The SHA-256, by suffix, of the files that ecgsig last wrote here. Only those are ever replaced.
+    """
+
+    stem: str
+    known: Mapping[str, str]
+
+    def path(self, suffix: str) -> Path:
+        return Path(self.stem + suffix)
+
+    def is_intact(self) -> bool:
+        return all(sha256(self.path(suffix)) == digest for suffix, digest in self.known.items())
+
+    def replace(self, writers: Mapping[str, Writer], notify: Callable[[str], None]) -> dict[str, str]:
+        """Write a new set and return its hashes. No file changes until all are whole."""
+        partials = {
+            suffix: self.path(suffix).with_name(f".{secrets.token_hex(8)}.part") for suffix in writers
+        }
+        digests = {}
+        try:
+            for suffix, write in writers.items():
+                write(partials[suffix])
+                digests[suffix] = sha256(partials[suffix])
+            # The old set goes first, so that a kill cannot leave a mixture of old and new.
+            self._clear(digests, notify)
+            for suffix, partial in partials.items():
+                if not self.path(suffix).exists():
+                    partial.replace(self.path(suffix))
+        except (OSError, io.WriteError) as error:
+            cause = error if isinstance(error, OSError) else error.__cause__
+            reason = getattr(cause, "strerror", None) or error
+            raise io.WriteError(f"cannot write {self.path(suffix)}: {reason}") from cause
+        finally:
+            for partial in partials.values():
+                with suppress(OSError):
+                    partial.unlink()
+        return digests
+
+    def retire(self) -> dict[str, str]:
+        """Rename outputs that no longer hold, so that none looks current. Returns what is then `known`."""
+        known = {suffix: digest for suffix, digest in self.known.items() if suffix not in OUTPUTS}
+        for suffix in OUTPUTS:
+            with suppress(OSError):
+                if self.path(suffix).is_file():
+                    aside = self._set_aside(suffix)
+                    if suffix in self.known:
+                        known[aside] = self.known[suffix]
+        return known
+
+    def _clear(self, new: Mapping[str, str], notify: Callable[[str], None]) -> None:
+        """Make way for `new`. A file that a killed run wrote, but never recorded, stays if it is right."""
+        for suffix in {**self.known, **new}:
+            path = self.path(suffix)
+            present = sha256(path)
+            if present and present == self.known.get(suffix):
+                path.unlink()
+            elif suffix in new and present != new[suffix] and path.exists():
+                aside = self.path(self._set_aside(suffix))
+                notify(f"{path} was not as ecgsig left it, so it is kept as {aside.name}")
+
+    def _set_aside(self, suffix: str) -> str:
+        choices = (f"{suffix}.old{number if number > 1 else ''}" for number in itertools.count(1))
+        free = next(choice for choice in choices if not self.path(choice).exists())
+        self.path(suffix).rename(self.path(free))
+        return free
+
+
+def annotation_files(recording: Path, annotator: str) -> tuple[Path, Path]:
+    """The two places where `io.read_annotations` looks."""
+    return Path(f"{recording}.{annotator}"), recording.parent / f"{recording.stem}.{annotator}"
+
+
+def sha256(path: Path) -> str:
+    """The hash of a file, or ``""`` if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def remove_partials(folders: Iterable[Path]) -> None:
+    """Delete the temporary files that a killed process left."""
+    for folder in folders:
+        with suppress(OSError):
+            for path in folder.glob(".*.part"):
+                if _PARTIAL.fullmatch(path.name):
+                    path.unlink()

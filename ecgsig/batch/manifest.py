@@ -1,0 +1,150 @@
+"""The record of what produced each result in an output folder.
+
+It is a journal of JSON lines. A result is appended as soon as it exists, so a killed run loses nothing and
+the cost per record does not grow. A later line replaces an earlier one about the same thing.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, get_args
+
+from ecgsig import io
+from ecgsig.batch.result import Result, Status
+from ecgsig.errors import ReadError
+
+MANIFEST = "manifest.jsonl"
+FORMAT = "ecgsig-manifest"
+VERSION = 1
+
+_FIELDS = frozenset(field.name for field in fields(Result))
+_BLANK = Result("", "ok")
+
+
+class Manifest:
+    """The manifest of `folder`, empty if it has none. Only the holder of the folder's lock may change it.
+
+    Attributes
+    ----------
+    results
+        By record name.
+    models
+        Each model's training records (name to fingerprint), by the model's digest.
+    files
+        The SHA-256 of the summary and of the index page, as last written.
+    damaged_lines
+        How many lines could not be understood. What they described is labelled again when next asked for.
+    """
+
+    def __init__(self, folder: str | Path) -> None:
+        self.path = Path(folder) / MANIFEST
+        self.results: dict[str, Result] = {}
+        self.models: dict[str, dict[str, str]] = {}
+        self.files: dict[str, str] = {}
+        self.damaged_lines = 0
+        self._lines = 0
+        self._appendable = False
+        if self.path.exists():
+            self._load()
+
+    def add_result(self, result: Result) -> None:
+        if self.results.get(result.record) != result:
+            self._append(_result_line(result))
+
+    def add_model(self, digest: str, training_records: Mapping[str, str]) -> None:
+        if digest not in self.models:
+            self._append(_model_line(digest, training_records))
+
+    def add_file(self, name: str, sha256: str) -> None:
+        if self.files.get(name) != sha256:
+            self._append(_file_line(name, sha256))
+
+    def compact(self) -> None:
+        """Drop the lines that later ones have replaced."""
+        if self._lines > len(self.results) + len(self.models) + len(self.files):
+            self._rewrite()
+
+    def _load(self) -> None:
+        with self.path.open("rb") as file:
+            self._check_header(last := file.readline(1000))
+            for last in file:
+                self._lines += 1
+                try:
+                    self._take(json.loads(last))
+                except (ValueError, KeyError, TypeError, RecursionError):
+                    self.damaged_lines += last.endswith(b"\n")  # A last line cut short by a kill is expected.
+        self._appendable = last.endswith(b"\n")
+
+    def _check_header(self, line: bytes) -> None:
+        try:
+            header = json.loads(line)
+            ours, later = header["format"] == FORMAT, header["version"] > VERSION
+        except (ValueError, KeyError, TypeError, RecursionError):
+            ours = later = False
+        if not ours:
+            raise ReadError(f"{self.path} is damaged or is not ecgsig's manifest; move it out of the folder")
+        if later:
+            raise ReadError(f"{self.path} was written by a later release; upgrade ecgsig")
+
+    def _take(self, line: dict[str, Any]) -> None:
+        match line["kind"]:
+            case "result":
+                result = _checked(Result(**{key: line[key] for key in _FIELDS.intersection(line)}))
+                self.results[result.record] = result
+            case "model":
+                self.models[line["digest"]] = dict(line["training_records"])
+            case "file":
+                self.files[line["name"]] = line["sha256"]
+
+    def _append(self, line: dict[str, Any]) -> None:
+        if not self._appendable:
+            self._rewrite()
+        self._appendable = False  # Until the line is known to be whole.
+        try:
+            with self.path.open("a", encoding="ascii") as file:
+                file.write(json.dumps(line) + "\n")
+        except OSError as error:
+            raise io.WriteError(f"cannot write {self.path}: {error.strerror}") from error
+        self._take(line)
+        self._appendable = True
+        self._lines += 1
+
+    def _rewrite(self) -> None:
+        lines = list(self._current_lines())
+        with io.atomic(self.path) as partial, partial.open("w", encoding="ascii") as file:
+            file.writelines(json.dumps(line) + "\n" for line in lines)
+        self._lines, self._appendable = len(lines) - 1, True
+
+    def _current_lines(self) -> Iterator[dict[str, Any]]:
+        yield {"format": FORMAT, "version": VERSION}
+        yield from (_model_line(*item) for item in self.models.items())
+        yield from (_result_line(self.results[name]) for name in sorted(self.results))
+        yield from (_file_line(*item) for item in self.files.items())
+
+
+def _result_line(result: Result) -> dict[str, Any]:
+    return {"kind": "result", **vars(result)}
+
+
+def _model_line(digest: str, training_records: Mapping[str, str]) -> dict[str, Any]:
+    return {"kind": "model", "digest": digest, "training_records": dict(training_records)}
+
+
+def _file_line(name: str, sha256: str) -> dict[str, Any]:
+    return {"kind": "file", "name": name, "sha256": sha256}
+
+
+def _checked(result: Result) -> Result:
+    numbers = [result.fs, *dict(result.figures).values()]
+    if (
+        result.status not in get_args(Status)
+        or any(
+            type(value) is not type(vars(_BLANK)[key]) for key, value in vars(result).items() if key != "fs"
+        )
+        or not all(number is None or isinstance(number, int | float) for number in numbers)
+        or not all(isinstance(lead, str) for lead in result.leads)
+        or any("/" in suffix or "\\" in suffix for suffix in result.outputs)
+    ):
+        raise ValueError("not a result")
+    return result

@@ -1,0 +1,228 @@
+"""Label files and folders into an output folder."""
+
+import logging
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ecgsig import io, labelling
+from ecgsig.batch import cluster, folder
+from ecgsig.batch.files import annotation_files, remove_partials
+from ecgsig.batch.manifest import Manifest
+from ecgsig.batch.naming import origin, output_names
+from ecgsig.batch.result import Result, Status
+from ecgsig.batch.review import keep_corrections
+from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
+from ecgsig.batch.task import Options, Outcome, Task
+from ecgsig.batch.workers import run_locally
+from ecgsig.errors import EcgsigError, InputError, ReadError
+from ecgsig.labelling.corrections import Corrections
+from ecgsig.scoring.splits import select
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PathLike = str | os.PathLike[str]
+LOG = logging.getLogger("ecgsig")
+UNFINISHED = "the run stopped before this record; run the same command to finish"
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one call did. The summary in `output` also holds the records of earlier calls.
+
+    Attributes
+    ----------
+    results
+        One for each record asked for, in order of name.
+    reused
+        How many of them were up to date already.
+    """
+
+    output: Path
+    results: tuple[Result, ...] = field(repr=False)
+    reused: int
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return Counter(result.status for result in self.results)
+
+    @property
+    def succeeded(self) -> bool:
+        """A record was labelled and none failed."""
+        return self.counts["ok"] > 0 and self.counts["failed"] == 0
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The columns of ``summary.csv``."""
+        import pandas as pd
+
+        return pd.DataFrame(map(summary_row, self.results), columns=SUMMARY_COLUMNS)
+
+
+def label_folder(
+    paths: PathLike | Iterable[PathLike],
+    output: PathLike,
+    *,
+    records: str | Iterable[str] | None = None,
+    lead: str | None = None,
+    fs: float | None = None,
+    model: PathLike | None = None,
+    at: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    corrections: PathLike | Iterable[PathLike] = (),
+    report: bool = False,
+    force: bool = False,
+    progress: Callable[[float, int], None] = lambda done, total: None,
+    notify: Callable[[str], None] = LOG.warning,
+) -> Run:
+    """Do what ``ecgsig label`` does; the options are those of the command.
+
+    A record that cannot be labelled gets a ``failed`` result, and the others carry on.
+
+    Parameters
+    ----------
+    progress
+        Called with the number of records done, which includes fractions of long ones, and the total.
+    notify
+        Called with one line for each record that fails or is skipped, and for other things worth knowing.
+    """
+    _check(fs=fs, jobs=jobs, at=at)
+    output, model_file = Path(output), None if model is None else Path(model)
+    sources, absent = _find(_as_paths(paths), records)
+    given = {path: Corrections.load(path) for path in _as_paths(corrections)}
+    loaded = labelling.load_model(model_file)
+    options = Options(
+        output, model_file, loaded.digest, lead, None if fs is None else float(fs), at, report, force
+    )
+
+    with ExitStack() as stack:
+        client = None if scheduler is None else stack.enter_context(cluster.connect(scheduler))
+        stack.enter_context(folder.locked(output, notify))
+        manifest = Manifest(output)
+        tasks, missing = _plan(sources, absent, manifest, options, notify)
+        folder.protect_inputs(output, (task.name for task in tasks), _inputs(tasks, at))
+        folder.protect_strangers(output, manifest, report=report)
+        keep_corrections(given, tasks)
+        manifest.add_model(loaded.digest, loaded.training_records)
+
+        ledger = _Ledger(manifest, len(tasks) + len(missing), progress, notify)
+        try:
+            for result in missing:
+                ledger.collect_missing(result)
+            if client is None:
+                run_locally(tasks, ledger, jobs=jobs)
+            else:
+                cluster.run_on_cluster(client, tasks, ledger, notify)
+        except BaseException:
+            with suppress(EcgsigError, OSError):  # The first error is the one to tell.
+                _close(ledger, tasks, options)
+            raise
+        _close(ledger, tasks, options)
+    return Run(output, tuple(sorted(ledger.results, key=lambda result: result.record)), ledger.reused)
+
+
+@dataclass
+class _Ledger:
+    """Records each outcome as it arrives."""
+
+    manifest: Manifest
+    total: int
+    progress: Callable[[float, int], None]
+    notify: Callable[[str], None]
+    results: list[Result] = field(default_factory=list)
+    reused: int = 0
+
+    def collect(self, outcome: Outcome) -> None:
+        self.manifest.add_result(outcome.result)
+        self.reused += outcome.reused
+        self._tell(outcome.result)
+        for note in outcome.notes:
+            self.notify(note)
+
+    def collect_missing(self, result: Result) -> None:
+        """A mistyped name gets a row, but not one that a real recording has."""
+        if result.record not in self.manifest.results:
+            self.manifest.add_result(result)
+        self._tell(result)
+
+    def tick(self, in_hand: float) -> None:
+        self.progress(len(self.results) + in_hand, self.total)
+
+    def _tell(self, result: Result) -> None:
+        self.results.append(result)
+        if result.status != "ok":
+            self.notify(f"{'error' if result.status == 'failed' else 'skipped'}: {result.reason}")
+
+
+def _check(*, fs: float | None, jobs: int | None, at: str | None) -> None:
+    if fs is not None and not 0 < fs < math.inf:
+        raise InputError(f"--fs must be a positive number of hertz, not {fs}")
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs must be at least 1, not {jobs}; leave it out to use every core")
+    if at is not None and (not at or Path(at).name != at):
+        raise InputError(f"--at takes an annotation file's extension, such as atr, not {at!r}")
+
+
+def _as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def _find(paths: list[Path], records: str | Iterable[str] | None) -> tuple[list[io.Source], list[Result]]:
+    """The recordings to label, and a failure for each of `records` that is not among them."""
+    sources, absent = select(io.find(paths), records)
+    place = ", ".join(map(str, paths[:3])) + (" and the rest" if len(paths) > 3 else "")
+    if not sources and not absent:
+        raise ReadError(f"found no recording in {place}; ecgsig reads WFDB, EDF, BDF, CSV, TSV and TXT files")
+    return sources, [
+        Result(name, "failed", f"no record {name} in {place}; check --records") for name in absent
+    ]
+
+
+def _plan(
+    sources: Sequence[io.Source],
+    absent: Sequence[Result],
+    manifest: Manifest,
+    options: Options,
+    notify: Callable[[str], None],
+) -> tuple[list[Task], list[Result]]:
+    if manifest.damaged_lines:
+        notify(f"{manifest.path} has {manifest.damaged_lines} damaged lines; their records count as not done")
+    tasks, missing = [], list(absent)
+    for source, name in zip(sources, output_names(sources, manifest.results), strict=True):
+        previous = manifest.results.get(name)
+        if name != source.name and previous is None:
+            if not os.path.lexists(source.path):
+                missing.append(Result(source.name, "failed", f"{source.path}: no such file or WFDB record"))
+                continue
+            notify(
+                f"{options.output} holds another recording named {source.name}, so {source.path} is {name}"
+            )
+        tasks.append(Task(source.path, name, origin(source.path), previous, options))
+    return tasks, missing
+
+
+def _inputs(tasks: Sequence[Task], at: str | None) -> Iterable[Path]:
+    for task in tasks:
+        yield task.path
+        if at is not None:
+            yield from annotation_files(task.path, at)
+
+
+def _close(ledger: _Ledger, tasks: Sequence[Task], options: Options) -> None:
+    """Bring the summary up to date. After an interruption it shows which records are still to do."""
+    remove_partials(
+        {options.output / name for name in {"", *(task.name.rpartition("/")[0] for task in tasks)}}
+    )
+    rows, reached = dict(ledger.manifest.results), {result.record for result in ledger.results}
+    for task in tasks:
+        if task.name not in reached and not (task.previous and task.files.is_intact()):
+            rows[task.name] = Result(task.name, "failed", UNFINISHED)
+    results = [rows[name] for name in sorted(rows)]
+    folder.write_overview(options.output, ledger.manifest, results, ledger.notify, report=options.report)
+    ledger.manifest.compact()

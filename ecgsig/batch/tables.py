@@ -1,0 +1,51 @@
+"""The two CSV files: a record's beats, and the summary of a folder."""
+
+import csv
+import itertools
+from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecgsig import io
+from ecgsig.batch.result import Result
+from ecgsig.beats import Beats
+from ecgsig.rhythm import Summary
+
+FIGURES = tuple(field.name for field in fields(Summary))
+SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *FIGURES)
+
+_BEAT_HEADER = "sample,time_s,label,confidence,reviewed\n"
+_BEAT_ROW = "%d,%.4f,%s,%.4f,%s\n"
+_ROWS_AT_ONCE = 20_000  # Bounds the memory that a record of a million beats needs.
+
+
+def write_beats(path: Path, beats: Beats) -> None:
+    """The columns of `Beats.to_frame`. One format call per block is several times faster than pandas."""
+    reviewed = np.zeros(len(beats), bool) if beats.reviewed is None else beats.reviewed
+    columns = (beats.samples, beats.times_s, beats.labels, beats.confidence, reviewed)
+    with io.atomic(path) as partial, partial.open("w", encoding="ascii", newline="") as file:
+        file.write(_BEAT_HEADER)
+        for start in range(0, len(beats), _ROWS_AT_ONCE):
+            block = [column[start : start + _ROWS_AT_ONCE].tolist() for column in columns]
+            cells = tuple(itertools.chain.from_iterable(zip(*block, strict=True)))
+            file.write(_BEAT_ROW * len(block[0]) % cells)
+
+
+def summary_row(result: Result) -> list[Any]:
+    """The values of `SUMMARY_COLUMNS`, ``None`` where there is none."""
+    described = [result.record, result.status, result.reason, " ".join(result.leads), result.fs]
+    return [*described, *map(result.figures.get, FIGURES)]
+
+
+def write_summary(path: Path, results: Iterable[Result]) -> None:
+    with (
+        io.atomic(path) as partial,
+        partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        table = csv.writer(file)
+        table.writerow(SUMMARY_COLUMNS)
+        for row in map(summary_row, results):
+            table.writerow([io.as_text_cell(cell) if isinstance(cell, str) else cell for cell in row])

@@ -1,0 +1,187 @@
+"""Label one record into an output folder. Threads, processes and cluster workers all run this."""
+
+import errno
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from ecgsig import __version__, io, labelling, rhythm
+from ecgsig.arrays import Floats, Samples
+from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, KEPT_CORRECTIONS, PAGE, FileSet, Writer
+from ecgsig.batch.folder import INDEX
+from ecgsig.batch.result import Result, Status
+from ecgsig.batch.tables import write_beats
+from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
+from ecgsig.labelling.corrections import Corrections
+from ecgsig.record import Record
+
+Watcher = Callable[[float], None]
+"""Told which fraction of a record has been labelled. It may raise `Cancelled`."""
+
+
+class Cancelled(BaseException):
+    """The run is over, so a record in hand is dropped rather than reported as failed."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """What all the records of a run share. `model` and `release` are what every worker must have."""
+
+    output: Path
+    model_file: Path | None
+    model: str
+    lead: str | None = None
+    fs: float | None = None
+    at: str | None = None
+    report: bool = False
+    force: bool = False
+    release: str = __version__
+
+
+@dataclass(frozen=True)
+class Task:
+    """Label `path` as `name`, unless `previous` shows that this has been done."""
+
+    path: Path
+    name: str
+    origin: str
+    previous: Result | None
+    options: Options
+
+    @property
+    def files(self) -> FileSet:
+        return FileSet(str(self.options.output / self.name), self.previous.outputs if self.previous else {})
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A result, whether it was there already, and anything else that the user should hear."""
+
+    result: Result
+    reused: bool = False
+    notes: tuple[str, ...] = ()
+
+
+def label_record(task: Task, watch: Watcher | None = None) -> Outcome:
+    """Whatever is wrong with the record becomes its result. What would fail every record is raised."""
+    try:
+        return _label(task, watch or (lambda fraction: None))
+    except NoEcgError as error:
+        return give_up(task, str(error), "skipped")
+    except ModelError:
+        raise
+    except EcgsigError as error:
+        if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise io.WriteError(f"{error}; make room, then run the same command to finish") from None
+        return give_up(task, str(error))
+    except MemoryError:
+        return give_up(task, f"{task.path}: out of memory; try fewer --jobs")
+    except Exception as error:  # A fault met on one record must not cost the others.
+        return give_up(task, f"{task.path}: a fault in ecgsig, please report it: {error!r}")
+
+
+def give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
+    """The outcome of a record that has no labels. Any from an earlier run stop looking current."""
+    outputs = task.files.retire()
+    # The signal is remembered so that its name, and its corrections, do not pass to a namesake.
+    before = task.previous or Result(task.name, status)
+    reason = " ".join(reason.splitlines())
+    return Outcome(
+        Result(task.name, status, reason, task.origin, before.signal, options=before.options, outputs=outputs)
+    )
+
+
+def _label(task: Task, watch: Watcher) -> Outcome:
+    options, files = task.options, task.files
+    model = labelling.load_model(options.model_file)
+    if (model.digest, __version__) != (options.model, options.release):
+        raise ModelError(
+            f"a worker has another model or release than this run's, {options.release}; match them"
+        )
+    record = io.read(task.path, lead=options.lead, fs=options.fs)
+    signal = io.fingerprint(_watched(record, lambda fraction: watch(0)))
+    positions = _given_positions(task, record)
+    corrections = _kept_corrections(files.path(KEPT_CORRECTIONS), signal)
+    result = _provenance(task, record, signal, positions, corrections)
+    if not options.force and (done := _already_done(task, result)):
+        return Outcome(done, reused=True)
+
+    automatic = labelling.label(_watched(record, watch), model=model, at=positions)
+    beats = automatic if corrections is None else corrections.apply(automatic, record)
+    writers: dict[str, Writer] = {
+        BEAT_TABLE: partial(write_beats, beats=beats),
+        ANNOTATIONS: partial(io.write_annotations, beats=beats),
+    }
+    if options.report or PAGE in files.known:
+        from ecgsig.report import write_page
+
+        index = options.output / INDEX
+        writers[PAGE] = lambda path: write_page(
+            path, record, automatic, corrections=corrections, name=task.name, index=index
+        )
+    figures = dict(vars(rhythm.summarise(beats)))
+    notes: list[str] = []
+    outputs = files.replace(writers, notes.append)
+    return Outcome(replace(result, outputs=outputs, figures=figures), notes=tuple(notes))
+
+
+def _provenance(
+    task: Task, record: Record, signal: str, positions: Samples | None, corrections: Corrections | None
+) -> Result:
+    """Everything that the labels depend on."""
+    options = task.options
+    given = {"lead": options.lead, "fs": options.fs, "at": options.at}
+    if positions is not None:
+        given["positions"] = hashlib.sha256(positions.astype("<i8").data).hexdigest()
+    if corrections is not None:
+        given["corrections"] = hashlib.sha256(json.dumps(corrections.to_document()).encode()).hexdigest()
+    return Result(
+        task.name,
+        "ok",
+        origin=task.origin,
+        signal=signal,
+        model=options.model,
+        release=options.release,
+        options={key: value for key, value in given.items() if value is not None},
+        leads=list(record.leads),
+        fs=float(record.fs),
+    )
+
+
+def _already_done(task: Task, wanted: Result) -> Result | None:
+    if task.previous is None or (task.options.report and PAGE not in task.previous.outputs):
+        return None
+    previous = replace(task.previous, origin=task.origin)  # The input may have moved.
+    same = replace(previous, outputs={}, figures={}) == wanted
+    return previous if same and task.files.is_intact() else None
+
+
+def _given_positions(task: Task, record: Record) -> Samples | None:
+    if task.options.at is None:
+        return None
+    annotations = io.read_annotations(task.path, task.options.at, fs=record.fs)
+    samples = io.annotations_to_beats(annotations, fs=record.fs, length=record.length).samples
+    return samples[samples < record.length]
+
+
+def _kept_corrections(path: Path, signal: str) -> Corrections | None:
+    if not path.exists():
+        return None
+    corrections = Corrections.load(path)
+    if corrections.fingerprint != signal:
+        raise InputError(
+            f"{path} holds corrections made on other samples; restore the recording and the --lead and --fs "
+            "that were reviewed, or move that file away to label without it"
+        )
+    return corrections
+
+
+def _watched(record: Record, watch: Watcher) -> Record:
+    def source(start: int, stop: int) -> Floats:
+        watch(start / record.length)
+        return record.source(start, stop)
+
+    return replace(record, source=source)

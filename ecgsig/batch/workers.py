@@ -1,0 +1,133 @@
+"""Run tasks on this machine's cores."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from typing import Protocol
+
+import loky
+from threadpoolctl import threadpool_limits
+
+from ecgsig import io, labelling
+from ecgsig.batch.task import Cancelled, Outcome, Task, give_up, label_record
+from ecgsig.record import Record
+from ecgsig.sample import SAMPLE
+
+# Threads start at once, and long records seldom hold the GIL. Short ones mostly do, and from about this
+# many records, processes win back the second that they take to start (benchmarks/many_records.py).
+PROCESSES_FROM = 400
+TICK_S = 0.25  # Between looks at the progress inside long records, and at whether the parent lives.
+WARM_UP_S = 20
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Collector(Protocol):
+    """Where outcomes go. It is only ever called from the thread that started the run."""
+
+    def collect(self, outcome: Outcome) -> None: ...
+
+    def tick(self, in_hand: float) -> None:
+        """`in_hand` sums the finished fractions of the records being labelled."""
+
+
+def run_locally(tasks: Sequence[Task], collector: Collector, *, jobs: int | None) -> None:
+    """Run `jobs` tasks at a time, one thread each. By default, as many as this process has cores."""
+    if not tasks:
+        return
+    jobs = min(jobs or loky.cpu_count(), len(tasks))
+    _warm_up(tasks[0])
+    if jobs > 1 and len(tasks) >= PROCESSES_FROM:
+        _in_processes(deque(tasks), collector, jobs)
+    else:
+        with threadpool_limits(1):
+            _in_threads(deque(tasks), collector, jobs)
+
+
+def _warm_up(task: Task) -> None:
+    """Compile the kernels once, and here, where Ctrl-C is heard, rather than in every worker."""
+    sample = io.read(SAMPLE)
+    start = Record.from_array(sample.read(0, int(WARM_UP_S * sample.fs)), fs=sample.fs)
+    labelling.label(start, model=labelling.load_model(task.options.model_file))
+
+
+def _in_threads(queue: deque[Task], collector: Collector, jobs: int) -> None:
+    over = threading.Event()
+    fractions: dict[str, float] = {}
+
+    def work(task: Task) -> Outcome:
+        def watch(fraction: float) -> None:
+            if over.is_set():
+                raise Cancelled
+            fractions[task.name] = max(fraction, fractions.get(task.name, 0))
+
+        try:
+            return label_record(task, watch)
+        finally:
+            fractions.pop(task.name, None)
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        _drain(queue, {}, lambda task: pool.submit(work, task), collector, 2 * jobs, fractions)
+    finally:
+        over.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _in_processes(queue: deque[Task], collector: Collector, jobs: int) -> None:
+    """When a worker dies, the tasks in hand are tried one at a time, and only one that kills again fails."""
+    while queue:
+        suspects = _until_a_worker_dies(queue, collector, jobs, ahead=4 * jobs)
+        while suspects:
+            for task in _until_a_worker_dies(suspects, collector, 1, ahead=1):
+                reason = f"{task.path}: its worker died twice; check the file and the free memory"
+                collector.collect(give_up(task, reason))
+
+
+def _until_a_worker_dies(queue: deque[Task], collector: Collector, jobs: int, *, ahead: int) -> deque[Task]:
+    """Returns the tasks that were in hand at the time, if any."""
+    pool = loky.ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+    in_hand: dict[Future[Outcome], Task] = {}
+    try:
+        _drain(queue, in_hand, lambda task: pool.submit(label_record, task), collector, ahead, {})
+    except BrokenExecutor:
+        pass
+    finally:
+        pool.shutdown(kill_workers=True)
+    return deque(in_hand.values())
+
+
+def _drain(
+    queue: deque[Task],
+    in_hand: dict[Future[Outcome], Task],
+    submit: Callable[[Task], Future[Outcome]],
+    collector: Collector,
+    ahead: int,
+    fractions: dict[str, float],
+) -> None:
+    """Keep `ahead` tasks submitted. After an error, each unfinished task is in `queue` or `in_hand`."""
+    while queue or in_hand:
+        while queue and len(in_hand) < ahead:
+            future = submit(queue[0])
+            in_hand[future] = queue.popleft()
+        for future in wait(in_hand, TICK_S, FIRST_COMPLETED).done:
+            collector.collect(future.result())
+            del in_hand[future]
+        collector.tick(sum(fractions.copy().values()))
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and never outlive it: its lock on the folder goes when it does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow() -> None:
+        while os.getppid() == parent:
+            time.sleep(TICK_S)
+        os._exit(1)
+
+    if os.name == "posix":  # Elsewhere an orphan keeps its parent's number.
+        threading.Thread(target=follow, daemon=True).start()

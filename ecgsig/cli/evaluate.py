@@ -1,0 +1,105 @@
+"""``ecgsig evaluate``."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ecgsig.cli.console import percent, print_json, print_table, say
+from ecgsig.cli.options import Json, Records
+from ecgsig.cli.progress import progress
+
+if TYPE_CHECKING:
+    from ecgsig.scoring import Evaluation
+
+
+class Classes(StrEnum):
+    ec57 = "ec57"
+    literature = "literature"
+
+
+def evaluate(
+    reference_dir: Annotated[
+        Path, typer.Argument(metavar="REF_DIR", help="The records and their reference annotations.")
+    ],
+    test_dir: Annotated[Path, typer.Argument(metavar="TEST_DIR", help="The annotation files to score.")],
+    annotator: Annotated[str, typer.Option(metavar="NAME", help="The test files' extension.")] = "ecgsig",
+    reference: Annotated[str, typer.Option(metavar="NAME", help="The reference files' extension.")] = "atr",
+    records: Records = None,
+    from_start: Annotated[
+        bool, typer.Option("--from-start", help="Score the first five minutes too.")
+    ] = False,
+    classes: Annotated[
+        Classes, typer.Option(help="'literature' counts the escape beats e and j as N, not S.")
+    ] = Classes.ec57,
+    as_json: Json = False,
+) -> None:
+    """Score annotation files against reference ones, beat by beat, by ANSI/AAMI EC57."""
+    from ecgsig import batch
+
+    with progress("Scoring") as advance:
+        evaluation = batch.evaluate(
+            reference_dir,
+            test_dir,
+            annotator=annotator,
+            reference=reference,
+            records=records,
+            from_start=from_start,
+            classes=classes.value,
+            progress=advance,
+        )
+    if as_json:
+        print_json(evaluation.to_dict())
+    else:
+        _print_records(evaluation)
+        _print_totals(evaluation)
+        _print_matrix(evaluation)
+    for notice in evaluation.notices:
+        say(notice)
+
+
+def _print_records(evaluation: "Evaluation") -> None:
+    columns = [(kind, ratio) for kind in ("QRS", "V", "S") for ratio in ("se", "ppv")]
+    rows = [
+        [
+            name + (" *" if record.in_training else ""),
+            record.score("QRS").actual,
+            *(percent(getattr(record.score(kind), ratio)) for kind, ratio in columns),
+        ]
+        for name, record in evaluation.records.items()
+    ]
+    start = "the start" if evaluation.from_start else "5:00"
+    print_table(
+        ["Record", "Beats", *(f"{kind} {'Se' if ratio == 'se' else '+P'}" for kind, ratio in columns)],
+        rows,
+        title=f"Per record, in percent, from {start}, {evaluation.classes} classes",
+    )
+    if any(record.in_training for record in evaluation.records.values()):
+        print("* The model was trained on this record.")
+
+
+def _print_totals(evaluation: "Evaluation") -> None:
+    from ecgsig.scoring.confusion import KINDS
+    from ecgsig.scoring.evaluation import SPAN_KINDS
+
+    gross, rows = evaluation.gross, []
+    for kind in KINDS + SPAN_KINDS:
+        score, is_span = gross.score(kind), kind in SPAN_KINDS
+        if score.actual or score.claimed or not is_span:
+            ratios = (score.se, score.ppv, score.f1, *evaluation.average(kind).values())
+            rows.append(
+                [f"{kind} (seconds)" if is_span else kind, round(score.actual), *map(percent, ratios)]
+            )
+    print()
+    headings = ["", "Reference", "Gross Se", "+P", "F1", "Average Se", "+P", "F1"]
+    print_table(headings, rows, title="All records")
+
+
+def _print_matrix(evaluation: "Evaluation") -> None:
+    from ecgsig.scoring.confusion import COLUMNS
+
+    rows = [[row, *counts.values()] for row, counts in evaluation.gross.matrix.to_dict().items()]
+    print()
+    print_table(["", *COLUMNS], rows, title="Confusion matrix: reference in rows, test in columns")
+    print("O and o: no beat. X and x: no beat, in a span marked unreadable.")

@@ -1,0 +1,96 @@
+"""``ecgsig label``."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ecgsig.cli.console import fail, say
+from ecgsig.cli.options import CorrectionFiles, ModelFile, Records
+from ecgsig.cli.progress import announce_compiling, progress
+
+if TYPE_CHECKING:
+    from ecgsig.batch import Run
+
+INTERRUPTED = 130  # As shells report Ctrl-C.
+
+
+def label(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Files, WFDB record names or folders.", readable=False),
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The folder to write to.")],
+    records: Records = None,
+    lead: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use only this signal, or these between commas.")
+    ] = None,
+    fs: Annotated[
+        float | None, typer.Option(metavar="HZ", help="The sampling rate of text files that state none.")
+    ] = None,
+    model: ModelFile = None,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="ANNOTATOR", help="Label the beats in these annotation files; detect none."),
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", metavar="N", help="Records at a time. Default: one a core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at tcp://HOST:PORT.")
+    ] = None,
+    corrections: CorrectionFiles = None,
+    report: Annotated[bool, typer.Option("--report", help="Write a page per record, and an index.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Also redo records that are up to date.")] = False,
+) -> None:
+    """Label every beat of the recordings. Running it again does only what is missing or has changed."""
+    run = run_with_progress(
+        paths,
+        output,
+        records=records,
+        lead=lead,
+        fs=fs,
+        model=model,
+        at=at,
+        jobs=jobs,
+        scheduler=scheduler,
+        corrections=corrections or (),
+        report=report,
+        force=force,
+    )
+    _print_totals(run, report=report)
+    if not run.succeeded:
+        if not run.counts["failed"]:
+            fail("no recording held an ECG; name the signal to use with --lead")
+        raise typer.Exit(1)
+
+
+def run_with_progress(paths: list[Path], output: Path, **options: Any) -> "Run":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Or importing numpy starts threads that only spin.
+    try:
+        from ecgsig.batch import label_folder
+
+        with announce_compiling(), progress("Labelling") as advance:
+            return label_folder(paths, output, progress=advance, notify=say, **options)
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command again to finish.")
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def _print_totals(run: "Run", *, report: bool) -> None:
+    from ecgsig.batch.folder import INDEX, SUMMARY
+    from ecgsig.beats import CLASSES
+
+    def total(figure: str) -> str:
+        return f"{sum(result.figures.get(figure) or 0 for result in run.results):,}"
+
+    reused = f" ({run.reused:,} already up to date)" if run.reused else ""
+    done, skipped, failed = (run.counts[status] for status in ("ok", "skipped", "failed"))
+    print(f"Records: {done:,} labelled{reused}, {skipped:,} skipped, {failed:,} failed")
+    if done:
+        by_class = ", ".join(f"{name} {total(f'{name.lower()}_beats')}" for name in CLASSES)
+        print(f"Beats:   {total('beats')} ({by_class})")
+    print(f"Summary: {run.output / SUMMARY}")
+    if report:
+        print(f"Report:  {run.output / INDEX}")
