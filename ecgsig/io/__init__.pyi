@@ -3,6 +3,9 @@ from .annotation_beats import annotations_to_beats as annotations_to_beats
 from .annotation_beats import write_annotations as write_annotations
 from .annotation_file import Annotations as Annotations
 from .annotation_file import read_annotations as read_annotations
+from .download import DownloadError as DownloadError
+from .download import Fetched as Fetched
+from .download import fetch as fetch
 from .formats import read as read
 from .hashing import fingerprint as fingerprint
 from .output import WriteError as WriteError

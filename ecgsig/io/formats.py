@@ -4,7 +4,7 @@ import os
 
 from ecgsig.errors import ReadError
 from ecgsig.io.leads import LeadChoice
-from ecgsig.io.locating import HEADER, local_path, main_file
+from ecgsig.io.locating import EDF_SUFFIXES, HEADER, local_path, main_file
 from ecgsig.record import Record
 
 
@@ -38,6 +38,12 @@ def read(path: str | os.PathLike[str], *, lead: LeadChoice = None, fs: float | N
             from ecgsig.io.wfdb_record import read_wfdb
 
             return read_wfdb(file, lead)
-        raise ReadError(f"{file} is not a WFDB record")
+        if file.suffix.lower() in EDF_SUFFIXES:
+            from ecgsig.io.edf_record import read_edf
+
+            return read_edf(file, lead)
+        from ecgsig.io.text_record import read_text
+
+        return read_text(file, lead, fs)
     except OSError as error:
         raise ReadError(f"cannot read {error.filename or file}: {error.strerror or error}") from error

@@ -49,10 +49,18 @@ def kind_of(name: str, unit: str = "") -> Kind:
 
 
 def choose_leads(
-    where: object, names: Sequence[str], units: Sequence[str], lead: LeadChoice = None
+    where: object,
+    names: Sequence[str],
+    units: Sequence[str],
+    lead: LeadChoice = None,
+    *,
+    kinds: Sequence[Kind] | None = None,
 ) -> list[int]:
-    """Positions of the signals to label, the most useful first. ``where`` names the file in errors."""
-    kinds = [kind_of(name, unit) for name, unit in zip(names, units, strict=True)]
+    """Positions of the signals to label, the most useful first.
+
+    ``where`` names the file in errors. ``kinds`` is for a reader that knows more than names and units.
+    """
+    kinds = kinds or [kind_of(name, unit) for name, unit in zip(names, units, strict=True)]
     usable = [i for i, kind in enumerate(kinds) if kind == "ecg"]
     usable = usable or [i for i, kind in enumerate(kinds) if kind == "unnamed"]
     listing = ", ".join(names[:40]) + (", ..." if len(names) > 40 else "") or "none"

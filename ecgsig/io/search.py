@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ecgsig.errors import ReadError
-from ecgsig.io.locating import HEADER, main_file, record_name
+from ecgsig.io.locating import EDF_SUFFIXES, HEADER, TEXT_SUFFIXES, main_file, record_name
 from ecgsig.io.wfdb_header import read_header
 
 
@@ -66,7 +66,12 @@ def _walk(root: Path) -> Iterator[Source]:
 
 
 def _is_recording(path: Path) -> bool:
-    return path.suffix.lower() == HEADER
+    suffix = path.suffix.lower()
+    if suffix in TEXT_SUFFIXES and path.name != "SHA256SUMS.txt" and path.is_file():
+        from ecgsig.io.text_columns import is_recording
+
+        return is_recording(path)
+    return suffix in (HEADER, *EDF_SUFFIXES)
 
 
 def _parts(path: Path) -> Iterator[Path]:

@@ -1,0 +1,26 @@
+"""``ecgsig fetch``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ecgsig.cli.progress import progress
+
+
+def fetch(
+    database: Annotated[str, typer.Argument(help="A PhysioNet database, such as mitdb, svdb or ludb/1.0.1.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The database goes in a folder of its name under this one.")
+    ] = Path("data"),
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="A mirror to use instead of PhysioNet's /files.")
+    ] = None,
+) -> None:
+    """Download a PhysioNet database. Checksums are verified, and files that are already whole are kept."""
+    from ecgsig.io import download
+
+    with progress(f"Fetching {database}") as advance:
+        url = download.PHYSIONET if base_url is None else base_url
+        result = download.fetch(database, output, base_url=url, progress=advance)
+    print(f"{result.folder}: {result.downloaded} files downloaded, {result.kept} already whole")

@@ -1,0 +1,124 @@
+"""Find the sampling period and the gaps in a column of times, which may be rounded or arrive in packets."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.io.gaps import Runs
+
+JUMP = 1.5  # A step this many times the usual one has lost a sample.
+SHORTEST = 0.45  # Rounding alone makes no step shorter than half the usual one.
+SETTLE_ROWS = 64  # A late timestamp has caught up within this many rows; a gap never does.
+MAX_SCATTER_S = 0.1  # Times further than this from an even grid, over and above their own tick,
+MAX_WANDER = 1e-4  # and over and above two crystals' drift, did not come from one sampling rate.
+
+
+class UnevenTimesError(ValueError):
+    """The times are no even sampling. ``row`` is where that shows, counted from 0."""
+
+    def __init__(self, cause: str, row: int) -> None:
+        super().__init__(cause)
+        self.row = row
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """Evenly sampled runs of rows, in the unit of the times.
+
+    Attributes
+    ----------
+    period
+        The time between samples, and ``precision`` its relative uncertainty.
+    edges, origins
+        Where the runs start and end in rows, and the time at which each starts.
+    tick, scatter, worst_row
+        The clock's usual step, how far its times stray from the grid, and where they stray most.
+    """
+
+    period: float
+    precision: float
+    edges: Samples
+    origins: Floats
+    tick: float
+    scatter: float
+    worst_row: int
+
+    def rate(self, unit_s: float) -> float:
+        """The roundest rate in hertz that the times support: 360, and not 360.0002."""
+        exact = 1 / (self.period * unit_s)
+        rounded = (round(exact, digits) for digits in range(7))
+        return next((rate for rate in rounded if abs(rate - exact) <= self.precision * exact), exact)
+
+    def runs(self, fs: float) -> Runs:
+        """The runs at their places in a record of this rate."""
+        longest = np.diff(self.edges).max()
+        allowed = (MAX_SCATTER_S * fs + MAX_WANDER * longest) * self.period + self.tick
+        if self.scatter > allowed:
+            raise UnevenTimesError("is not evenly spaced", self.worst_row)
+        return Runs.at(self.edges, self.origins / self.period)
+
+
+def find_sampling(times: Floats) -> Sampling:
+    """Raises `UnevenTimesError` if ``times``, which are finite, stand still or go back."""
+    times = times - times[0]
+    steps = np.diff(times)
+    if not np.any(steps > 0):
+        raise UnevenTimesError("does not advance", 0)
+    tick = float(np.median(steps[steps > 0]))
+    # A receiver's clock jitters backwards all the time and by little; a reset or a shuffle does not.
+    is_jittery = 0.002 < np.mean(steps < 0) < 0.4
+    if len(back := np.flatnonzero(steps < (-10 * tick if is_jittery else 0))):
+        raise UnevenTimesError("goes back in time", int(back[0]) + 1)
+    is_gap = _exact_gaps(steps, tick) if steps.min() > SHORTEST * tick else _lasting_gaps(times, steps)
+    return _fit(times, np.concatenate([[0], np.flatnonzero(is_gap) + 1, [len(times)]]), tick)
+
+
+def unwrap_counter(counts: Floats) -> Floats:
+    """A counter that starts again, made to rise. Only a binary one says how much was lost as it wrapped."""
+    steps = np.diff(counts, prepend=counts[0])
+    size = np.ptp(counts) + 1
+    is_binary = size == 2 ** np.round(np.log2(size))
+    return np.cumsum(np.where(steps < 0, steps + size if is_binary else 1, steps))
+
+
+def _exact_gaps(steps: Floats, tick: float) -> Mask:
+    is_gap = steps > JUMP * tick
+    # Whole milliseconds at 900 Hz step by 1, and by 2 at regular intervals. Lost samples are not so regular.
+    doubles = np.flatnonzero(is_gap & (steps < (JUMP + 1) * tick))
+    spacing = np.diff(doubles)
+    if len(spacing) >= 5 and np.mean(np.abs(spacing - np.median(spacing)) <= 1) > 0.8:
+        is_gap[doubles] = len(doubles) * np.median(spacing) < len(steps) / 2
+    return is_gap
+
+
+def _lasting_gaps(times: Floats, steps: Floats) -> Mask:
+    lag = max(1, min(len(times) // 8, 8192))
+    period = float(np.median(times[lag:] - times[:-lag])) / lag
+    usual = max(float(np.quantile(steps[steps > 0], 0.9, method="lower")), period)
+    is_gap = steps > JUMP * usual
+    window = int(min(max(SETTLE_ROWS, 2 * len(steps) / np.count_nonzero(steps)), 100_000))
+    lateness = times - period * np.arange(len(times))
+    for at in np.flatnonzero(is_gap):
+        reach = window + int(min(2 * steps[at] / period, 4096)) if period > 0 else window
+        before, after = lateness[max(0, at - reach) : at + 1], lateness[at + 1 : at + 1 + reach]
+        is_gap[at] = after.min() - before.min() > (steps[at] - usual) / 2 and len(after) >= min(window, reach)
+        is_gap[at] |= steps[at] > 10 * window * period
+    return is_gap
+
+
+def _fit(times: Floats, edges: Samples, tick: float) -> Sampling:
+    """One least-squares slope for all runs, and an intercept for each."""
+    sizes = np.diff(edges)
+    rows = np.arange(len(times)) - np.repeat((edges[:-1] + edges[1:] - 1) / 2, sizes)
+    centres = np.add.reduceat(times, edges[:-1]) / sizes
+    residuals = times - np.repeat(centres, sizes)
+    period = float(rows @ residuals) / max(float(rows @ rows), 0.5)
+    if not period > 0:
+        raise UnevenTimesError("does not advance", 0)
+    residuals -= period * rows
+    precision = max(float(residuals.std()) / period, 0.01) / int(sizes.max())
+    np.abs(residuals, out=residuals)
+    origins = centres - period * (sizes - 1) / 2
+    scatter = float(np.quantile(residuals, 0.9))
+    return Sampling(period, precision, edges, origins, tick, scatter, int(residuals.argmax()))
