@@ -3,6 +3,9 @@
 A series is flat, with a sample's channels side by side. `channels` is None for one channel, so that numba
 compiles that case without the loop over channels. `x` holds a series in each SIMD lane; `y` is one series.
 The cost table has a column `j` for each sample of `x` and a row `i` for each sample of `y`.
+
+The table is filled in strips of four rows that stay in registers. Only a strip's last row is stored, and the
+four chains of dependent cells overlap in the processor.
 """
 
 from typing import Any
@@ -11,7 +14,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.dtw._simd import add_squared_difference, load, minimum, spread, square_root, store
+from ecgsig.dtw._simd import add_squared_difference, first_lane, load, minimum, spread, square_root, store
 from ecgsig.jit import exact_kernel
 
 Chosen = tuple[Floats, Ints, Ints]
@@ -19,6 +22,9 @@ Chosen = tuple[Floats, Ints, Ints]
 
 Tile = tuple[int, int, int, int]
 """Start and stop in the order of `x`, then in the order of `y`."""
+
+Table = tuple[Floats, Floats, int | None, Floats]
+"""`x`, `y`, `channels`, and the row above the current strip."""
 
 _inlined = register_jitable(forceinline=True)
 
@@ -35,9 +41,9 @@ def _cell(corner: Any, up: Any, left: Any, x: Floats, j: int, y: Floats, i: int,
 
 
 @_inlined
-def _column(previous: Any, j: int, in_band: tuple[bool, bool, bool, bool], strip: Any) -> Any:
-    """Advance a strip's four rows, a to d, and the row above them, to column `j`."""
-    x, y, rows, channels, row = strip
+def _column(previous: Any, j: int, in_band: tuple[bool, bool, bool, bool], rows: Any, table: Table) -> Any:
+    """The cells in column `j` of the row above a strip, and of its four rows, a to d."""
+    x, y, channels, row = table
     corner, a, b, c, d = previous
     up, wall = load(row, j), spread(np.inf, x)
     new_a = _cell(corner, up, a, x, j, y, rows[0], channels) if in_band[0] else wall
@@ -49,46 +55,84 @@ def _column(previous: Any, j: int, in_band: tuple[bool, bool, bool, bool], strip
 
 
 @_inlined
-def _sweep(x: Floats, y: Floats, channels: int | None, radius: int, row: Floats) -> None:
-    """Leave in ``row[0]`` the distance from each lane of `x` to `y`.
+def _advance(cells: Any, j: int, stop: int, i: int, m: int, first: int, last: int, table: Table) -> Any:
+    """Take the strip that starts at row `i` of `m` through the columns from `j` up to `stop`.
 
-    The table is filled in strips of four rows that stay in registers. Only a strip's last row is stored, and
-    the four chains of dependent cells overlap in the processor.
+    Its top row's band runs from `first` to `last`, and each later row's lies one column further on.
     """
+    rows = (i, min(i + 1, m - 1), min(i + 2, m - 1), min(i + 3, m - 1))
+    while j < min(first + 3, stop):  # The rows enter the band one by one,
+        cells = _column(cells, j, (j <= last, first < j <= last + 1, j == first + 2, False), rows, table)
+        j += 1
+    while j < min(last + 1, stop):  # run together,
+        cells = _column(cells, j, (True, True, True, True), rows, table)
+        j += 1
+    while j < stop:  # and leave it one by one.
+        cells = _column(cells, j, (False, j <= last + 1, j <= last + 2, True), rows, table)
+        j += 1
+    return cells
+
+
+@_inlined
+def _measure(x: Floats, y: Floats, channels: int | None, radius: int) -> tuple[int, int, int, int]:
+    """The table's columns and rows, and how far the band reaches left and right of the diagonal."""
     width = 1 if channels is None else channels
     n, m = len(x) // width, len(y) // width
-    below, above = radius + max(0, m - n), radius + max(0, n - m)
+    return n, m, radius + max(0, m - n), radius + max(0, n - m)
+
+
+@_inlined
+def _sweep(x: Floats, y: Floats, channels: int | None, radius: int, row: Floats) -> None:
+    """Leave in ``row[0]`` the distance from each lane of `x` to `y`."""
+    n, m, left, right = _measure(x, y, channels, radius)
     wall = spread(np.inf, x)
-    for j in range(min(above, n)):
+    for j in range(min(right, n)):
         store(row, j, wall)
     cells = (wall, wall, wall, wall, wall)
     for i in range(0, m, 4):
-        rows = (i, min(i + 1, m - 1), min(i + 2, m - 1), min(i + 3, m - 1))
-        strip = (x, y, rows, channels, row)
-        first, last = i - below, i + above  # the top row's band; each later row's lies one column further on
+        first, last = i - left, i + right
         if last < n:
             store(row, last, wall)  # the one cell above the top row that the strip before did not reach
         corner = load(row, first - 1) if first > 0 else wall if i else spread(0, x)
         cells = (corner, wall, wall, wall, wall)
-        j = max(0, first)
-        while j < min(first + 3, n):  # the rows enter the band one by one,
-            cells = _column(cells, j, (j <= last, first < j <= last + 1, j == first + 2, False), strip)
-            j += 1
-        while j < min(last + 1, n):  # run together,
-            cells = _column(cells, j, (True, True, True, True), strip)
-            j += 1
-        while j < min(last + 4, n):  # and leave it one by one
-            cells = _column(cells, j, (False, j <= last + 1, j <= last + 2, True), strip)
-            j += 1
+        cells = _advance(cells, max(0, first), min(last + 4, n), i, m, first, last, (x, y, channels, row))
     store(row, 0, square_root(cells[1 + (m - 1) % 4]))
 
 
 @exact_kernel
 def pair_distance(x: Floats, y: Floats, channels: int | None, radius: int) -> float:
-    """The distance between two series, by the same steps as in one lane of `fill_tile`."""
-    row = np.empty(len(x) if channels is None else len(x) // channels, x.dtype)
-    _sweep(x, y, channels, radius, row)
-    return row[0]
+    """The distance between two series, equal to the last bit to that from a lane of `_sweep`.
+
+    No cell of the cheapest path costs more than a whole straight path does, so each strip starts and stops
+    with the cells that are still within that bound. Similar series then need only a thin part of the table.
+    """
+    n, m, left, right = _measure(x, y, channels, radius)
+    wall, straight = spread(np.inf, x), spread(0, x)
+    for k in range(max(n, m)):
+        straight = _cell(straight, straight, straight, x, min(k, n - 1), y, min(k, m - 1), channels)
+    bound = first_lane(straight)
+    row = np.full(n, np.inf, x.dtype)
+    cells = (wall, wall, wall, wall, wall)
+    live_start = live_stop = 0  # Outside these columns, the row above is over the bound.
+    for i in range(0, m, 4):
+        first, last = i - left, i + right
+        j = start = max(live_start, first)
+        corner = load(row, start - 1) if start > live_start else wall if i else spread(0, x)
+        cells, end = (corner, wall, wall, wall, wall), min(last + 4, n)
+        while j < end and (j == start or first_lane(_least(cells)) <= bound):
+            stop = min(max(j, live_stop) + 8, end)  # 8 columns usually hold all that a strip gains
+            cells, j = _advance(cells, j, stop, i, m, first, last, (x, y, channels, row)), stop
+        live_start, live_stop = start, j
+        while live_start < live_stop and row[live_start] > bound:
+            live_start += 1
+        while live_start < live_stop and row[live_stop - 1] > bound:
+            live_stop -= 1
+    return first_lane(square_root(cells[1 + (m - 1) % 4]))
+
+
+@_inlined
+def _least(cells: Any) -> Any:
+    return minimum(minimum(minimum(cells[0], cells[1]), minimum(cells[2], cells[3])), cells[4])
 
 
 @exact_kernel

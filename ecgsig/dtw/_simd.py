@@ -102,6 +102,16 @@ def spread(_: Any, number: Any, like: Any) -> Any:
 
 
 @intrinsic
+def first_lane(_: Any, vector: Any) -> Any:
+    """``vector[0]``, as a number."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.extract_element(arguments[0], cgutils.int32_t(0))
+
+    return vector.dtype(vector), emit
+
+
+@intrinsic
 def minimum(_: Any, a: Any, b: Any) -> Any:
     """The lesser in each lane, of numbers that are neither negative nor NaN.
 

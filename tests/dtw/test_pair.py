@@ -67,6 +67,18 @@ def test_the_path_is_allowed_and_costs_the_distance(pair, radius):
     assert cost == pytest.approx(naive.distance(x, y, radius), rel=1e-12)
 
 
+@pytest.mark.parametrize("radius", [0, 1, 5, 30, None])
+def test_skipping_dear_cells_of_similar_series_changes_no_bit(radius):
+    """The matrix fills its whole band. Plateaus make the cheap cells wander and jump."""
+    rng = np.random.default_rng(2)
+    for _ in range(300):
+        x = np.repeat(rng.normal(size=30), rng.choice([1, 1, 2, 25], 30))
+        y = x[rng.choice([0, 0, 1, 3]) : len(x) - rng.choice([0, 0, 1, 20])]
+        y = y + rng.normal(size=len(y)) * rng.choice([0, 0.001, 0.1])
+        expected = dtw.distance_matrix([x], [y], radius=radius).item()
+        assert dtw.distance(x, y, radius=radius) == dtw.distance(y, x, radius=radius) == expected
+
+
 def test_the_path_equals_dtaidistance():
     rng = np.random.default_rng(1)
     x, y = rng.normal(size=60), rng.normal(size=47)
