@@ -1,0 +1,116 @@
+"""Each library's way to compute the same distances."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from ecgsig import dtw
+from ecgsig.arrays import Floats
+from ecgsig.bench.cases import Case
+from ecgsig.errors import EcgsigError, InputError
+
+Call = Callable[[], Any]
+MAX_TABLE_LENGTH = 4000  # aeon and tslearn can hold a pair's whole table, which is 128 MB at this length.
+_TOO_LONG = "its memory may grow with the square of the length"
+
+
+@dataclass(frozen=True)
+class Contender:
+    """``bind(x, y, case)`` gives the call to time, or the reason why there is none."""
+
+    name: str
+    package: str
+    bind: Callable[[Floats, Floats, Case], Call | str]
+    dtype: type[np.floating[Any]] = np.float64
+    squared: bool = False  # It leaves out the final square root.
+    pairs_only: bool = False
+
+
+def _ecgsig(x: Floats, y: Floats, case: Case) -> Call:
+    if case.call == "pair":
+        return partial(dtw.distance, x[0], y[0], radius=case.radius)
+    return partial(dtw.distance_matrix, x, y, radius=case.radius, threads=case.threads)
+
+
+def _dtaidistance(x: Floats, y: Floats, case: Case, *, pruning: bool) -> Call | str:
+    from dtaidistance import dtw as peer
+
+    options = {"window": None if case.radius is None else case.radius + 1, "use_pruning": pruning}
+    if case.call == "pair":
+        return partial(peer.distance_fast, x[0], y[0], **options)
+    if case.threads > 1 and not (peer.dtw_cc_omp and peer.dtw_cc_omp.is_openmp_supported()):
+        return "it was built without OpenMP"
+    both, block = np.concatenate([x, y]), ((0, len(x)), (len(x), len(x) + len(y)))
+    return partial(peer.distance_matrix_fast, both, block, compact=True, parallel=case.threads > 1, **options)
+
+
+def _aeon(x: Floats, y: Floats, case: Case) -> Call | str:
+    from aeon import distances
+
+    if case.length > MAX_TABLE_LENGTH:
+        return _TOO_LONG
+    # Its window is a fraction of the length, which it rounds down to samples.
+    window = None if case.radius is None else min(1.0, (case.radius + 0.5) / case.length)
+    if case.call == "pair":
+        return partial(distances.dtw_distance, x[0], y[0], window=window)
+    return partial(
+        distances.dtw_pairwise_distance, x[:, None], y[:, None], window=window, n_jobs=case.threads
+    )
+
+
+def _tslearn(x: Floats, y: Floats, case: Case) -> Call | str:
+    from tslearn import metrics
+
+    if case.length > MAX_TABLE_LENGTH:
+        return _TOO_LONG
+    band = (
+        {} if case.radius is None else {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": case.radius}
+    )
+    if case.call == "pair":
+        return partial(metrics.dtw, x[0], y[0], **band)
+    return partial(metrics.cdist_dtw, x, y, n_jobs=case.threads, **band)
+
+
+# The first is the one that every other answer is compared with.
+CONTENDERS = (
+    Contender("ecgsig float64", "ecgsig", _ecgsig),
+    Contender("ecgsig float32", "ecgsig", _ecgsig, np.float32),
+    Contender("dtaidistance", "dtaidistance", partial(_dtaidistance, pruning=False)),
+    # Pruning is dtaidistance's default for a pair, and not for a matrix.
+    Contender("dtaidistance pruned", "dtaidistance", partial(_dtaidistance, pruning=True), pairs_only=True),
+    Contender("aeon", "aeon", _aeon, squared=True),
+    Contender("tslearn", "tslearn", _tslearn),
+)
+BASELINE = "dtaidistance"
+PEERS = {"dtaidistance": "dtaidistance.dtw_cc", "aeon": "aeon.distances", "tslearn": "tslearn.metrics"}
+
+
+def choose(peers: Sequence[str] | None) -> tuple[list[Contender], list[str]]:
+    """The contenders to time, and why others are left out. A peer asked for by name must be usable."""
+    if unknown := set(peers or ()) - set(PEERS):
+        raise InputError(f"unknown peer {min(unknown)!r}; choose from {', '.join(PEERS)}")
+    problems = {peer: _problem(peer) for peer in (PEERS if peers is None else peers)}
+    notes = [problem for problem in problems.values() if problem]
+    if notes and peers is not None:
+        raise EcgsigError(notes[0])
+    usable = {"ecgsig"} | {peer for peer, problem in problems.items() if not problem}
+    return [contender for contender in CONTENDERS if contender.package in usable], notes
+
+
+def _problem(peer: str) -> str:
+    if find_spec(peer) is None:
+        return f"{peer} is not installed; ecgsig's bench extra adds it"
+    try:
+        with warnings.catch_warnings(action="ignore"):  # tslearn warns of optional parts that are not timed.
+            module = import_module(PEERS[peer])
+    except ImportError as error:
+        return f"{PEERS[peer]} does not load ({error}); reinstall {peer}"
+    if peer == "dtaidistance" and import_module("dtaidistance.dtw").dtw_cc is not module:
+        return "dtaidistance is not using its C code; reinstall it with a C compiler at hand"
+    return ""
