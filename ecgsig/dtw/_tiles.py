@@ -1,8 +1,10 @@
 """Cut a distance matrix into tiles and share them among threads."""
 
+import os
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,10 @@ from ecgsig.arrays import Floats
 from ecgsig.dtw._kernels import Tile
 from ecgsig.dtw._simd import lanes
 
-MIN_TILE_CELLS = 4_000_000  # About 0.1 ms, which is what starting a thread costs.
+MIN_TILE_CELLS = 4_000_000  # About 0.1 ms, which repays waking a thread.
 MAX_TILE_CELLS = 2_000_000_000  # Python sees Ctrl-C only between tiles.
 TILES_PER_THREAD = 16  # Enough that threads finish together when one is slower, or its tiles are.
+MAX_THREADS = 512  # For all callers together; more than any machine has cores.
 MAX_ROOM_BYTES = 2**26  # Past this, series are taken one at a time, so that memory stays near the input's.
 CACHE_LINE = 64  # bytes; a vector that straddles two lines costs two accesses
 
@@ -50,10 +53,7 @@ def make_room(longest: int, dtype: np.dtype[Any]) -> Floats:
 def share(
     tiles: list[Tile], fill: Callable[[Tile, Floats], None], room: Callable[[], Floats], threads: int
 ) -> None:
-    """Call `fill` on every tile, from this thread and up to ``threads - 1`` others, each with its own `room`.
-
-    No thread outlives the call, so forking afterwards is safe.
-    """
+    """Call `fill` on every tile, from this thread and up to ``threads - 1`` others, each with its own `room`."""
     waiting = deque(tiles)
 
     def work() -> None:
@@ -68,11 +68,17 @@ def share(
         finally:
             waiting.clear()  # After an error or Ctrl-C, the other threads stop too.
 
-    others = min(threads, len(tiles)) - 1
-    if not others:
-        return work()
-    with ThreadPoolExecutor(others) as pool:
-        results = [pool.submit(work) for _ in range(others)]
-        work()
-    for result in results:
-        result.result()
+    others = [_pool(os.getpid()).submit(work) for _ in range(min(threads, len(tiles)) - 1)]
+    work()
+    for other in others:
+        if not other.cancel():
+            other.result()
+
+
+@cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """Threads that start on demand and then stay, since starting one costs a tenth of a 3 ms matrix.
+
+    A forked child inherits no threads, so each process has its own pool.
+    """
+    return ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="ecgsig-dtw")

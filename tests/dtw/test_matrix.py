@@ -1,4 +1,5 @@
 import itertools
+import multiprocessing
 import os
 import platform
 import subprocess
@@ -108,6 +109,20 @@ def test_threads_share_the_tiles_and_an_error_stops_them():
     with pytest.raises(MemoryError):
         _tiles.share(list(range(50)), fill, list, 2)
     assert sorted(taken) == [0, 1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_a_forked_child_gets_threads_of_its_own():
+    def meet():
+        both = threading.Barrier(2, timeout=30)
+        _tiles.share([0, 1], lambda tile, room: both.wait(), list, 2)
+
+    meet()
+    child = multiprocessing.get_context("fork").Process(target=meet)
+    child.start()
+    child.join()
+    assert child.exitcode == 0
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="picks an x86 instruction set")
