@@ -18,7 +18,7 @@ SpanKind = Literal["unreadable", "af", "vf"]
 
 @dataclass(frozen=True)
 class Span:
-    """Samples ``start <= i < stop`` that cannot be read, or of suspected atrial or ventricular fibrillation."""
+    """Samples ``start <= i < stop``: unreadable, or suspected atrial or ventricular fibrillation."""
 
     kind: SpanKind
     start: int
@@ -40,7 +40,7 @@ class Beats:
     fs, length
         The recording's sampling rate in hertz, and its number of samples.
     spans
-        Sorted by start. The time between two beats is no RR interval if an unreadable or ``vf`` span lies in it.
+        Sorted by start. Time between beats is no RR interval if it holds an unreadable or ``vf`` span.
     probabilities
         ``(beats, 5)`` class probabilities in the order of `CLASSES`, when a model gave the labels.
     traits

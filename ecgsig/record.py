@@ -31,7 +31,7 @@ class Record:
     leads
         Lead names, the most useful first. Labelling takes the first two that carry a signal.
     source
-        ``source(start, stop)`` returns ``(stop - start, leads)`` float64 samples, NaN where a lead is invalid.
+        ``source(start, stop)`` returns ``(stop - start, leads)`` float64, NaN where a lead is invalid.
     files
         The files that the samples come from.
     """

@@ -1,0 +1,57 @@
+"""``ecgsig train``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ecgsig.cli.options import Records
+from ecgsig.cli.progress import announce_compiling, progress
+
+
+def train(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Annotated recordings.")],
+    out: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    records: Records = None,
+    recipe: Annotated[
+        str, typer.Option(metavar="NAME", help="'default', or 'paper' for the published method.")
+    ] = "default",
+    classifier: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Decide with one of the models of 'ecgsig compare --list'."),
+    ] = None,
+    templates: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your own templates: an .npz file with arrays N and V."),
+    ] = None,
+    annotator: Annotated[str, typer.Option(metavar="NAME", help="Extension of the label files.")] = "atr",
+    noise: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="RECORD", help="A WFDB record of noise to mix in. May be repeated."),
+    ] = None,
+    lead: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use this lead, or two between commas.")
+    ] = None,
+    fs: Annotated[
+        float | None, typer.Option(metavar="HZ", help="The rate of text files that state none.")
+    ] = None,
+) -> None:
+    """Learn a model from annotated recordings."""
+    from ecgsig import labelling
+
+    labelling.check_output(out, folders)
+    with announce_compiling(), progress("Training") as advance:
+        model = labelling.train(
+            folders,
+            records=records,
+            recipe=recipe,
+            classifier=classifier,
+            templates=templates,
+            annotator=annotator,
+            noise=noise or (),
+            lead=lead,
+            fs=fs,
+            progress=advance,
+        )
+        labelling.save_model(model, out)
+    print(f"Wrote {out}, trained on {len(model.training_records)} of the records.")

@@ -1,0 +1,1 @@
+"""Samples in, positions out: conditioning, EMD, candidate R peaks, and stretches without beats."""

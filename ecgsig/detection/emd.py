@@ -1,0 +1,89 @@
+"""Empirical mode decomposition (Huang and others, 1998), classic and with a masking signal."""
+
+import numpy as np
+
+from ecgsig.arrays import Floats
+from ecgsig.detection.filters import WORK_HZ
+from ecgsig.jit import kernel
+
+
+def sift(signal: Floats, sifts: int = 1) -> Floats:
+    """The first intrinsic mode: subtract the mean of the upper and lower envelopes, ``sifts`` times.
+
+    The envelopes are natural cubic splines through the extrema, held level beyond the outermost ones.
+    A plateau is one extremum, at its middle.
+    """
+    mode = signal.copy()
+    for _ in range(sifts):
+        source = mode.copy()
+        _subtract_half_envelope(source, 1.0, mode)
+        _subtract_half_envelope(source, -1.0, mode)
+    return mode
+
+
+def masked_mode(signal: Floats, *, mask_hz: float, amplitude: float) -> Floats:
+    """The first mode by masking EMD (Deering and Kaiser, 2005), of a signal at `WORK_HZ`.
+
+    Plain EMD mixes modes on ECG, because a QRS complex is brief and the first mode must hold something
+    between beats too. A steady sine fills that mode throughout, so it takes in only what is about as fast as
+    the sine. Sifting once with the sine added and once with it subtracted cancels the sine.
+    """
+    mask = _sine(len(signal), mask_hz) * np.float32(amplitude)
+    return (sift(signal + mask) + sift(signal - mask)) * np.float32(0.5)
+
+
+def classic_modes(signal: Floats, *, modes: int, sifts: int) -> Floats:
+    """The sum of the first ``modes`` intrinsic modes, by PyEMD."""
+    from PyEMD import EMD
+
+    decomposition = EMD(FIXE=sifts, spline_kind="cubic", nbsym=2, extrema_detection="simple")
+    decomposition.emd(signal.astype(np.float64), max_imf=modes)
+    return decomposition.get_imfs_and_residue()[0].sum(axis=0).astype(np.float32)
+
+
+def _sine(length: int, hz: float) -> Floats:
+    """A sine that repeats every ten seconds, so ``hz`` is rounded to a tenth."""
+    period = np.sin(2 * np.pi * round(hz, 1) / WORK_HZ * np.arange(10 * WORK_HZ)).astype(np.float32)
+    return np.tile(period, length // len(period) + 1)[:length]
+
+
+@kernel
+def _subtract_half_envelope(signal: Floats, side: float, out: Floats) -> None:
+    """Subtract from ``out`` half the spline through the maxima of ``side * signal``."""
+    knots = np.empty(len(signal) // 2 + 1, np.int64)
+    count, rise = 0, -1
+    for i in range(1, len(signal)):
+        step = side * (signal[i] - signal[i - 1])
+        if step > 0:
+            rise = i
+        elif step < 0 and rise >= 0:
+            knots[count] = round((rise + i - 1) / 2)
+            count, rise = count + 1, -1
+    if count == 0:
+        return
+
+    # The tridiagonal system for the second derivatives, by the Thomas algorithm.
+    curvature, upper = np.zeros(count), np.zeros(count)
+    for k in range(1, count - 1):
+        left, right = knots[k] - knots[k - 1], knots[k + 1] - knots[k]
+        here = float(signal[knots[k]])
+        bend = (signal[knots[k + 1]] - here) / right - (here - signal[knots[k - 1]]) / left
+        pivot = 1 / (2 * (left + right) - left * upper[k - 1])
+        upper[k] = right * pivot
+        curvature[k] = (6 * bend - left * curvature[k - 1]) * pivot
+    for k in range(count - 2, 0, -1):
+        curvature[k] -= upper[k] * curvature[k + 1]
+
+    for i in range(knots[0]):
+        out[i] -= signal[knots[0]] / 2
+    for k in range(count - 1):
+        span = out[knots[k] : knots[k + 1]]
+        width, start = len(span), float(signal[knots[k]])
+        slope = (signal[knots[k + 1]] - start) / width - width * (2 * curvature[k] + curvature[k + 1]) / 6
+        square, cube = curvature[k] / 2, (curvature[k + 1] - curvature[k]) / (6 * width)
+        t = 0
+        while t < width:  # A while loop is left scalar, which is faster for spans of nine samples.
+            span[t] -= (start + t * (slope + t * (square + t * cube))) / 2
+            t += 1
+    for i in range(knots[count - 1], len(signal)):
+        out[i] -= signal[knots[count - 1]] / 2

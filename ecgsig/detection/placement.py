@@ -1,0 +1,50 @@
+"""Moving a detection onto the R wave of the original signal."""
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Ints, Samples
+from ecgsig.detection.candidates import TICK, Candidates
+from ecgsig.detection.filters import WORK_HZ
+from ecgsig.detection.leads import Leads
+from ecgsig.jit import kernel
+
+_REACH = 9  # 75 ms to each side of the crest.
+_BASELINE_REACH = 24  # 0.2 s
+_LEAST_SAY = 0.08  # The first lead sets the position unless it is much the noisier, or barely shows the beat.
+_USUAL_SIDE = 1.6  # Where R and S are about equal, staying on the patient's usual side keeps RR steady.
+
+
+def place_on_r_waves(leads: Leads, found: Candidates, at: Samples) -> Samples:
+    """For crests ``at``, the sample of the recording where the QRS complex departs furthest from baseline."""
+    say = found.weight[:, at // TICK] * found.envelope[:, at]
+    lead = np.where(say[0] >= _LEAST_SAY * say.sum(axis=0), 0, len(leads) - 1)
+    lead = np.where(leads.valid[0, at], lead, len(leads) - 1)
+    where, size = _deflections(leads.signal, lead, at)
+    placed = np.empty(len(at), np.int64)
+    for number, original in enumerate(leads.original):
+        beats = np.flatnonzero(lead == number)
+        up, down = size[:, beats]
+        bias = _USUAL_SIDE if 2 * np.count_nonzero(up > down) > len(beats) else 1 / _USUAL_SIDE
+        is_up = up * bias > down
+        near = np.where(is_up, *where[:, beats]) * (leads.fs / WORK_HZ)
+        reach = max(1, round(leads.fs / WORK_HZ))
+        around = np.clip(
+            np.rint(near).astype(int)[:, None] + np.arange(-reach, reach + 1), 0, len(original) - 1
+        )
+        extreme = np.argmax(original[around] * np.where(is_up, 1, -1)[:, None], axis=1)
+        placed[beats] = around[np.arange(len(beats)), extreme]
+    return placed
+
+
+@kernel
+def _deflections(signal: Floats, lead: Ints, at: Samples) -> tuple[Samples, Floats]:
+    """``(2, beats)`` positions and sizes of the highest and the lowest point near each crest."""
+    where, size = np.empty((2, len(at)), np.int64), np.empty((2, len(at)), np.float32)
+    for beat in range(len(at)):
+        x = signal[lead[beat]]
+        start = max(at[beat] - _REACH, 0)
+        near = x[start : at[beat] + _REACH + 1]
+        baseline = np.median(x[max(at[beat] - _BASELINE_REACH, 0) : at[beat] + _BASELINE_REACH + 1 : 3])
+        where[0, beat], where[1, beat] = start + near.argmax(), start + near.argmin()
+        size[0, beat], size[1, beat] = x[where[0, beat]] - baseline, baseline - x[where[1, beat]]
+    return where, size

@@ -1,0 +1,1 @@
+"""Beats in, table out: windows, templates, similarity vectors and rhythm context."""

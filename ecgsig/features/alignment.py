@@ -1,0 +1,99 @@
+"""Lining beats up to a fraction of a sample, and finding the patient's ordinary beat among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Mask
+from ecgsig.detection.running import median, running_quantile, shifted
+from ecgsig.features.dominant import best_shift, recurring_shapes, slid
+from ecgsig.features.table import ratio
+from ecgsig.features.windows import centred, cut, dot, norm, taper, unit
+
+QRS_LENGTH = 27
+"""0.22 s around the middle of a complex holds the widest."""
+
+_MARGIN = 4
+_SHIFTS = np.arange(-_MARGIN, _MARGIN + 0.01, 0.25)
+_NEARBY = 6  # Ordinary beats to each side that make up the local template.
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """Beats lined up with the patient's dominant beat.
+
+    Attributes
+    ----------
+    centres
+        ``(beats,)`` the middle of each QRS complex, in working samples.
+    weight
+        ``(leads, beats)`` each lead's say; zero where it is dead.
+    ordinary
+        ``(leads, beats)`` true where a lead is live and the beat has the dominant shape. Never empty in a lead.
+    dominant
+        ``(leads, QRS_LENGTH, 1)`` the dominant QRS complex.
+    fit
+        ``(beats,)`` correlation with it, over all leads.
+    """
+
+    centres: Floats
+    weight: Floats
+    ordinary: Mask
+    dominant: Floats
+    fit: Floats
+
+    def usual(self, column: Floats, reach: int = 12) -> Floats:
+        """The median of a ``(leads, beats)`` column over the ordinary beats nearby."""
+        pairs = zip(column, self.ordinary, strict=True)
+        return np.array([running_quantile(x[keep], reach, reach)[_latest(keep)] for x, keep in pairs])
+
+
+def align(signal: Floats, peaks: Floats, weight: Floats, rr_s: Floats) -> Aligned:
+    """Line up the beats whose R ``peaks`` are given in working samples. ``rr_s`` precedes each."""
+    centres = peaks
+    for _ in range(2):
+        centres = centres + _energy_offset(signal, centres, weight)
+    wide = cut(signal, centres - (QRS_LENGTH // 2 + _MARGIN), QRS_LENGTH + 2 * _MARGIN)
+    complexes = unit(centred(wide[:, _MARGIN:-_MARGIN]))
+
+    # The dominant beat is common, on time and narrow. In bigeminy the PVC is only the first of these.
+    early = (rr_s < 0.9 * running_quantile(rr_s, 8, 8)) | (rr_s < 0.8 * shifted(rr_s, 1))
+    narrowness = (weight * norm(np.diff(complexes, axis=1))).sum(axis=0)
+    members = recurring_shapes(complexes, weight, ~early, count=1, preference=narrowness**2)[0]
+    template = centred((unit(centred(wide[..., members])) * weight[:, None, members]).mean(axis=2))
+
+    bank = centred(slid(template, _SHIFTS, QRS_LENGTH))
+    shift, fit = best_shift(complexes, bank, weight)
+    centres = centres + _SHIFTS[shift] * np.clip((fit - 0.6) / 0.2, 0, 1)
+    typical = float(median(fit[members])[0])
+    alike = fit >= min(1 - 3 * (1 - typical), 0.93)
+    ordinary = alike & (weight > 0)
+    ordinary[~ordinary.any(axis=1)] = alike
+    return Aligned(centres, weight, ordinary, bank[..., len(_SHIFTS) // 2, None], fit)
+
+
+def local_mean(windows: Floats, chosen: Mask, reach: int = _NEARBY) -> Floats:
+    """For every beat, the mean window of the nearest ``(leads, beats)`` chosen beats other than itself."""
+    means = np.empty_like(windows)
+    for lead, keep, mean in zip(windows, chosen, means, strict=True):
+        count = np.count_nonzero(keep)
+        sums = np.zeros((len(lead), count + 1), np.float32)
+        np.cumsum(lead[:, keep], axis=1, out=sums[:, 1:])
+        start = np.clip(_latest(keep) - reach, 0, max(count - 2 * reach - 1, 0))
+        stop = np.minimum(start + 2 * reach + 1, count)
+        itself = keep & (count > 1)
+        mean[:] = (sums[:, stop] - sums[:, start] - lead * itself) / np.maximum(stop - start - itself, 1)
+    return means
+
+
+def _latest(chosen: Mask) -> np.ndarray:
+    """For every beat, the rank of the last chosen beat up to it."""
+    return np.maximum(np.cumsum(chosen) - 1, 0)
+
+
+def _energy_offset(signal: Floats, centres: Floats, weight: Floats) -> Floats:
+    """From ``centres`` to the centroid of the squared slope, which does not jump between R and S."""
+    length = QRS_LENGTH - 5
+    slopes = unit(np.diff(cut(signal, centres - length / 2, length + 1), axis=1) * taper(length))
+    offsets = np.arange(length, dtype=np.float32)[None, :, None] - (length - 1) / 2
+    return ratio((weight * dot(slopes**2, offsets)).sum(axis=0), weight.sum(axis=0))

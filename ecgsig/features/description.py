@@ -1,0 +1,126 @@
+"""Everything that is measured on the beats of one piece. After this step no samples are held."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.detection.candidates import TICK, Candidates
+from ecgsig.detection.filters import WORK_HZ
+from ecgsig.detection.leads import Leads
+from ecgsig.detection.running import running_quantile
+from ecgsig.features.alignment import align
+from ecgsig.features.atrial import atrial_columns
+from ecgsig.features.neighbours import Lookalikes, find_lookalikes
+from ecgsig.features.shape import shape_columns, upright
+from ecgsig.features.table import Table
+from ecgsig.features.templates import TemplateSettings
+from ecgsig.features.timing import timing_columns
+from ecgsig.features.windows import adaptive_windows, half_widths
+
+TRAITS: dict[str, Callable[[Floats], Floats]] = {
+    "qrs_change": lambda x: 3 * x,
+    "qrs_residue_vs_usual": np.log1p,
+    "qrs_steepness_vs_usual": lambda x: 4 * (x - 1),
+    "qrs_size_vs_usual": lambda x: 2 * np.log(x + 0.01),
+    "t_residue_vs_usual": np.log1p,
+    "p_fit": lambda x: x,
+    "peers_p_change": lambda x: 2 * x,
+    "rr_vs_ordinary": lambda x: 5 * x,
+    "rr_vs_longer": lambda x: 5 * x,
+    "rr_vs_next": lambda x: 3 * x,
+    "rr_jitter": lambda x: 8 * x,
+}
+"""The columns that `Beats.traits` holds, in order, and how each is scaled."""
+
+
+@dataclass(frozen=True)
+class Description:
+    """The measurements of a piece's beats. None of them depends on a label.
+
+    Attributes
+    ----------
+    windows
+        ``(leads, samples, beats)`` RR-adaptive windows, to be matched with templates.
+    weight
+        ``(leads, beats)`` each lead's say; zero where it is dead.
+    per_lead, per_beat
+        ``(leads, beats)`` and ``(beats,)`` columns.
+    same_shape, same_p
+        Lookalikes by QRS and T, and by P wave.
+    """
+
+    windows: Floats
+    weight: Floats
+    per_lead: Table
+    per_beat: Table
+    same_shape: Lookalikes
+    same_p: Lookalikes
+
+    def traits(self) -> Floats:
+        """``(beats, len(TRAITS))`` of about unit spread, each averaged over the leads."""
+        fused = {
+            name: np.nansum(self.per_lead[name] * self.weight, axis=0)
+            for name in TRAITS
+            if name in self.per_lead
+        }
+        columns = self.per_beat | fused
+        traits = [np.nan_to_num(scale(columns[name])) for name, scale in TRAITS.items()]
+        return np.clip(np.column_stack(traits), -8, 8).astype(np.float32)
+
+
+def describe(
+    leads: Leads, found: Candidates, peaks: Samples, chance: Floats, broken: Mask, settings: TemplateSettings
+) -> Description:
+    """Measure at least one beat.
+
+    Parameters
+    ----------
+    peaks
+        R peaks, in samples of the recording.
+    chance
+        That each is a beat at all.
+    broken
+        True where the time since the beat before is no RR interval.
+    """
+    at = peaks * (WORK_HZ / leads.fs)
+    ticks = np.minimum(at.astype(int) // TICK, found.weight.shape[1] - 1)
+    weight = found.weight[:, ticks]
+    weight[:, weight.sum(axis=0) == 0] = 1 / len(leads)
+    beats = align(leads.signal, at, weight, _intervals_s(at, broken))
+    rr_s = _intervals_s(beats.centres, broken)
+    warp = settings.radius
+
+    half_width = half_widths(rr_s, neighbours=settings.neighbours)
+    windows = adaptive_windows(
+        leads.signal * upright(beats)[:, 0], beats.centres, half_width, settings.length
+    )
+    shape, coordinates = shape_columns(leads, beats, warp=warp)
+    atrial, p_waves = atrial_columns(leads.signal, beats, rr_s, warp=warp)
+    timing = timing_columns(rr_s, beats.ordinary.any(axis=0))
+    same_shape = find_lookalikes(coordinates)
+    same_p = find_lookalikes((p_waves[:, :6] * (weight > 0)[:, None]).reshape(-1, len(peaks)))
+
+    noise = found.noise[:, ticks]
+    per_lead = shape | atrial | {"noise": noise}
+    for name in ("p_fit", "qrs_change", "spike_size", "spike_clarity", "spike_place"):
+        per_lead[f"lookalikes_{name}"] = np.array([same_shape.mean(column) for column in per_lead[name]])
+    per_beat = timing | {
+        "beat_chance": chance,
+        "shape_rarity": same_shape.distance[:, 2],
+        "shape_rarity_vs_usual": same_shape.distance[:, 2]
+        / (running_quantile(same_shape.distance[:, 2], 12, 12) + 1e-3),
+        "lookalikes_rr_vs_local": same_shape.mean(timing["rr_vs_local"]),
+        "lookalikes_rr_vs_next": same_shape.mean(timing["rr_vs_next"]),
+        "lookalikes_rr_jitter": same_shape.mean(np.abs(timing["rr_vs_previous"])),
+        "lookalikes_coupling_spread": same_shape.mean(np.abs(np.log(rr_s / same_shape.mean(rr_s)))),
+        "same_p_rr_vs_local": same_p.mean(timing["rr_vs_local"]),
+        "same_p_rr_vs_longer": same_p.mean(timing["rr_vs_longer"]),
+    }
+    return Description(windows, weight, per_lead, per_beat, same_shape, same_p)
+
+
+def _intervals_s(at: Floats, broken: Mask) -> Floats:
+    intervals = np.maximum(np.diff(at, prepend=np.nan) / WORK_HZ, 0.05)
+    return np.where(broken, np.nan, intervals).astype(np.float32)

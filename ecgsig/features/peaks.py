@@ -1,0 +1,142 @@
+"""The columns that tell a beat from a false candidate, before anything is known of the rhythm."""
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.detection.candidates import TICK, Candidates, strongest
+from ecgsig.detection.filters import WORK_HZ
+from ecgsig.detection.leads import Leads
+from ecgsig.detection.running import median, running_quantile
+from ecgsig.features.dominant import best_shift, recurring_shapes, slid, warped_distance
+from ecgsig.features.table import Table, by_quality, ratio
+from ecgsig.features.windows import centred, cut, dot, norm, taper, unit
+from ecgsig.jit import kernel
+
+_LENGTH = 27  # 0.22 s holds the widest QRS complex.
+_MARGIN = 4
+_SHIFTS = np.arange(-_MARGIN, _MARGIN + 0.1, 0.5)
+_SHAPES = 4
+_TALL = 0.45  # Of the typical height. In a clean stretch, nearly every candidate above this is a beat.
+_NEARBY = 12  # Tall candidates to each side that set the local standard.
+_REACH_S = 2.5
+
+
+def peak_columns(leads: Leads, found: Candidates) -> Table:
+    """One row per candidate: its height, its likeness to the patient's beats, and its rivals."""
+    at, ticks = found.positions, found.positions // TICK
+    height = found.fused[at]
+    weight, noise = found.weight[:, ticks], found.noise[:, ticks]
+    fused_noise = (weight * np.nan_to_num(noise)).sum(axis=0)
+    tall = strongest(at, height, 0.22 * WORK_HZ) & (height >= min(_TALL, height.max()))
+    clean = tall & (fused_noise <= 1.2 * median(fused_noise[tall]))
+
+    # Slopes whiten the signal: motion noise and T waves are slower than the QRS.
+    wide = cut(leads.signal, at - (_LENGTH // 2 + _MARGIN + 0.5), _LENGTH + 2 * _MARGIN + 1)
+    wide_slopes = np.diff(wide, axis=1)
+    slopes = wide_slopes[:, _MARGIN:-_MARGIN] * taper(_LENGTH)
+    waves = centred(wide[:, _MARGIN + 1 : -_MARGIN])
+    shapes = recurring_shapes(unit(waves), weight, clean, count=_SHAPES)
+    slope_bank = np.concatenate(
+        [slid(wide_slopes[..., members].mean(axis=2), _SHIFTS, _LENGTH) for members in shapes], axis=2
+    ) * taper(_LENGTH)
+    unit_slopes = unit(slopes)
+    own, fit_dominant = best_shift(unit_slopes, slope_bank[..., : len(_SHIFTS)], weight)
+    nearest, fit_any = best_shift(unit_slopes, slope_bank, weight)
+    dominant_wave = unit(waves[..., shapes[0]].mean(axis=2, keepdims=True))
+    bends, bend_bank = np.diff(slopes, axis=1), np.diff(slope_bank, axis=1)
+
+    def standard(column: Floats) -> Floats:
+        """What ``column`` is for the tall candidates nearby."""
+        local = running_quantile(column[..., tall], _NEARBY, _NEARBY)
+        return local[..., np.maximum(np.cumsum(tall) - 1, 0)]
+
+    def against_clean(column: Floats) -> Floats:
+        return ratio(column, median(column[:, clean]))
+
+    lead_height = _window_peak(found.envelope, at, -3, 4)
+    slope, bend, size = norm(slopes), norm(bends), np.ptp(waves, axis=1)
+    slope_fit = dot(unit_slopes, unit(slope_bank)[..., own])
+    bend_fit = dot(unit(bends), unit(bend_bank)[..., own])
+    before, after = _window_peak(found.envelope, at, -36, -13), _window_peak(found.envelope, at, 14, 37)
+    per_lead = {
+        "height": lead_height,
+        "noise": noise,
+        "snr": ratio(lead_height, noise),
+        "gain": against_clean(found.gain[:, ticks]),
+        "size": against_clean(size),
+        "local_size": ratio(size, standard(size)),
+        "slope": against_clean(slope),
+        "bend": against_clean(bend),
+        "local_bend": ratio(bend, standard(bend)),
+        "sharpness": ratio(bend, slope),
+        "steepness": ratio(slope, size),
+        "compactness": ratio(norm(slopes[:, 7:-7]), norm(wide_slopes)),
+        "before": ratio(before, lead_height),
+        "after": ratio(after, lead_height),
+        "dtw_dominant": warped_distance(unit(waves), dominant_wave, _MARGIN),
+        "slope_fit": slope_fit,
+        "slope_share": against_clean(np.abs(slope_fit * slope)) * np.sign(slope_fit),
+        "bend_fit": bend_fit,
+        "bend_share": against_clean(np.abs(bend_fit * bend)) * np.sign(bend_fit),
+        "any_fit": dot(unit_slopes, unit(slope_bank)[..., nearest]),
+        "any_size": ratio(slope, norm(slope_bank)[:, nearest]),
+    }
+    table = by_quality(per_lead, np.where(weight > 0, -noise, np.nan))
+    table |= {
+        "height": height,
+        "local_height": ratio(height, standard(height)),
+        "noise": fused_noise,
+        "fit_dominant": fit_dominant,
+        "fit_any": fit_any,
+        "usual_fit": standard(fit_any),
+        "clean_fit": median(fit_any[clean]),
+        "clean_noise": median(fused_noise[clean]),
+        "tall_rate": ratio(np.float32(WORK_HZ), standard(_gaps(at, tall))),
+        "edge_s": _distance_to_edge(leads.valid.any(axis=0), at),
+    }
+    for side, step in (("before", -1), ("after", 1)):
+        rival = _higher_neighbour(at, height, step, _REACH_S * WORK_HZ)
+        missing = np.where(rival < 0, np.nan, 0)
+        table[f"higher_{side}_s"] = np.abs(at[rival] - at) / WORK_HZ + missing
+        table[f"higher_{side}_by"] = height[rival] / height + missing
+        table[f"higher_{side}_fit"] = fit_any[rival] - fit_any + missing
+    return table
+
+
+def _gaps(at: Samples, chosen: Mask) -> Floats:
+    gaps = np.full(len(at), np.nan, np.float32)
+    gaps[np.flatnonzero(chosen)[1:]] = np.diff(at[chosen])
+    return gaps
+
+
+def _distance_to_edge(valid: Mask, at: Samples) -> Floats:
+    """Seconds to the nearest end of the signal or of a gap, up to half a second."""
+    edges = np.concatenate(([-1], np.flatnonzero(valid[1:] != valid[:-1]), [len(valid)]))
+    following = np.searchsorted(edges, at)
+    return np.minimum(np.minimum(at - edges[following - 1], edges[following] - at) / WORK_HZ, 0.5)
+
+
+@kernel
+def _window_peak(trace: Floats, at: Samples, start: int, stop: int) -> Floats:
+    out = np.zeros((len(trace), len(at)), np.float32)
+    for lead in range(len(trace)):
+        for row in range(len(at)):
+            peak = np.float32(0)
+            for value in trace[lead, max(at[row] + start, 0) : max(at[row] + stop, 0)]:
+                peak = max(peak, value)
+            out[lead, row] = peak
+    return out
+
+
+@kernel
+def _higher_neighbour(at: Samples, height: Floats, step: int, reach: float) -> Samples:
+    """The index of the nearest higher candidate in the direction ``step``, or -1."""
+    out = np.full(len(at), -1, np.int64)
+    for row in range(len(at)):
+        other = row + step
+        while 0 <= other < len(at) and abs(at[other] - at[row]) <= reach:
+            if height[other] > height[row]:
+                out[row] = other
+                break
+            other += step
+    return out

@@ -1,0 +1,95 @@
+"""Cutting windows around beats, and comparing them.
+
+Windows are ``(leads, samples, beats)``. With beats innermost, every sum over samples is vectorised.
+"""
+
+import numpy as np
+
+from ecgsig.arrays import Floats
+from ecgsig.detection.filters import WORK_HZ
+from ecgsig.detection.running import running_mean
+from ecgsig.features.table import ratio
+from ecgsig.jit import kernel
+
+_LONE_BEAT_RR_S = 0.8  # Stands in where there is no interval at all.
+_RR_RANGE_S = (0.24, 2.4)  # 250 to 25 beats a minute.
+
+
+def cut(signal: Floats, first: Floats, length: int, step: Floats | float = 1.0) -> Floats:
+    """Windows of ``(leads, samples)`` at ``first + step * arange(length)``, by cubic interpolation."""
+    out = np.empty((len(signal), length, len(first)), np.float32)
+    steps = np.broadcast_to(step, first.shape).astype(np.float64)
+    _cut(np.ascontiguousarray(signal, np.float32), first.astype(np.float64), steps, out)
+    return out
+
+
+def half_widths(rr_s: Floats, *, neighbours: int | None) -> Floats:
+    """Half the mean RR interval around each beat, in working samples. ``None`` takes the mean of all."""
+    reach = len(rr_s) if neighbours is None else neighbours
+    mean_s = np.nan_to_num(running_mean(rr_s, reach, reach), nan=_LONE_BEAT_RR_S)
+    return np.clip(mean_s, *_RR_RANGE_S) * (WORK_HZ / 2)
+
+
+def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length: int) -> Floats:
+    """RR-adaptive windows, each resampled to ``length`` and scaled to 0..1."""
+    windows = cut(signal, centres - half_width, length, 2 * half_width / (length - 1))
+    windows -= windows.min(axis=1, keepdims=True)
+    return ratio(windows, windows.max(axis=1, keepdims=True))
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """``(leads, beats)`` inner products of windows. Either side may be one window for all beats."""
+    return np.einsum("lsb,lsb->lb", a, b)
+
+
+def norm(windows: Floats) -> Floats:
+    return np.sqrt(dot(windows, windows))
+
+
+def unit(windows: Floats) -> Floats:
+    """Windows scaled to a norm of one, so that `dot` of two is their correlation."""
+    return ratio(windows, norm(windows)[:, None])
+
+
+def centred(windows: Floats) -> Floats:
+    return windows - windows.mean(axis=1, keepdims=True)
+
+
+def detrended(windows: Floats) -> Floats:
+    ramp = unit(centred(np.arange(windows.shape[1], dtype=np.float32)[None, :, None]))
+    return centred(windows) - ramp * dot(windows, ramp)[:, None]
+
+
+def taper(length: int) -> Floats:
+    """``(1, length, 1)`` weights that are flat in the middle and fall towards both ends."""
+    return np.sqrt(np.hanning(length + 2)[1:-1]).astype(np.float32)[None, :, None]
+
+
+def cosines(length: int, first: int, stop: int) -> Floats:
+    """``(stop - first, length)`` orthonormal cosines of ``first`` half-cycles and up."""
+    basis = np.cos(np.pi * np.arange(first, stop)[:, None] * (np.arange(length) + 0.5) / length)
+    return (basis / np.linalg.norm(basis, axis=1, keepdims=True)).astype(np.float32)
+
+
+def project(windows: Floats, basis: Floats) -> Floats:
+    """Windows as ``(leads, len(basis), beats)`` coefficients: shorter and smoother, with distances kept."""
+    return basis @ windows
+
+
+@kernel
+def _cut(signal: Floats, first: Floats, step: Floats, out: Floats) -> None:
+    last = signal.shape[1] - 1
+    for lead in range(len(signal)):
+        x = signal[lead]
+        for start in range(0, len(first), 64):  # Blocks of beats keep both reads and writes in cache.
+            for sample in range(out.shape[1]):
+                row = out[lead, sample]
+                for beat in range(np.uint64(start), np.uint64(min(start + 64, len(first)))):
+                    position = min(max(first[beat] + step[beat] * sample, 0.0), last)
+                    i = int(position)
+                    t = np.float32(position - i)
+                    a, b = x[np.uint64(max(i - 1, 0))], x[np.uint64(i)]
+                    c, d = x[np.uint64(min(i + 1, last))], x[np.uint64(min(i + 2, last))]
+                    cube = np.float32(3) * (b - c) + d - a
+                    square = a - b - b + c - cube  # Catmull-Rom
+                    row[beat] = b + np.float32(0.5) * t * (c - a + t * (square + t * cube))

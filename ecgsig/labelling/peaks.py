@@ -1,0 +1,76 @@
+"""Deciding which candidates are beats, and what the time without beats is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.beats import Span, SpanKind
+from ecgsig.detection.candidates import Candidates, strongest
+from ecgsig.detection.fibrillation import fibrillation_stretches
+from ecgsig.detection.filters import WORK_HZ
+from ecgsig.detection.leads import Leads
+from ecgsig.detection.placement import place_on_r_waves
+from ecgsig.detection.silence import unreadable_stretches
+from ecgsig.detection.stretches import inside, runs, without
+from ecgsig.features.peak_context import REFRACTORY_S, peak_context_columns
+from ecgsig.features.peaks import peak_columns
+from ecgsig.labelling.model import Model
+from ecgsig.labelling.pieces import join_spans
+
+
+@dataclass(frozen=True)
+class Peaks:
+    """R peaks in samples of the recording, the chance that each is a beat, and the spans without beats."""
+
+    samples: Samples
+    chance: Floats
+    spans: tuple[Span, ...]
+
+    @property
+    def broken(self) -> Mask:
+        """True where a span lies between a beat and the one before."""
+        broken = np.zeros(len(self.samples) + 1, bool)
+        broken[np.searchsorted(self.samples, [span.start for span in self.spans])] = True
+        return broken[:-1]
+
+
+def judge_candidates(leads: Leads, found: Candidates, model: Model) -> Floats | None:
+    """The chance that each candidate is a beat: first by its own shape, then by its place in the rhythm.
+
+    None if the model does not judge candidates.
+    """
+    shape = found.positions.shape
+    if not model.settings.context or not len(found.positions):
+        return None
+    columns = peak_columns(leads, found)
+    first = model.stages["peaks"].predict(columns, shape)[1]
+    return model.stages["peaks_in_context"].predict(
+        peak_context_columns(found.positions, first, columns), shape
+    )[1]
+
+
+def select_peaks(leads: Leads, found: Candidates, chance: Floats | None) -> Peaks:
+    """The candidates that are more likely beats than not, outside fibrillation, on their R waves."""
+    chance = np.ones(len(found.positions), np.float32) if chance is None else chance
+    fibrillation = fibrillation_stretches(leads, found)
+    likely = (chance > 0.5) & ~inside(found.positions, fibrillation)
+    crests, chance = found.positions[likely], chance[likely]
+    kept = strongest(crests, chance, REFRACTORY_S * WORK_HZ)
+    crests, chance = crests[kept], chance[kept]
+    unreadable = without(unreadable_stretches(leads, found, crests), fibrillation)
+    spans = [*_spans("vf", fibrillation, leads), *_spans("unreadable", unreadable, leads)]
+    return Peaks(place_on_r_waves(leads, found, crests), chance, join_spans(spans))
+
+
+def given_peaks(leads: Leads, found: Candidates, samples: Samples) -> Peaks:
+    """Positions taken on trust. Only dead leads and fibrillation then interrupt the rhythm."""
+    dead = _spans("unreadable", runs(~leads.valid.any(axis=0)), leads)
+    fibrillation = _spans("vf", fibrillation_stretches(leads, found), leads)
+    return Peaks(samples, np.ones(len(samples), np.float32), join_spans(dead + fibrillation))
+
+
+def _spans(kind: SpanKind, stretches: Samples, leads: Leads) -> list[Span]:
+    samples = np.minimum(np.rint(stretches * (leads.fs / WORK_HZ)).astype(int), leads.length)
+    samples[stretches == leads.valid.shape[1]] = leads.length
+    return [Span(kind, start, stop) for start, stop in samples.tolist()]

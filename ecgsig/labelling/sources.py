@@ -1,0 +1,71 @@
+"""Finding the records to train on or to tabulate, and their reference labels."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ecgsig import io
+from ecgsig.errors import EcgsigError, InputError, NoEcgError, ReadError
+from ecgsig.record import Record
+from ecgsig.scoring.splits import select
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+Names = str | Iterable[str] | None
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A record with its name among the others, and its main file."""
+
+    name: str
+    path: Path
+    record: Record
+
+    def reference(self, annotator: str) -> io.Annotations | None:
+        """Its annotations, or None if there is no such file. A damaged one is an error."""
+        if not self.path.with_suffix(f".{annotator}").exists():
+            return None
+        return io.read_annotations(self.path, annotator, fs=self.record.fs)
+
+
+def find_recordings(
+    paths: Paths,
+    records: Names,
+    *,
+    lead: str | None = None,
+    fs: float | None = None,
+    failed: Callable[[EcgsigError], None] | None = None,
+) -> list[Recording]:
+    """The recordings with an ECG that ``paths`` hold, or those of them that ``records`` names.
+
+    One that cannot be read is an error, unless there is a ``failed`` to tell.
+    """
+    sources, absent = select(io.find(paths), records)
+    if absent:
+        raise InputError(f"no record named {', '.join(absent)} is in the folders given")
+    found = []
+    for source in sources:
+        try:
+            found.append(Recording(source.name, source.path, io.read(source.path, lead=lead, fs=fs)))
+        except NoEcgError:
+            continue
+        except EcgsigError as error:
+            if failed is None:
+                raise
+            failed(error)
+    if not found:
+        raise ReadError("the folders given hold no readable ECG recording")
+    return found
+
+
+def check_output(path: PathLike, inputs: Paths) -> None:
+    """Refuse, before any work, to write over a folder or over a file of one of the recordings."""
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise InputError(f"{path} is a folder; name a file to write")
+    if target.exists() and any(
+        x.path.resolve().with_suffix("") == target.with_suffix("") for x in io.find(inputs)
+    ):
+        raise InputError(f"{path} belongs to one of the recordings; name another file to write")

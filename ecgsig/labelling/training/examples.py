@@ -1,0 +1,62 @@
+"""The strips that one annotated record gives: itself, distortions of it, and rhythms played with its beats."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.labelling.training import distortions
+from ecgsig.labelling.training.noise import Recorded
+from ecgsig.labelling.training.strips import Strip, log_uniform
+from ecgsig.labelling.training.synthesis import synthesise
+from ecgsig.labelling.training.waves import take_apart
+
+_SCRIPTS = ("plain", "atrial", "atrial", "ventricular", "fibrillating", "fibrillating", "paced", "paced")
+_SYNTHETIC_S = 200.0
+_SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
+_SHORT_EXCERPTS = 8
+
+
+@dataclass(frozen=True)
+class Example:
+    """A strip, and what was done to it: ``real``, ``leads``, ``noise``, ``faults``, ``short`` or a script."""
+
+    kind: str
+    strip: Strip
+
+    @property
+    def weight(self) -> float:
+        """How much each of its beats teaches. Made-up rhythms are tidier than real ones, and count for less."""
+        return 0.3 if self.kind in _SCRIPTS else 1.0 if self.kind == "real" else 0.5
+
+
+def examples(strip: Strip, name: str, recorded: Recorded, *, augment: bool) -> Iterator[Example]:
+    """The same examples on every call, so that training can go through them twice without keeping them."""
+    yield Example("real", strip)
+    if not augment:
+        return
+    rng = np.random.default_rng(zlib.crc32(name.encode()))
+
+    def varied(seconds: float) -> Strip:
+        part = distortions.excerpt(strip, seconds, rng)
+        return distortions.other_leads(distortions.other_speed(part, rng), rng)
+
+    for _ in range(2):
+        yield Example("leads", varied(500))
+    for _ in range(2):
+        yield Example("noise", distortions.noisy(varied(450), recorded, rng))
+    yield Example("faults", distortions.faulty(varied(240), recorded, rng))
+    for seconds in (log_uniform(rng, 2, 15), 60):
+        yield Example("faults", distortions.only_noise(varied(seconds), recorded, rng))
+    for _ in range(_SHORT_EXCERPTS):
+        yield Example("short", varied(log_uniform(rng, 2, 25)))
+
+    donor = take_apart(strip)
+    for script in _SCRIPTS if donor else ():
+        fs = rng.choice(_SYNTHETIC_HZ)
+        seconds = min(_SYNTHETIC_S, strip.duration_s)
+        made = synthesise(donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng)
+        made = distortions.other_leads(made, rng)
+        yield Example(script, distortions.noisy(made, recorded, rng) if rng.random() < 0.1 else made)
+        yield Example("short", distortions.excerpt(made, log_uniform(rng, 5, 15), rng))

@@ -1,0 +1,64 @@
+"""Training the two stages that reject false candidates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Ints, Samples
+from ecgsig.detection.candidates import Candidates
+from ecgsig.detection.filters import WORK_HZ
+from ecgsig.detection.leads import Leads
+from ecgsig.features.peak_context import peak_context_columns
+from ecgsig.features.peaks import peak_columns
+from ecgsig.features.table import Table
+from ecgsig.labelling.model import Stage
+from ecgsig.labelling.training.examples import Example
+from ecgsig.labelling.training.folds import Answers, cross_fit
+from ecgsig.labelling.training.learners import Boosting
+from ecgsig.labelling.training.strips import UNKNOWN, Strip
+
+_SAME_BEAT_S = 0.13
+_ALONE = Boosting(rounds=120, leaves=24, rows=100_000)
+_IN_CONTEXT = Boosting(rounds=70, leaves=20, rows=70_000)
+
+
+@dataclass(frozen=True)
+class PeakLesson:
+    """The candidates of one example."""
+
+    positions: Samples
+    columns: Table
+    answers: Answers
+
+
+def peak_lesson(example: Example, fold: int, leads: Leads, found: Candidates) -> PeakLesson:
+    targets = _targets(example.strip, found.positions, found.fused[found.positions])
+    weights = np.full(len(targets), example.weight, np.float32)
+    return PeakLesson(found.positions, peak_columns(leads, found), Answers(fold, targets, weights))
+
+
+def fit_peak_stages(lessons: Sequence[PeakLesson]) -> tuple[dict[str, Stage], list[Floats]]:
+    """The stages, and for each lesson its candidates' out-of-fold chances of being beats."""
+    answers = [lesson.answers for lesson in lessons]
+    alone, first = cross_fit(lambda _: [lesson.columns for lesson in lessons], answers, _ALONE, classes=2)
+    context = [
+        peak_context_columns(x.positions, p[1], x.columns) for x, p in zip(lessons, first, strict=True)
+    ]
+    in_context, second = cross_fit(lambda _: context, answers, _IN_CONTEXT, classes=2)
+    return {"peaks": alone, "peaks_in_context": in_context}, [p[1] for p in second]
+
+
+def _targets(strip: Strip, at: Samples, height: Floats) -> Ints:
+    """1 for the candidate that best stands for each reference beat. Others as near teach nothing."""
+    targets = np.zeros(len(at), np.int64)
+    times_s, beats_s = at / WORK_HZ, strip.positions / strip.fs
+    if len(beats_s):
+        beat = np.searchsorted((beats_s[:-1] + beats_s[1:]) / 2, times_s)
+        off_s = np.abs(times_s - beats_s[beat])
+        near = np.flatnonzero(off_s <= _SAME_BEAT_S)
+        ranked = near[np.argsort(-height[near] * (1 - off_s[near] / (1.2 * _SAME_BEAT_S)), kind="stable")]
+        targets[near] = UNKNOWN
+        targets[ranked[np.unique(beat[ranked], return_index=True)[1]]] = 1
+    targets[strip.unmarked[np.minimum((times_s * strip.fs).astype(int), len(strip.unmarked) - 1)]] = UNKNOWN
+    return targets
