@@ -1,5 +1,6 @@
 """Cut a distance matrix into tiles and share them among threads."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable
@@ -15,24 +16,29 @@ from ecgsig.dtw._simd import lanes
 
 MIN_TILE_CELLS = 4_000_000  # About 0.1 ms, which repays waking a thread.
 MAX_TILE_CELLS = 2_000_000_000  # Python sees Ctrl-C only between tiles.
-TILES_PER_THREAD = 16  # Enough that threads finish together when one is slower, or its tiles are.
+TILES_PER_THREAD = 16  # Columns are cut too when the rows alone would give fewer.
 MAX_THREADS = 512  # For all callers together; more than any machine has cores.
 MAX_ROOM_BYTES = 2**26  # Past this, series are taken one at a time, so that memory stays near the input's.
 CACHE_LINE = 64  # bytes; a vector that straddles two lines costs two accesses
 
 
 def cut(rows: int, columns: int, *, row_step: int, pair_cells: int, threads: int) -> list[Tile]:
-    """Tiles that cover the matrix, each a multiple of `row_step` rows high."""
-    cells = MAX_TILE_CELLS
-    if threads > 1:
-        cells = min(cells, max(MIN_TILE_CELLS, rows * columns * pair_cells // (threads * TILES_PER_THREAD)))
-    sweeps = max(1, cells // (row_step * pair_cells))
-    height, width = row_step * max(1, sweeps // columns), min(sweeps, columns)
-    return [
-        (top, min(top + height, rows), left, min(left + width, columns))
-        for top in range(0, rows, height)
-        for left in range(0, columns, width)
-    ]
+    """Tiles that cover the matrix, each a multiple of `row_step` rows high.
+
+    They shrink towards the end, so that threads seldom need the GIL and yet finish together.
+    """
+    least, most = (max(1, cells // (row_step * pair_cells)) for cells in (MIN_TILE_CELLS, MAX_TILE_CELLS))
+    if threads == 1:
+        least = most
+    sweeps = columns * math.ceil(rows / row_step)
+    width = min(columns, most, max(least, sweeps // (threads * TILES_PER_THREAD)))
+    tiles, top = [], 0
+    while top < rows:
+        half_a_share = (rows - top) // (2 * threads * row_step)
+        bottom = min(rows, top + row_step * min(max(1, least // width, half_a_share), most // width))
+        tiles += [(top, bottom, left, min(left + width, columns)) for left in range(0, columns, width)]
+        top = bottom
+    return tiles
 
 
 def vector_lanes(longest: int, dtype: np.dtype[Any]) -> int:
@@ -53,7 +59,7 @@ def make_room(longest: int, dtype: np.dtype[Any]) -> Floats:
 def share(
     tiles: list[Tile], fill: Callable[[Tile, Floats], None], room: Callable[[], Floats], threads: int
 ) -> None:
-    """Call `fill` on every tile, from this thread and up to ``threads - 1`` others, each with its own `room`."""
+    """Call `fill` on every tile, from up to `threads` threads, this one included, each with a `room`."""
     waiting = deque(tiles)
 
     def work() -> None:

@@ -96,6 +96,19 @@ def test_nearest_is_the_first_least_distance(dtype, monkeypatch):
     np.testing.assert_array_equal(distances, matrix.min(axis=1), strict=True)
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (32, 32), (2000, 32), (77, 500)])
+@pytest.mark.parametrize("pair_cells", [1, 3000, 10**7, 10**12])
+@pytest.mark.parametrize("threads", [1, 2, 64])
+def test_tiles_cover_each_pair_once_and_stay_short(rows, columns, pair_cells, threads):
+    covered = np.zeros((rows, columns), int)
+    for top, bottom, left, right in _tiles.cut(
+        rows, columns, row_step=32, pair_cells=pair_cells, threads=threads
+    ):
+        covered[top:bottom, left:right] += 1
+        assert (bottom - top) * (right - left) <= max(32, _tiles.MAX_TILE_CELLS / pair_cells)
+    assert (covered == 1).all()
+
+
 def test_threads_share_the_tiles_and_an_error_stops_them():
     caller, both, taken = threading.current_thread(), threading.Barrier(2, timeout=30), []
 
