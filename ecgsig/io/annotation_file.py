@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ecgsig.arrays import Ints, Labels, Samples
+from ecgsig.arrays import Ints, Labels, Mask, Samples
 from ecgsig.errors import InputError, ReadError
 from ecgsig.io.locating import HEADER, local_path, main_file, record_name
 from ecgsig.io.wfdb_header import read_header
@@ -147,10 +147,11 @@ def encode(annotations: Annotations) -> bytes:
     return b"".join([*pieces, body[done:], _word(0)])
 
 
-def _scan(data: bytes, words: Ints) -> tuple[np.ndarray, dict[int, int], dict[int, str]]:
+def _scan(data: bytes, words: Ints) -> tuple[Mask, dict[int, int], dict[int, str]]:
     """Which words are not payload or padding, and the skips and notes by the position of their word."""
     is_word = np.ones(len(words), bool)
-    skips, texts = {}, {}
+    skips: dict[int, int] = {}
+    texts: dict[int, str] = {}
     resume = 0
     special = np.flatnonzero((words == 0) | (words >> 10 == SKIP) | (words >> 10 == AUX))
     for at in map(int, special):

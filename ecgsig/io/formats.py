@@ -1,11 +1,14 @@
 """Read a recording in whichever format it is."""
 
 import os
+from collections.abc import Sequence
+from numbers import Real
+from pathlib import Path
 
-from ecgsig.errors import ReadError
+from ecgsig.errors import InputError, ReadError
 from ecgsig.io.leads import LeadChoice
 from ecgsig.io.locating import EDF_SUFFIXES, HEADER, local_path, main_file
-from ecgsig.record import Record
+from ecgsig.record import MAX_FS, MIN_FS, Record
 
 
 def read(path: str | os.PathLike[str], *, lead: LeadChoice = None, fs: float | None = None) -> Record:
@@ -28,22 +31,37 @@ def read(path: str | os.PathLike[str], *, lead: LeadChoice = None, fs: float | N
     ReadError
         It is missing, damaged or ambiguous.
     """
-    file = main_file(local_path(path))
+    if fs is not None and not (isinstance(fs, Real) and MIN_FS <= fs <= MAX_FS):
+        raise InputError(f"fs must be a sampling rate from {MIN_FS:g} to {MAX_FS:g} Hz, not {fs!r}")
+    if lead is not None and not (
+        isinstance(lead, Sequence) and lead and all(isinstance(n, str) for n in lead)
+    ):
+        raise InputError(f"lead must be a name or a list of names, not {lead!r}")
+    file = local_path(path)
     try:
-        if file.is_dir():
-            raise ReadError(f"{file} is a folder; name a recording in it")
-        if not file.is_file():
-            raise ReadError(f"{file}: no such file or WFDB record")
-        if file.suffix.lower() == HEADER:
-            from ecgsig.io.wfdb_record import read_wfdb
-
-            return read_wfdb(file, lead)
-        if file.suffix.lower() in EDF_SUFFIXES:
-            from ecgsig.io.edf_record import read_edf
-
-            return read_edf(file, lead)
-        from ecgsig.io.text_record import read_text
-
-        return read_text(file, lead, fs)
+        return _read(main_file(file), lead, fs)
+    except InputError as error:  # A rate or a length beyond the limits is the file's fault, not the caller's.
+        raise ReadError(str(error)) from None
     except OSError as error:
         raise ReadError(f"cannot read {error.filename or file}: {error.strerror or error}") from error
+
+
+def _read(file: Path, lead: LeadChoice, fs: float | None) -> Record:
+    if file.is_dir():
+        next(file.iterdir(), None)  # A folder that cannot be listed says so here.
+        raise ReadError(f"{file} is a folder; name a recording in it")
+    if not file.is_file():
+        if file.suffix.lower() != HEADER and file.with_name(f"{file.name}.dat").is_file():
+            raise ReadError(f"the header {file}{HEADER} is missing")
+        raise ReadError(f"{file}: no such file or WFDB record")
+    if file.suffix.lower() == HEADER:
+        from ecgsig.io.wfdb_record import read_wfdb
+
+        return read_wfdb(file, lead)
+    if file.suffix.lower() in EDF_SUFFIXES:
+        from ecgsig.io.edf_record import read_edf
+
+        return read_edf(file, lead)
+    from ecgsig.io.text_record import read_text
+
+    return read_text(file, lead, fs)

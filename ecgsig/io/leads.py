@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from ecgsig.errors import InputError, NoEcgError, ReadError
+from ecgsig.errors import NoEcgError, ReadError
 
 LeadChoice: TypeAlias = str | Sequence[str] | None
 Kind = Literal["ecg", "unnamed", "unknown", "other"]
@@ -15,7 +15,7 @@ FIRST_CHOICE = ("ii", "v5", "avf", "i", "v6", "v4", "iii")
 SECOND_CHOICE = ("v1", "v2", "v", "v3", "v5", "v4", "v6", "ii", "i", "iii", "avf", "avl", "avr")
 
 _SYNONYMS = {"1": "i", "2": "ii", "3": "iii", "mcl": "v1", "ml2": "ii"}
-_ECG_WORD = re.compile(r"e[ck]g|[eé]le[ck]tro[ck]ardio")
+_ECG_WORD = re.compile(r"e[ck]g|\u044d\u043a\u0433|[eé]le[ck]tro[ck]ardio")
 _FILLER = re.compile(r"e[ck]g|lead|ableitung|d[eé]rivation|modified|mod|[\W_]")
 _LIMB = re.compile(r"(?:ml|d|l)?(i{1,3})|[dl]([123])")
 _CHEST = re.compile(r"(?:v|mv|mcl|ml|cm|cc|cs)([1-9])r?")
@@ -97,8 +97,6 @@ def _rank(name: str, order: tuple[str, ...]) -> int:
 def _split(lead: str | Sequence[str], names: Sequence[str]) -> list[str]:
     if isinstance(lead, str):
         return [lead] if _position(lead, names) is not None else lead.split(",")
-    if not isinstance(lead, Sequence) or not lead or not all(isinstance(name, str) for name in lead):
-        raise InputError(f"lead must be a name or a list of names, not {lead!r}")
     return list(lead)
 
 

@@ -57,12 +57,21 @@ def _walk(root: Path) -> Iterator[Source]:
             continue
         visited.add(folder.resolve())
         folders[:] = sorted(child for child in folders if not child.startswith((".", "__MACOSX")))
-        for file in sorted(files):
+        for file in sorted({*files, *_lost_headers(folder, set(files))}):
             if not file.startswith(".") and _is_recording(path := folder / file):
                 yield Source(path, (folder.relative_to(root) / record_name(path)).as_posix())
     for error in unreadable:
         path = Path(error.filename)
         yield Source(path, path.relative_to(root).as_posix() if path != root else root.resolve().name)
+
+
+def _lost_headers(folder: Path, files: set[str]) -> list[str]:
+    """Headers that ``RECORDS`` and a signal file both call for. A wholly absent record was not wanted."""
+    with suppress(OSError):
+        if "RECORDS" in files and (folder / "RECORDS").is_file():
+            names = (folder / "RECORDS").read_text(encoding="utf-8", errors="replace").split()
+            return [name + HEADER for name in names if f"{name}.dat" in files]
+    return []
 
 
 def _is_recording(path: Path) -> bool:

@@ -24,7 +24,8 @@ _NUMBER = re.compile(
     re.ASCII,
 )
 _MISSING = re.compile(
-    r"|[-+]?(nan|inf|infinity)|#?n/?a|null|none|nil|-+|[.?*\u2013\u2014]|<na>|missing|invalid|leads? ?off|#\w+[!?]",
+    r"|[-+]?(nan|inf|infinity)|#?n/?a|null|none|nil|-+|[.?*\u2013\u2014]|"
+    r"<na>|missing|invalid|leads? ?off|#\w+[!?]",
     re.IGNORECASE,
 )
 _DAY = r"\d{1,4}[-./ ] ?(?:\d{1,2}|[^\W\d]{3,9}\.?)[-./ ] ?\d{1,4}|[^\W\d]{3,9}\.? \d{1,2},? \d{4}"

@@ -26,6 +26,7 @@ from ecgsig.io.text_preamble import (
 Role = Literal["clock", "time", "counter", "signal", "ignored"]
 
 MIN_ROWS = 100  # Two seconds at the lowest rate. A shorter table is a recording only if it says so.
+OUR_TABLES = ("record,status,", "sample,time,label,")  # How summary.csv and NAME.beats.csv start.
 SLOW_HZ = 10.0  # Rows further apart are beats, events or trends.
 MIN_CORRELATION = 0.3  # Between nearby samples: above 0.5 in an ECG at 100 Hz, near 0 in a list of patients.
 
@@ -67,7 +68,8 @@ class Table:
     def looks_sampled(self) -> bool:
         """Whether the first rows look like a recording even with no rate, and not like a list of things."""
         likely = [c for c in self.signals if kind_of(c.name, c.unit) != "other"]
-        return len(self.layout.rows) >= MIN_ROWS and any(_is_smooth(column.values) for column in likely)
+        is_flat = len(likely) == len(self.signals) and not any(_steps(c.values).any() for c in likely)
+        return len(self.layout.rows) >= MIN_ROWS and (is_flat or any(_is_smooth(c.values) for c in likely))
 
 
 def read_table(path: Path) -> Table:
@@ -81,7 +83,8 @@ def read_table(path: Path) -> Table:
     columns = [_column(layout, position, *heading) for position, heading in enumerate(headings(layout))]
     signals = [column for column in columns if column.role == "signal"]
     axis = min((c for c in columns if c.role in ("clock", "time", "counter")), key=_axis_rank, default=None)
-    if not signals or (axis is not None and _lists_events(axis, signals)):
+    is_ours = ",".join(column.name for column in columns).startswith(OUR_TABLES)
+    if is_ours or not signals or (axis is not None and _lists_events(axis, signals)):
         raise NoEcgError(f"{path} is a table of something other than samples")
     rates = stated_rates(layout)
     for column, kind in zip(columns, layout.kinds, strict=True):
@@ -135,8 +138,10 @@ def _column(layout: Layout, position: int, name: str, unit: str) -> Column:
         values = style.parse(pd.Series(cells, dtype=object))
         values = np.where(np.abs(values) < 1e100, values, np.nan)
         return Column(position, name, unit, _role(name, unit, values), style, values)
-    is_late_lead = kind == "missing" and kind_of(name) == "ecg"
-    return Column(position, name, unit, "signal" if is_late_lead else "ignored", NumberStyle(), np.empty(0))
+    # A lead may be off for all of the first rows, or spelt in a way that loading will then complain of.
+    is_spelt_oddly = kind == "text" and all(re.match(r"\W{0,2}\d|$", cell) for cell in cells[:MIN_ROWS])
+    is_lead = (kind == "missing" or is_spelt_oddly) and kind_of(name) == "ecg"
+    return Column(position, name, unit, "signal" if is_lead else "ignored", NumberStyle(), np.empty(0))
 
 
 def _role(name: str, unit: str, values: Floats) -> Role:
@@ -184,10 +189,11 @@ def _is_even(axis: Column | None) -> bool:
 
 
 def _is_smooth(values: Floats) -> bool:
-    values = values[~np.isnan(values)]
-    centred = values - values.mean() if len(values) else values
+    if not _steps(values).any():
+        return False
+    centred = values[~np.isnan(values)] - np.nanmean(values)
     power = centred @ centred
-    return any(abs(centred[lag:] @ centred[:-lag]) >= MIN_CORRELATION * power for lag in (1, 2))
+    return any(abs(centred[lag:] @ centred[:-lag]) > MIN_CORRELATION * power for lag in (1, 2))
 
 
 def _steps(values: Floats) -> Floats:

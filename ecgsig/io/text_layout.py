@@ -17,6 +17,8 @@ MAX_COLUMNS = 1000
 PROBES = 200  # Rows, spread over the head, from which the separator and the kinds of column are judged.
 SPACING_ROWS = 3  # Up to this many empty rows above the data are layout; more are a gap.
 MAX_PREAMBLE = 2000
+# A table has too few letters to tell more apart: among all encodings, a lone "µs" passes for Chinese.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 
 
 @dataclass(frozen=True)
@@ -48,31 +50,23 @@ def read_layout(path: Path) -> Layout:
     """Raises `NoEcgError` for text that holds no table of numbers."""
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
-    # Files from one device must not decode differently because their samples differ, so few are considered.
-    encodings = [
-        "utf_8",
-        "utf_16",
-        "utf_16_le",
-        "utf_16_be",
-        "utf_32",
-        "cp1252",
-        "cp932",
-        "gb18030",
-        "latin_1",
-    ]
-    decoded = charset_normalizer.from_bytes(head, cp_isolation=encodings, threshold=1.0).best()
-    if decoded is None or "\0" in (text := str(decoded)).rstrip("\0"):
+    is_cut = len(head) == HEAD_BYTES
+    head = head.rstrip(bytes(range(128, 256))) if is_cut else head  # Not in the middle of a character.
+    decoded = charset_normalizer.from_bytes(head, cp_isolation=ENCODINGS).best()
+    if decoded is None or (text := str(decoded).rstrip("\0")).count("\0") > 1 + len(text) / 1000:
         raise ReadError(f"{path} is not WFDB, EDF or text; a WFDB signal file needs its .hea beside it")
     lines = re.split(r"\r\n|\r|\n", text)
     if len(lines[0]) > MAX_COLUMNS and re.match(rf"\W?([-+.\deE]+[,;\s]+){{{MAX_COLUMNS}}}", lines[0]):
         raise ReadError(f"{path} has its samples along a line; save it with one sample a row")
-    if len(head) == HEAD_BYTES:
-        lines.pop()  # It may be cut short.
+    if is_cut:
+        lines.pop()
 
     probes = [line for line in lines if re.search(r"\d", line) and not line.startswith("#")]
     probes = probes[:: max(1, len(probes) // PROBES) | 1]
     separator = _separator(probes)
     kinds = _column_kinds([split(line, separator) for line in probes])
+    if len(kinds) == 1:
+        separator = "\t"  # So that a line such as "900 samples" is one cell, and no number.
     start = _first_data_line(lines, separator, kinds) if "number" in kinds else None
     if start is None or len(kinds) > MAX_COLUMNS:
         raise NoEcgError(f"{path} holds no table of samples")
@@ -114,6 +108,8 @@ def _separator(lines: list[str]) -> str:
 def _commas_are_in_numbers(lines: list[str]) -> bool:
     """Whether lines such as ``-0,085`` or ``825,930`` are one number each, or two."""
     pairs = [line.split(",") for line in lines if "," in line]
+    if sum(len(pair) > 2 for pair in pairs) > len(lines) / 2:
+        return False
     if len(pairs) < 0.98 * len(lines) or not pairs:
         return True
     firsts, seconds = ([pair[side] for pair in pairs] for side in (0, 1))

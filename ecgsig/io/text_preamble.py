@@ -102,16 +102,21 @@ def stated_rates(layout: Layout) -> set[float]:
 
 def headings(layout: Layout) -> list[tuple[str, str]]:
     """A name and a unit for each column, empty where the file gives none."""
-    width = len(layout.kinds)
     rows = [row for line in layout.preamble if any(row := _cells(line, layout))][-HEADER_LINES:]
     units = next((row for row in reversed(rows) if _is_units(row, layout)), [])
-    named = [row for row in reversed(rows) if row is not units and _could_be_names(row, layout)]
-    names = _opensignals_names(layout) or max(named, key=_familiar_cells, default=[]) or _stated_lead(layout)
+    above = [row for row in reversed(rows) if row is not units]
+    # Lines further up may be about anything, so they must be seen to name several columns.
+    named = [
+        row
+        for i, row in enumerate(above)
+        if (i == 0 or _familiar_cells(row) > 1) and _could_be_names(row, layout)
+    ]
+    names = _opensignals_names(layout) or _stated_lead(layout) or max(named, key=_familiar_cells, default=[])
     result = []
     for heading, below in zip(_aligned(names, layout), _aligned(units, layout), strict=True):
         name, unit = split_unit(heading)
         result.append((name, unit or below.strip("()[]-")))
-    return result[:width]
+    return result
 
 
 def has_too_few_names(layout: Layout) -> bool:
@@ -162,18 +167,17 @@ def _is_units(row: list[str], layout: Layout) -> bool:
 
 def _could_be_names(row: list[str], layout: Layout) -> bool:
     """Lines that describe the patient or the file must not pass, as names reach messages and outputs."""
-    width = sum(kind != "missing" for kind in layout.kinds)
     if len(row) < _needed(layout) or not any(re.search(r"[^\W\d]", cell) for cell in row):
         return False
-    if width == 1:
-        name, _ = split_unit(row[-1])
-        is_one = sum(map(bool, row)) == 1 and not re.search(r"[:=,;]", name)
-        return is_one and (len(name.split()) <= 1 or (len(name) <= 16 and kind_of(name) != "unknown"))
+    if len(row) == 1:
+        name, _ = split_unit(row[0])
+        is_short = len(name.split()) <= 1 or (len(name) <= 16 and kind_of(name) != "unknown")
+        return is_short and not re.search(r"[:=,;]", name)
     if any(kind_of_cell(cell) in ("number", "clock", "date") for cell in row):
         return names_time(row[0]) and len(row) > 2
-    if len(row) == 2 and row[0] and _FIELD_NAME.fullmatch(row[0]) and not names_counter(row[0]):
-        return layout.kinds[0] == "text" and _familiar_cells(row[1:]) > 0
-    return _familiar_cells(row) > 0 or len(row) <= len(layout.kinds)
+    if row[0] and _FIELD_NAME.fullmatch(row[0]) and not names_counter(row[0]) and not names_time(row[0]):
+        return _familiar_cells(row[1:]) > (0 if layout.kinds[0] == "text" else 1)
+    return _familiar_cells(row) > 0 or len(row) <= sum(kind != "missing" for kind in layout.kinds)
 
 
 def _familiar_cells(row: list[str]) -> int:

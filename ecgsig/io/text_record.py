@@ -79,7 +79,7 @@ def _without_footer(samples: Floats) -> Floats:
 
 def _timed_rows(samples: Floats, times: Floats) -> tuple[Floats, Floats]:
     """The rows that are samples, oldest first, each with a time."""
-    is_empty, is_untimed = np.isnan(samples).all(axis=1), np.isnan(times)
+    is_empty, is_untimed = np.asarray(np.isnan(samples).all(axis=1)), np.isnan(times)
     keep = ~(is_empty & is_untimed)
     keep[-1] &= not is_empty[-1] or is_empty[-2:].all()  # A last line that was cut short.
     timed = np.flatnonzero(keep & ~is_untimed)
@@ -96,6 +96,8 @@ def _timed_rows(samples: Floats, times: Floats) -> tuple[Floats, Floats]:
             times = times[timed[np.maximum(np.searchsorted(timed, rows, "right") - 1, 0)]]
         else:
             times = np.interp(rows, timed, times[timed])
+    if len(times) > 2 and abs(times[-1] - times[-2]) > abs(times[-2] - times[0]) > 0:
+        samples, times = samples[:-1], times[:-1]  # A total of the times, too.
     is_newest_first = np.sum(times[1:] < times[:-1]) > 10 * np.sum(times[1:] > times[:-1])
     return (samples[::-1], times[::-1]) if is_newest_first else (samples, times)
 
@@ -106,7 +108,7 @@ def _rate(table: Table, axis: Column, sampling: Sampling, fs: float | None) -> f
         return _given_rate(table, fs)
     rate = sampling.rate(unit_s)
     nominal = min(table.rates or {fs or rate}, key=lambda stated: abs(stated - rate))
-    if abs(nominal - rate) <= 2 * sampling.precision * rate:
+    if abs(nominal - rate) <= sampling.precision * rate:
         return nominal
     if table.rates and not abs(nominal - rate) <= AGREEMENT * rate:
         raise ReadError(

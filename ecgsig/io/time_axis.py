@@ -9,7 +9,10 @@ from ecgsig.io.gaps import Runs
 
 JUMP = 1.5  # A step this many times the usual one has lost a sample.
 SHORTEST = 0.45  # Rounding alone makes no step shorter than half the usual one.
-SETTLE_ROWS = 64  # A late timestamp has caught up within this many rows; a gap never does.
+MAX_GAP_SHARE = 0.25  # More long steps than this are a second sampling rate.
+MAX_PACKET_ROWS = 512
+SETTLE_ROWS, SETTLE_PACKETS = 64, 8  # A late timestamp has caught up within these; a gap never does.
+NOISE_MARGIN = 10  # A gap stands this far above the usual wobble of the punctual timestamps.
 MAX_SCATTER_S = 0.1  # Times further than this from an even grid, over and above their own tick,
 MAX_WANDER = 1e-4  # and over and above two crystals' drift, did not come from one sampling rate.
 
@@ -70,7 +73,11 @@ def find_sampling(times: Floats) -> Sampling:
     is_jittery = 0.002 < np.mean(steps < 0) < 0.4
     if len(back := np.flatnonzero(steps < (-10 * tick if is_jittery else 0))):
         raise UnevenTimesError("goes back in time", int(back[0]) + 1)
-    is_gap = _exact_gaps(steps, tick) if steps.min() > SHORTEST * tick else _lasting_gaps(times, steps)
+    is_gap = _exact_gaps(steps, tick)
+    if steps.min() < SHORTEST * tick or _is_bursty(steps, is_gap):
+        is_gap = _lasting_gaps(times, steps)
+    if is_gap.mean() > MAX_GAP_SHARE and len(steps) > SETTLE_ROWS:
+        raise UnevenTimesError("is not evenly spaced", int(is_gap.argmax()) + 1)
     return _fit(times, np.concatenate([[0], np.flatnonzero(is_gap) + 1, [len(times)]]), tick)
 
 
@@ -92,18 +99,35 @@ def _exact_gaps(steps: Floats, tick: float) -> Mask:
     return is_gap
 
 
+def _is_bursty(steps: Floats, is_gap: Mask) -> bool:
+    """Whether rows were stamped as they arrived: many at almost one time, and then a wait."""
+    waits = np.flatnonzero(is_gap)
+    if len(waits) <= 5:
+        return False
+    rows = np.median(np.diff(waits))
+    return bool(rows <= MAX_PACKET_ROWS and np.median(steps[waits]) > 2 * rows * np.median(steps))
+
+
 def _lasting_gaps(times: Floats, steps: Floats) -> Mask:
+    """The long steps after which even the most punctual timestamps stay late."""
     lag = max(1, min(len(times) // 8, 8192))
-    period = float(np.median(times[lag:] - times[:-lag])) / lag
+    period = max(float(np.median(times[lag:] - times[:-lag])) / lag, 0.0)
     usual = max(float(np.quantile(steps[steps > 0], 0.9, method="lower")), period)
-    is_gap = steps > JUMP * usual
-    window = int(min(max(SETTLE_ROWS, 2 * len(steps) / np.count_nonzero(steps)), 100_000))
+    packet_rows = len(steps) // max(1, np.count_nonzero(steps > period / 2))
+    window = max(SETTLE_ROWS, SETTLE_PACKETS * packet_rows)
     lateness = times - period * np.arange(len(times))
-    for at in np.flatnonzero(is_gap):
-        reach = window + int(min(2 * steps[at] / period, 4096)) if period > 0 else window
-        before, after = lateness[max(0, at - reach) : at + 1], lateness[at + 1 : at + 1 + reach]
-        is_gap[at] = after.min() - before.min() > (steps[at] - usual) / 2 and len(after) >= min(window, reach)
-        is_gap[at] |= steps[at] > 10 * window * period
+    floors = np.minimum.reduceat(lateness, np.arange(0, len(times), window))
+    noise = float(np.median(np.abs(np.diff(floors)))) if len(floors) > 5 else 0.0
+    least = max(JUMP * period, 0.75 * usual, NOISE_MARGIN * noise)
+
+    is_gap = np.zeros(len(steps), bool)
+    since = 0
+    for at in np.flatnonzero(steps > max(JUMP * usual, least)):
+        before, after = lateness[max(since, at - window) : at + 1], lateness[at + 1 : at + 1 + window]
+        lasts = after.min() - before.min() > max((steps[at] - usual) / 2, least)
+        # At the very end there is no time to catch up, so only a step longer than any delay counts.
+        if lasts and (len(after) == window or steps[at] > window * period):
+            is_gap[at], since = True, int(at) + 1
     return is_gap
 
 
@@ -117,7 +141,7 @@ def _fit(times: Floats, edges: Samples, tick: float) -> Sampling:
     if not period > 0:
         raise UnevenTimesError("does not advance", 0)
     residuals -= period * rows
-    precision = max(float(residuals.std()) / period, 0.01) / int(sizes.max())
+    precision = max(2 * float(residuals.std()) / period, 0.01) / int(sizes.max())
     np.abs(residuals, out=residuals)
     origins = centres - period * (sizes - 1) / 2
     scatter = float(np.quantile(residuals, 0.9))

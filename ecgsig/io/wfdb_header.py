@@ -53,13 +53,12 @@ def read_header(path: Path) -> Header:
     if not path.is_file():
         raise ReadError(f"the header {path} is missing")
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_BYTES + 1)
+        if path.stat().st_size > MAX_BYTES:
+            raise ReadError(f"{path} is not a valid WFDB header: it is larger than {MAX_BYTES >> 20} MB")
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         raise ReadError(f"cannot read {path}: {error.strerror}") from error
     try:
-        if len(text) > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
         lines = [line.strip() for line in text.split("\n")]
         return _parse(path, [line for line in lines if line and not line.startswith("#")])
     except ValueError as error:

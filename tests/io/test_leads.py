@@ -1,0 +1,62 @@
+import pytest
+
+from ecgsig.errors import NoEcgError, ReadError
+from ecgsig.io.leads import choose_leads, kind_of
+
+ECG_NAMES = (
+    "I|ii|III|aVR|AVL|V1|v6|V|vx|MLII|MLIII|MCL1|ML5|CM5|CC5|D3|mod.V1|V2-V3|ECG|ECG1|ECG_1|ECG 1|"
+    "ECG lead II|EKG|Lead I|POL ECG|ECG LL-RA|V4R|E-S|ЭКГ"
+)
+OTHER_NAMES = (
+    "ABP|ART|PAP|CVP|PLETH|RESP|CO2|HR|PULSE|SpO2|EEG Fpz-Cz|Fp1-F7|C3-A2|NBPSys|ECG HR|ecg_id|noise1|EMG I"
+)
+
+
+def chosen(names, lead=None):
+    names = names.split("|")
+    return "|".join(names[i] for i in choose_leads("rec", names, ["mV"] * len(names), lead))
+
+
+@pytest.mark.parametrize("name", ECG_NAMES.split("|"))
+def test_ecg_names(name):
+    assert kind_of(name) == "ecg"
+
+
+@pytest.mark.parametrize("name", OTHER_NAMES.split("|"))
+def test_other_signals_are_never_labelled(name):
+    with pytest.raises(NoEcgError, match=f"signals: {name}"):
+        chosen(name)
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("V5|MLII", "MLII|V5"),
+        ("V5|V2", "V5|V2"),
+        ("ECG2|ECG1", "ECG2|ECG1"),
+        ("I|II|III|V1|V2", "II|V1|V2|I|III"),
+        ("ABP|V|PLETH|ECG lead II", "ECG lead II|V"),
+        ("ch1|V1", "V1"),
+        ("RESP|col 0|ch1|record 100, signal 1", "col 0|ch1|record 100, signal 1"),
+    ],
+)
+def test_the_most_useful_leads_come_first(names, expected):
+    assert chosen(names) == expected
+
+
+def test_a_unit_rules_out_an_unnamed_signal():
+    assert choose_leads("rec", ["ch1", "ch2"], ["mmHg", "µV"]) == [1]
+
+
+@pytest.mark.parametrize(
+    ("lead", "expected"),
+    [("v1", "V1"), ("II", "MLII"), ("abp", "ABP"), ("V1, mlii", "V1|MLII"), (["V1"], "V1")],
+)
+def test_a_lead_is_picked_by_name(lead, expected):
+    assert chosen("MLII|V1|ABP", lead) == expected
+
+
+def test_a_missing_lead_fails_a_record_that_has_others():
+    with pytest.raises(ReadError, match="no lead 'V9'; its signals are MLII, V1") as raised:
+        chosen("MLII|V1", "V9")
+    assert not isinstance(raised.value, NoEcgError)
