@@ -6,6 +6,9 @@ from ._boosting import AdaBoostM1Classifier as AdaBoostM1Classifier
 from ._boosting import MultiBoostClassifier as MultiBoostClassifier
 from ._c45 import C45Classifier as C45Classifier
 from ._catalogue import make_classifier as make_classifier
+from ._compare import Comparison as Comparison
+from ._compare import compare as compare
+from ._cost import estimate_seconds as estimate_seconds
 from ._ensembles import DaggingClassifier as DaggingClassifier
 from ._ensembles import GradingClassifier as GradingClassifier
 from ._ensembles import StackingClassifier as StackingClassifier
@@ -17,11 +20,17 @@ from ._impute import OutlierMasker as OutlierMasker
 from ._impute import RegressionImputer as RegressionImputer
 from ._method import Method as Method
 from ._method import NestedChoiceClassifier as NestedChoiceClassifier
+from ._metrics import Result as Result
 from ._names import classifier_names as classifier_names
 from ._names import describe_names as describe_names
 from ._nbtree import NBTreeClassifier as NBTreeClassifier
 from ._partition import ThresholdPartitionClassifier as ThresholdPartitionClassifier
 from ._partition import TwoStageClassifier as TwoStageClassifier
+from ._plots import plot_confusion as plot_confusion
+from ._plots import plot_importance as plot_importance
+from ._plots import plot_roc as plot_roc
+from ._plots import save_plots as save_plots
+from ._read import read_table as read_table
 from ._resample import CaseDeletion as CaseDeletion
 from ._resample import OutlierDeletion as OutlierDeletion
 from ._resample import PerClassSMOTE as PerClassSMOTE
@@ -35,4 +44,5 @@ from ._select import NonBinarySelector as NonBinarySelector
 from ._store import dumps as dumps
 from ._store import loads as loads
 from ._svm import SVMClassifier as SVMClassifier
+from ._table import Table as Table
 from ._twin_svm import TwinSVMClassifier as TwinSVMClassifier

@@ -78,7 +78,7 @@ class CaseDeletion(Resampler):
 
 
 class OutlierDeletion(Resampler):
-    """Deletes the training rows with an outlier (see `OutlierMasker`), unless that would delete a whole class."""
+    """Deletes the training rows with an `OutlierMasker` outlier, unless that deletes a whole class."""
 
     def __init__(self, *, width: float = 3.0) -> None:
         self.width = width

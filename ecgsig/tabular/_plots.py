@@ -1,0 +1,102 @@
+"""Confusion, ROC and importance plots of a comparison."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from sklearn.metrics import roc_curve
+
+from ._compare import BASELINE, Comparison
+from ._metrics import Result
+
+MOST_BARS = 20
+LITERAL = {"text.parse_math": False}
+"""A class or column called ``$x_1$`` is shown as written."""
+
+
+@matplotlib.rc_context(LITERAL)
+def plot_confusion(result: Result, *, title: str = "") -> Figure:
+    """Counts of test rows, shaded by their share of the true class."""
+    classes, counts = [_short(name) for name in result.sensitivity], result.confusion
+    side = min(3.2 + 0.4 * len(classes), 20)
+    figure = Figure((side, side), layout="constrained")
+    axes = figure.subplots()
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    for row, column in zip(*np.nonzero(counts), strict=True):
+        colour = "white" if shares[row, column] > 0.5 else "black"
+        axes.text(column, row, counts[row, column], ha="center", va="center", color=colour, size="small")
+    axes.set_xticks(range(len(classes)), classes, rotation=90 if max(map(len, classes)) > 5 else 0)
+    axes.set_yticks(range(len(classes)), classes)
+    axes.set(xlabel="Predicted class", ylabel="True class", title=title)
+    return figure
+
+
+@matplotlib.rc_context(LITERAL)
+def plot_roc(result: Result, *, title: str = "") -> Figure:
+    """A curve for each class against the rest, over all test rows together."""
+    truth = np.concatenate([trial.truth for trial in result.trials])
+    proba = np.vstack([trial.proba for trial in result.trials])
+    figure = Figure((7, 5), layout="constrained")
+    axes = figure.subplots()
+    axes.plot([0, 1], [0, 1], color="0.7", linewidth=0.8)
+    for k, name in enumerate(result.sensitivity):
+        if 0 < (truth == k).sum() < len(truth):
+            false, true, _ = roc_curve(truth == k, proba[:, k])
+            label = f" {_short(name)} (area {np.trapezoid(true, false):.2f})"  # a leading _ would hide it
+            axes.plot(false, true, label=label, color=f"C{k % 10}", linestyle=("-", "--", ":")[k // 10 % 3])
+    axes.set(xlabel="1 - specificity", ylabel="Sensitivity", title=title, aspect="equal")
+    if len(axes.lines) > 1:
+        figure.legend(loc="outside right center", frameon=False, fontsize="small", title="Class")
+    return figure
+
+
+@matplotlib.rc_context(LITERAL)
+def plot_importance(
+    scores: Iterable[tuple[str, float]], *, title: str = "", unit: str = "Share of importance"
+) -> Figure:
+    """Bars for the twenty highest of some (column, score) pairs."""
+    names, values = zip(*sorted(scores, key=lambda pair: -pair[1])[:MOST_BARS], strict=True)
+    figure = Figure((6, 1.5 + 0.25 * len(names)), layout="constrained")
+    axes = figure.subplots()
+    axes.barh(range(len(names)), values, tick_label=[_short(name) for name in names])
+    axes.invert_yaxis()
+    axes.set(xlabel=unit, ylabel="Column", title=title)
+    return figure
+
+
+@matplotlib.rc_context(LITERAL)
+def save_plots(
+    comparison: Comparison, folder: str | os.PathLike[str], *, ranking: Sequence[tuple[str, float]] = ()
+) -> list[Path]:
+    """Write each model's plots, and one of a `Table.ranking` if given, as PNG files. Returns their paths."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    paths: list[Path] = []
+
+    def save(figure: Figure, name: str) -> None:
+        stem = re.sub(r"[^\w+.]+", "-", name).strip("-.").lower()
+        path = Path(folder) / f"{stem}.png"
+        paths.append(path.with_stem(f"{stem}-{len(paths)}") if path in paths else path)
+        figure.savefig(paths[-1], dpi=120)
+
+    for name, result in comparison.results.items():
+        if name.partition(" @")[0] == BASELINE:
+            continue
+        save(plot_confusion(result, title=name), f"{name} confusion")
+        save(plot_roc(result, title=name), f"{name} roc")
+        if result.importances:
+            save(plot_importance(result.importances.items(), title=name), f"{name} importance")
+    if ranking:
+        save(
+            plot_importance(ranking, title="Information gain", unit="Bits per row"),
+            "information gain importance",
+        )
+    return paths
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= 30 else f"{name[:29]}\u2026"

@@ -1,0 +1,287 @@
+"""Reading a table: which column is the class, which identify rows, and which are features."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ecgsig.arrays import Mask
+from ecgsig.errors import InputError, ReadError
+
+from ._cells import NO_NUMBER, NUMBER, matching, numbers, words
+from ._grid import Grid, plain, read_grid
+from ._table import Table, match_columns
+
+MAX_CLASSES = 100
+MAX_CATEGORIES = 32
+
+TRAIN_ONLY = "template_source"
+BOOKKEEPING = ("record", "sample", "time_s", "reference", TRAIN_ONLY)
+"""The columns that `ecgsig features` writes before its features."""
+
+_NUMBERED = "(id|no|nr|num|number|name|code)?"
+GROUP_NAMES = (
+    f"(patient|subject|participant|person){_NUMBERED}|mrn|pid",
+    f"(record|recording){_NUMBERED}",
+    "id",
+)
+"""Rows that share a value in such a column are not independent. The widest unit comes first."""
+IDENTIFIER_NAME = (
+    r"(?i:index|idx|row|name|file ?_?(name)?|[ug]uid|unnamed: ?0|.*[ _.-]id|id[ _.-].*)|.*[a-z]I[Dd]"
+)
+
+_TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    target: str | None = None,
+    groups: str | None = None,
+    ignore: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    header: bool | None = None,
+    decimal: str | None = None,
+) -> Table:
+    """Read a table separated by commas, semicolons, tabs, bars or spaces, with or without a header.
+
+    Identifiers are left out, columns of a few words become indicator columns, and rows with no class are
+    dropped. ``Table.notes`` reports each such decision.
+
+    Parameters
+    ----------
+    target
+        The column of classes: its name, its number from 1, ``"first"`` or ``"last"``. A table from
+        ``ecgsig features`` needs none.
+    groups
+        The column whose values must not straddle a split, or ``"none"``. By default, one that is named like
+        ``patient``, ``subject``, ``record`` or ``id`` and has repeats.
+    ignore, keep
+        Columns that are no features, and columns that are although they look like identifiers.
+    header, decimal
+        Whether the first row names the columns, and ``"."`` or ``","``, where the guess needs help.
+    """
+    path = Path(path)
+    if decimal not in (None, ".", ","):
+        raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
+    by_position = target is not None and (target.isdecimal() or target.lower() in ("first", "last"))
+    expected = None if by_position else target or TRAIN_ONLY
+    grid = read_grid(path, header=header, expected=expected)
+    if decimal == "," or _has_comma_numbers(grid):
+        grid = read_grid(path, header=header, expected=expected, as_text=True)
+        decimal = decimal or _decimal_mark(grid, path)
+    try:
+        return _Reading(grid, path, decimal or ".").table(target, groups, list(ignore), list(keep))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _has_comma_numbers(grid: Grid) -> bool:
+    text = grid.cells.select_dtypes(exclude=["number", "bool"])
+    return any(
+        matching(words(text[name].drop_duplicates()), r"\W?[\d\W]*,\d[\deE\W]*").any() for name in text
+    )
+
+
+def _decimal_mark(grid: Grid, path: Path) -> str:
+    """The mark that most numbers need. Numbers such as 1,234 can be read with either."""
+    needing, either = {".": 0, ",": 0}, None
+    for name in grid.cells:
+        text = words(grid.cells[name].drop_duplicates())
+        point, comma = (matching(text, NUMBER[mark]) for mark in ".,")
+        needing["."] += (point & ~comma).sum()
+        needing[","] += (comma & ~point).sum()
+        if len(doubtful := text[point & comma & matching(text, ".*,.*")]):
+            either = doubtful
+    if either is not None and not any(needing.values()):
+        raise ReadError(
+            f"{path} line {either.index[0]}: the comma in {either.iloc[0]} may mark decimals or thousands; "
+            "pass --decimal , or --decimal ."
+        )
+    return max(needing, key=needing.__getitem__)
+
+
+class _Reading:
+    """Gives each column of a grid its role, and notes what it decides."""
+
+    def __init__(self, grid: Grid, path: Path, decimal: str) -> None:
+        self.cells, self.path, self.decimal, self.has_header = grid.cells, path, decimal, grid.has_header
+        self.names: list[str] = list(grid.cells.columns)
+        self.notes = (
+            [] if grid.has_header else ["There is no header, so columns are named by number, from 1."]
+        )
+        if grid.skipped_lines:
+            self.notes.append(
+                f"Lines that are not rows of the table are skipped: {_some(grid.skipped_lines)}."
+            )
+
+    def table(self, target: str | None, groups: str | None, ignore: list[str], keep: list[str]) -> Table:
+        flags = next((name for name in self.names if plain(name) == plain(TRAIN_ONLY)), None)
+        if target is None and flags is None:
+            raise InputError("say which column holds the class, with --target NAME, first or last")
+        target = self._find(target or "reference")
+        labels = self._labels(target)
+        self.cells = self.cells.loc[labels.index]
+
+        kept = {self.names[i] for i in match_columns(self.names, keep)}
+        spent = {target, *(self.names[i] for i in match_columns(self.names, ignore))}
+        if flags:
+            spent |= {name for name in self.names if plain(name) in map(plain, BOOKKEEPING)}
+        if groups is None:
+            group = self._natural_group({target, *kept}, always=bool(flags))
+        else:
+            group = None if groups.lower() == "none" else self._find(groups)
+        if group == target:
+            raise InputError(f"{target} cannot be both the class and the groups; name another column")
+        features = self._features([name for name in self.names if name not in {*spent, group}], kept)
+        return Table(
+            features.to_numpy(float),
+            labels.to_numpy(str),
+            tuple(features.columns),
+            self._groups(group) if group else None,
+            self._train_only(flags) if flags else None,
+            tuple(self.notes),
+        )
+
+    def _find(self, wanted: str) -> str:
+        alike = [name for name in self.names if name == wanted or plain(name) == plain(wanted) != ""]
+        if wanted in alike or len(alike) == 1:
+            return wanted if wanted in alike else alike[0]
+        number = {"first": "1", "last": str(len(self.names))}.get(wanted.lower(), wanted)
+        if number.isdecimal() and 1 <= int(number) <= len(self.names):
+            return self.names[int(number) - 1]
+        names = f"one of {_some(self.names)}" if self.has_header else "no name, since there is no header"
+        raise InputError(
+            f"no single column is called {wanted!r}; give first, last, a number from 1, or {names}"
+        )
+
+    def _labels(self, target: str) -> pd.Series:
+        labels = words(self.cells[target])
+        if (values := numbers(labels, self.decimal)).notna().all():
+            labels = words(values)
+        # 'Normal' and 'normal' are one class. Single letters are codes, in which case can matter.
+        spellings: dict[str, str] = {}
+        merged = {
+            label: spellings.setdefault(label.casefold() if len(label) > 1 else label, label)
+            for label in labels.value_counts().index
+        }
+        if respelt := [f"{label} as {usual}" for label, usual in merged.items() if label != usual]:
+            self.notes.append(f"Classes that differ only in case are merged: {_some(respelt)}.")
+        if len(spellings) < 2:
+            found = f"only the class {labels.iloc[0]}" if spellings else "no classes"
+            raise InputError(f"column {target} holds {found}; comparing needs labelled rows of two or more")
+        if len(spellings) > min(MAX_CLASSES, max(2, 0.75 * len(labels))):
+            raise InputError(
+                f"column {target} has {len(spellings)} values in {len(labels)} rows, too many for classes; "
+                "name another --target"
+            )
+        if unlabelled := len(self.cells) - len(labels):
+            self.notes.append(f"Rows with no class are left out: {unlabelled}.")
+        return labels.map(merged)
+
+    def _natural_group(self, taken: set[str], *, always: bool) -> str | None:
+        for pattern in GROUP_NAMES:
+            for name in self.names:
+                named = name not in taken and re.fullmatch(pattern, plain(name))
+                if named and (always or words(self.cells[name]).str.casefold().duplicated().any()):
+                    return name
+        return None
+
+    def _groups(self, name: str) -> np.ndarray:
+        values = words(self.cells[name]).str.casefold().reindex(self.cells.index)
+        if values.isna().any():
+            raise ReadError(
+                f"{self.path} line {values.isna().idxmax()} has no {name}, by which rows are split; "
+                "fill it in, or pass --groups"
+            )
+        if values.nunique() < 2:
+            raise InputError(
+                f"every row has the same {name}, and a fair test needs an unseen one; add another {name}"
+            )
+        self.notes.append(f"Rows are split by {name}, of which there are {values.nunique()}.")
+        return values.to_numpy(str)
+
+    def _train_only(self, name: str) -> Mask:
+        flags = words(self.cells[name]).str.casefold().reindex(self.cells.index).map(_TRUTH)
+        if flags.isna().any():
+            raise ReadError(f"{self.path} line {flags.isna().idxmax()}: {name} must be True or False")
+        if flags.all():
+            raise InputError(
+                f"every record shaped the model's templates ({name} is True), so no fair test is left; "
+                "add records that the model was not trained on, or make the table with another --model"
+            )
+        if flags.any():
+            self.notes.append(f"Rows whose {name} is True train but are never tested: {flags.sum()}.")
+        return flags.to_numpy(bool)
+
+    def _features(self, names: list[str], kept: set[str]) -> pd.DataFrame:
+        features, left_out = {}, []
+        for name in names:
+            titled = re.fullmatch(IDENTIFIER_NAME, name) or re.fullmatch("|".join(GROUP_NAMES), plain(name))
+            if titled and name not in kept:
+                left_out.append(name)
+            elif (values := self._numbers(name)) is None:
+                indicators = self._indicators(name, kept=name in kept)
+                features |= indicators
+                left_out += [] if indicators else [name]
+            elif _counts_rows(values) and name not in kept:
+                left_out.append(name)
+            else:
+                features[name] = values
+        if not features:
+            raise InputError(
+                "no column is left to learn from; name identifiers that are features with --keep"
+            )
+        if left_out:
+            self.notes.append(
+                f"Identifiers and free text are not features (--keep overrides): {_some(left_out)}."
+            )
+        return pd.DataFrame(features, index=self.cells.index)
+
+    def _numbers(self, name: str) -> pd.Series | None:
+        """The column's values, or ``None`` if it holds words."""
+        values = self.cells[name]
+        if not pd.api.types.is_numeric_dtype(values):
+            text = words(values)
+            text = text[~matching(text, NO_NUMBER)]
+            values = numbers(text, self.decimal)
+            if values.isna().sum() > len(values) / 2:
+                return None
+            if values.isna().any():
+                line = values.isna().idxmax()
+                raise ReadError(
+                    f"{self.path} line {line}: {text[line][:40]!r} in column {name} is not a number; "
+                    "mend it, empty it, or --ignore the column"
+                )
+        values = values.astype(float).reindex(self.cells.index)
+        if np.isinf(values).any():
+            self.notes.append(f"Infinite values in {name} count as missing.")
+        return values.where(np.isfinite(values))
+
+    def _indicators(self, name: str, *, kept: bool) -> dict[str, pd.Series]:
+        """A column of 0 and 1 for each word, or just one for two words. None at all for free text."""
+        text = words(self.cells[name]).str.casefold()
+        levels = sorted(set(text))
+        if kept and len(levels) > MAX_CATEGORIES:
+            raise InputError(
+                f"column {name} has {len(levels)} different words; at most {MAX_CATEGORIES} can be kept"
+            )
+        if not kept and len(levels) > min(MAX_CATEGORIES, max(2, len(text) / 2)):
+            return {}
+        return {f"{name}={level}": (text == level).astype(float) for level in levels[len(levels) == 2 :]}
+
+
+def _counts_rows(values: pd.Series) -> bool:
+    """Whether a column holds a different whole number for each row, in order or with none skipped."""
+    if len(values) < 10 or not (values % 1 == 0).all() or not values.is_unique:
+        return False
+    in_order = values.is_monotonic_increasing or values.is_monotonic_decreasing
+    return bool(in_order or values.max() - values.min() == len(values) - 1)
+
+
+def _some(items: Iterable[object], most: int = 8) -> str:
+    shown = [str(item)[:40] for item in items]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
