@@ -21,7 +21,7 @@ KEPT_CORRECTIONS = ".kept-corrections.json"
 
 _PARTIAL = re.compile(r"\.[0-9a-f]{16}\.part")  # As `io.atomic` names them too.
 
-Writer = Callable[[Path], None]
+Writer = Callable[[Path], object]
 
 
 @dataclass(frozen=True)

@@ -3,20 +3,31 @@
 A command imports what it needs inside its function, so that ``--help`` loads no numerical library.
 """
 
+import gc
 from collections.abc import Sequence
 
-from ecgsig.cli.app import app
 from ecgsig.cli.console import fail
 from ecgsig.errors import EcgsigError, InputError
 
 FAILED = 1
 WRONG_CALL = 2
 
+# Imports make many objects and no garbage. At Python's default of 700, collecting is a third of start-up.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command and exit. A deliberate error, or one from the system, becomes one line."""
+    whole_process = arguments is None
+    if whole_process:
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    from ecgsig.cli.app import app
+
     try:
         app(arguments, prog_name="ecgsig")
     except (EcgsigError, OSError) as error:
         fail(str(error))
         raise SystemExit(WRONG_CALL if isinstance(error, InputError) else FAILED) from None
+    finally:
+        if whole_process:
+            gc.freeze()  # Spares the collections at exit.

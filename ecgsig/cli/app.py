@@ -8,10 +8,13 @@ from ecgsig import __version__
 from ecgsig.cli.bench import bench
 from ecgsig.cli.demo import demo
 from ecgsig.cli.evaluate import evaluate
+from ecgsig.cli.features import features
+from ecgsig.cli.fetch import fetch
 from ecgsig.cli.label import label
+from ecgsig.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, label, evaluate):
+for command in (demo, fetch, label, evaluate, train, features):
     app.command()(command)
 app.add_typer(bench, name="bench")
 

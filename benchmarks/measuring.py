@@ -1,0 +1,67 @@
+"""Time whole commands, as a user would, and print what was measured."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import loky
+
+ECGSIG = (sys.executable, "-m", "ecgsig")
+
+
+@dataclass(frozen=True)
+class Cost:
+    """`cpu_s` includes the command's workers; `peak_mb` is that of its largest process."""
+
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+
+
+def measure(*command: object) -> Cost:
+    """Run a command, which must succeed. Needs Linux or macOS."""
+    with tempfile.TemporaryFile() as log:
+        start = time.perf_counter()
+        process = subprocess.Popen([str(word) for word in command], stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall_s = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"A command under test failed:\n{log.read().decode(errors='replace')}")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(wall_s, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
+
+
+def measure_label(source: Path, *options: object) -> Cost:
+    """``ecgsig label`` into a new folder, so that nothing is resumed."""
+    with tempfile.TemporaryDirectory() as output:
+        return measure(*ECGSIG, "label", source, "-o", output, *options)
+
+
+def mitdb() -> Path:
+    folder = Path(os.environ.get("ECGSIG_DATA", "data")) / "mitdb"
+    if not (folder / "100.hea").exists():
+        sys.exit(f"{folder} is missing; run 'ecgsig fetch mitdb', or set ECGSIG_DATA")
+    return folder
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"^model name\s*: (.+)", info.read_text(), re.MULTILINE) if info.exists() else None
+    processor = named[1] if named else platform.processor() or platform.machine()
+    return f"{processor}, {loky.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def print_markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print()
+    for row in (headings, ["---", *["---:"] * (len(headings) - 1)], *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

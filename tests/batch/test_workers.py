@@ -1,0 +1,93 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from ecgsig.batch import Manifest, label_folder, task, workers
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+
+COMMAND = """
+import signal, sys
+from ecgsig import cli
+from ecgsig.batch import workers
+signal.signal(signal.SIGINT, signal.default_int_handler)
+workers.PROCESSES_FROM = int(sys.argv[1])
+cli.main(sys.argv[2:])
+"""
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_threads_give_the_same_files(many_inputs, many_outputs, out, contents):
+    label_folder(many_inputs, out, jobs=3)
+    assert contents(out) == many_outputs
+
+
+def test_only_a_record_that_kills_its_worker_fails(many_inputs, many_outputs, out, contents, monkeypatch):
+    def crash_on_one(job):
+        return os._exit(1) if job.name == "r050" else task.label_record(job)
+
+    monkeypatch.setattr(workers, "PROCESSES_FROM", 1)
+    monkeypatch.setattr(workers, "label_record", crash_on_one)
+    run = label_folder(many_inputs, out, jobs=2)
+    assert [(r.record, "worker died" in r.reason) for r in run.results if r.status != "ok"] == [
+        ("r050", True)
+    ]
+    differences = {name for name, _ in contents(out).items() ^ many_outputs.items()}
+    assert differences == {"r050.ecgsig", "r050.beats.csv", "summary.csv"}
+
+
+@posix_only
+@pytest.mark.parametrize("processes_from", [1, 1000], ids=["processes", "threads"])
+@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+def test_a_stopped_run_leaves_whole_files_and_the_next_finishes(
+    many_inputs, many_outputs, out, contents, summary, how, processes_from
+):
+    arguments = [
+        sys.executable,
+        "-c",
+        COMMAND,
+        str(processes_from),
+        "label",
+        many_inputs,
+        "-o",
+        out,
+        "-j",
+        "2",
+    ]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as command:
+        wait_for(lambda: len(Manifest(out).results) >= 5)
+        children = psutil.Process(command.pid).children()
+        os.killpg(command.pid, signal.SIGINT) if how == "ctrl-c" else command.kill()
+        errors = command.communicate(timeout=60)[1]
+    wait_for(lambda: not any(map(is_running, children)))
+
+    done = Manifest(out).results
+    assert 5 <= len(done) < 120
+    visible = {name: data for name, data in contents(out).items() if name.startswith("r")}
+    assert visible.items() < many_outputs.items()
+    if how == "ctrl-c":
+        assert command.returncode == 130 and "Traceback" not in errors
+        assert {name for name, row in summary(out).items() if row["status"] == "ok"} == done.keys()
+        assert len(summary(out)) == 120
+
+    (out / f".{'0' * 16}.part").write_bytes(b"half")
+    assert label_folder(many_inputs, out).reused == len(done)
+    assert contents(out) == many_outputs
