@@ -16,7 +16,7 @@ from ecgsig.batch.files import annotation_files, remove_partials
 from ecgsig.batch.manifest import Manifest
 from ecgsig.batch.naming import origin, output_names
 from ecgsig.batch.result import Result, Status
-from ecgsig.batch.review import keep_corrections
+from ecgsig.batch.review import keep_corrections, reviewed_signals
 from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
 from ecgsig.batch.task import Options, Outcome, Task
 from ecgsig.batch.workers import run_locally
@@ -194,6 +194,7 @@ def _plan(
     if manifest.damaged_lines:
         notify(f"{manifest.path} has {manifest.damaged_lines} damaged lines; their records count as not done")
     tasks, missing = [], list(absent)
+    reviewed = reviewed_signals(options.output, manifest.results)
     for source, name in zip(sources, output_names(sources, manifest.results), strict=True):
         previous = manifest.results.get(name)
         if name != source.name and previous is None:
@@ -203,7 +204,9 @@ def _plan(
             notify(
                 f"{options.output} holds another recording named {source.name}, so {source.path} is {name}"
             )
-        tasks.append(Task(source.path, name, origin(source.path), previous, options))
+        tasks.append(
+            Task(source.path, name, origin(source.path), previous, options, {} if previous else reviewed)
+        )
     return tasks, missing
 
 

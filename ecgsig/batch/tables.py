@@ -36,7 +36,7 @@ def write_beats(path: Path, beats: Beats) -> None:
 
 def summary_row(result: Result) -> list[Any]:
     """The values of `SUMMARY_COLUMNS`, ``None`` where there is none."""
-    described = [result.record, result.status, result.reason, " ".join(result.leads), result.fs]
+    described = [result.record, result.status, result.reason, ",".join(result.leads), result.fs]
     return [*described, *map(result.figures.get, FIGURES)]
 
 

@@ -3,8 +3,8 @@
 import errno
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -43,17 +43,28 @@ class Options:
 
 @dataclass(frozen=True)
 class Task:
-    """Label `path` as `name`, unless `previous` shows that this has been done."""
+    """Label `path` as `name`, unless `previous` shows that this has been done.
+
+    `reviewed` gives, by fingerprint, the corrections that the folder keeps under other names.
+    """
 
     path: Path
     name: str
     origin: str
     previous: Result | None
     options: Options
+    reviewed: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def files(self) -> FileSet:
         return FileSet(str(self.options.output / self.name), self.previous.outputs if self.previous else {})
+
+    def corrections_file(self, signal: str) -> Path | None:
+        """Where the folder keeps this record's corrections, if it has any."""
+        for name in (self.name, self.reviewed.get(signal)):
+            if name and (path := self.options.output / (name + KEPT_CORRECTIONS)).exists():
+                return path
+        return None
 
 
 @dataclass(frozen=True)
@@ -104,7 +115,7 @@ def _label(task: Task, watch: Watcher) -> Outcome:
     record = io.read(task.path, lead=options.lead, fs=options.fs)
     signal = io.fingerprint(_watched(record, lambda fraction: watch(0)))
     positions = _given_positions(task, record)
-    corrections = _kept_corrections(files.path(KEPT_CORRECTIONS), signal)
+    corrections = _kept_corrections(task, signal)
     result = _provenance(task, record, signal, positions, corrections)
     if not options.force and (done := _already_done(task, result)):
         return Outcome(done, reused=True)
@@ -167,8 +178,9 @@ def _given_positions(task: Task, record: Record) -> Samples | None:
     return samples[samples < record.length]
 
 
-def _kept_corrections(path: Path, signal: str) -> Corrections | None:
-    if not path.exists():
+def _kept_corrections(task: Task, signal: str) -> Corrections | None:
+    path = task.corrections_file(signal)
+    if path is None:
         return None
     corrections = Corrections.load(path)
     if corrections.fingerprint != signal:
@@ -176,6 +188,8 @@ def _kept_corrections(path: Path, signal: str) -> Corrections | None:
             f"{path} holds corrections made on other samples; restore the recording and the --lead and --fs "
             "that were reviewed, or move that file away to label without it"
         )
+    if path != (own := task.files.path(KEPT_CORRECTIONS)):
+        corrections.save(own)
     return corrections
 
 

@@ -19,7 +19,7 @@ from ecgsig.sample import SAMPLE
 
 # Threads start at once, and long records seldom hold the GIL. Short ones mostly do, and from about this
 # many records, processes win back the second that they take to start (benchmarks/many_records.py).
-PROCESSES_FROM = 400
+PROCESSES_FROM = 200
 TICK_S = 0.25  # Between looks at the progress inside long records, and at whether the parent lives.
 WARM_UP_S = 20
 
@@ -70,7 +70,9 @@ def _in_threads(queue: deque[Task], collector: Collector, jobs: int) -> None:
         finally:
             fractions.pop(task.name, None)
 
-    pool = ThreadPoolExecutor(jobs)
+    pool = ThreadPoolExecutor(
+        jobs, initializer=threadpool_limits, initargs=(1, "openmp")
+    )  # A limit per thread.
     try:
         _drain(queue, {}, lambda task: pool.submit(work, task), collector, 2 * jobs, fractions)
     finally:

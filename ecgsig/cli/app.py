@@ -6,6 +6,7 @@ import typer
 
 from ecgsig import __version__
 from ecgsig.cli.bench import bench
+from ecgsig.cli.compare import compare
 from ecgsig.cli.demo import demo
 from ecgsig.cli.evaluate import evaluate
 from ecgsig.cli.features import features
@@ -14,7 +15,7 @@ from ecgsig.cli.label import label
 from ecgsig.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fetch, label, evaluate, train, features):
+for command in (demo, fetch, label, evaluate, train, features, compare):
     app.command()(command)
 app.add_typer(bench, name="bench")
 

@@ -19,7 +19,7 @@ INTERRUPTED = 130  # As shells report Ctrl-C.
 def label(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Files, WFDB record names or folders.", readable=False),
+        typer.Argument(metavar="PATH", help="Files, WFDB record names or folders.", readable=False),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The folder to write to.")],
     records: Records = None,

@@ -43,6 +43,15 @@ def test_corrections_outlive_their_file_and_add_up(inputs, out, correct):
     assert reviewed(out) == {2: "Q", 3: "F"}
 
 
+def test_corrections_follow_a_recording_to_a_new_output_name(inputs, out, correct):
+    label_folder(inputs, out, corrections=correct(2, "Q"))
+    label_folder(inputs.parent, out, records="b")
+    assert reviewed(out / "in") == {2: "Q"}
+    (out / "in/b.kept-corrections.json").unlink()
+    label_folder(inputs.parent, out, records="b")
+    assert (reviewed(out / "in"), reviewed(out)) == ({}, {2: "Q"})
+
+
 def test_another_recording_refuses_them(inputs, out, correct, contents):
     before = contents(out)
     with pytest.raises(InputError, match=r"another recording \(b\)"):
