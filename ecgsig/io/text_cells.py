@@ -29,6 +29,7 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _DAY = r"\d{1,4}[-./ ] ?(?:\d{1,2}|[^\W\d]{3,9}\.?)[-./ ] ?\d{1,4}|[^\W\d]{3,9}\.? \d{1,2},? \d{4}"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:?\d\d)?")
 _DATE = re.compile(_DAY)
 _CLOCK = re.compile(
     rf"\[?(?:(?P<day>{_DAY}|\d+ days?),?[T _]+)?"
@@ -95,13 +96,27 @@ class Clock:
     _day_numbers: list[np.ndarray] = field(default_factory=list)
     _days: dict[str, int] = field(default_factory=lambda: {"": 0})
     _has_hours: bool = False
+    _has_fractions: bool = False
+    _is_iso: bool | None = None
+
+    @property
+    def is_ambiguous(self) -> bool:
+        """Whether every time is like 12:30, which may be in minutes or in hours."""
+        return not (self._is_iso or self._has_hours or self._has_fractions)
 
     def add(self, cells: pd.Series, day_cells: pd.Series | None = None) -> None:
+        if self._is_iso is None:
+            self._is_iso = _ISO.fullmatch(str(cells.iloc[0])) is not None
+        if self._is_iso:  # The commonest spelling, and one that pandas reads ten times as fast.
+            stamps = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
+            self._seconds.append((stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(np.float64))
+            return
         parts = cells.str.strip(PADDING).str.extract(f"^{_CLOCK.pattern}$")
         hours, minutes, seconds, zone_h, zone_m = (
             parts[name].astype(float).to_numpy() for name in ("h", "m", "s", "zone_h", "zone_m")
         )
         self._has_hours |= not np.isnan(hours).all()
+        self._has_fractions |= bool(parts["fraction"].notna().any())
         if parts["half"].notna().any():
             hours = hours % 12 + 12 * parts["half"].str.lower().eq("pm").to_numpy(bool)
         zone_s = np.nan_to_num(zone_h) * HOUR_S + np.copysign(np.nan_to_num(zone_m) * 60, zone_h)
@@ -116,6 +131,8 @@ class Clock:
     def seconds(self) -> Floats:
         """Seconds from an arbitrary origin, NaN where a cell held no time."""
         seconds = np.concatenate(self._seconds)
+        if self._is_iso:
+            return seconds
         if len(self._days) > 2 and (days := _day_counts(list(self._days)[1:])) is not None:
             return seconds + np.append(np.nan, days)[np.concatenate(self._day_numbers)] * DAY_S
         period = DAY_S if self._has_hours else HOUR_S

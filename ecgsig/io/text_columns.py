@@ -128,11 +128,10 @@ def _column(layout: Layout, position: int, name: str, unit: str) -> Column:
     kind, cells = layout.kinds[position], [row[position] for row in layout.rows]
     if kind == "clock":
         clock = Clock()
-        clock.add(pd.Series(cells[: 20 * MIN_ROWS], dtype=object))
+        clock.add(pd.Series(cells, dtype=object))
         values = clock.seconds()
-        return Column(
-            position, name, "", "clock" if _steps(values).any() else "ignored", NumberStyle(), values
-        )
+        is_useful = _steps(values).any() and not clock.is_ambiguous
+        return Column(position, name, "", "clock" if is_useful else "ignored", NumberStyle(), values)
     if kind == "number":
         style = NumberStyle.of([cell for cell in set(cells) if kind_of_cell(cell) == "number"])
         values = style.parse(pd.Series(cells, dtype=object))
@@ -149,13 +148,17 @@ def _role(name: str, unit: str, values: Floats) -> Role:
     moves = steps[steps != 0]
     is_one_way = len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) > 0.95
     counts = len(steps) > 0 and max(np.mean(steps == 1), np.mean(steps == -1)) > 0.7
+    if (
+        kind_of(name) == "ecg"
+        and not counts
+        and not (is_one_way and (len(moves) > MIN_ROWS / 5 or names_time(name)))
+    ):
+        return "signal"
     if names_time(name) or seconds_in(unit):
         is_axis = is_one_way or (len(moves) > 0 and kind_of(name) != "other" and names_time(name))
         return "time" if is_axis else "ignored"
     if counts:
         return "counter"
-    if kind_of(name) == "ecg" and not (is_one_way and len(moves) > MIN_ROWS / 5):
-        return "signal"
     if is_one_way and len(moves) > 1:
         return "ignored" if names_counter(name) or kind_of(name) == "other" else "time"
     return "ignored" if re.fullmatch(RATE_NAME, name, re.IGNORECASE) else "signal"

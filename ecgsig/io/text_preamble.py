@@ -42,15 +42,15 @@ _FIELD_NAME = re.compile(
 )
 
 RATE_NAME = (
-    r"sampl\w*[ _-]?(?:rate|freq\w*)|\bfs|\bsfreq|\bs_?rate|abtast(?:rate|frequenz)|messrate|"
+    r"sampl\w{0,3}[ _-]?(?:rate|freq\w{0,6})|\bfs|\bsfreq|\bs_?rate|abtast(?:rate|frequenz)|messrate|"
     r"fr.quence d..chantillonnage|frecuencia de muestreo|frequenza di campionamento|^\W*(?:rate|frequency)"
 )
 _VALUE = r"(?P<value>-?\d+(?:[.,]\d+|[ '\u00a0\u202f]\d{3}\b)?(?:e[-+]?\d+)?)"
-_HERTZ = r"k?hz|k?hertz|sps|samples ?(?:/|per) ?s\w*"
+_HERTZ = r"k?hz|k?hertz|sps|samples ?(?:/|per) ?s\w{0,5}"
 _STATEMENTS = [
     rf"(?:{RATE_NAME}|sampled at|sampling)(?:[\W_]|in\b)*?(?P<before>{_HERTZ})?\W*?"
     rf"{_VALUE}\W*(?P<unit>{_HERTZ})?",
-    rf"(?:sampl\w*[ _-]?(?:interval|period)|^\W*(?:interval|dt|delta[ _]?[tx]))[\W_]*?"
+    rf"(?:sampl\w{0, 3}[ _-]?(?:interval|period)|^\W*(?:interval|dt|delta[ _]?[tx]))[\W_]*?"
     rf"(?P<before>{_ANY_TIME_UNIT})?\W*?{_VALUE}\W*(?P<unit>(?:{_ANY_TIME_UNIT})\b)?",
     rf"(?<![\d.,]){_VALUE} ?(?P<before>)"
     rf"(?P<unit>sps\b|samples ?(?:/|per) ?s|(?:{_ANY_TIME_UNIT})(?=/sample))",
@@ -77,6 +77,8 @@ def split_unit(heading: str) -> tuple[str, str]:
         name, unit = bracketed.groups()
         if _UNIT.fullmatch(unit) or (name and kind_of(unit) == "unknown"):
             return name, unit
+    if len(heading) == 3 and kind_of(heading) == "ecg":
+        return heading, ""  # The EASI leads A-S and E-S are not in seconds.
     if trailing := _TRAILING_UNIT.fullmatch(heading) or re.fullmatch(r"(time\w*?)(Ms|Us|Ns|Sec)", heading):
         return trailing[1], trailing[2]
     return heading, heading if seconds_in(heading) else ""
@@ -87,14 +89,16 @@ def stated_rates(layout: Layout) -> set[float]:
     rates = set()
     for line in layout.preamble:
         for number, pattern in enumerate(_STATEMENTS):
-            for found in re.finditer(pattern, re.sub(r"\W{20,}", " ", line), re.IGNORECASE):
+            for found in re.finditer(pattern, re.sub(r"[\W_]{20,}|\d{30,}", " ", line), re.IGNORECASE):
                 unit, text = (found["unit"] or found["before"] or "").lower(), found["value"]
                 if "," in text and layout.separator == "," and not found["unit"]:
                     text = text.partition(",")[0]  # The next cell.
                 value = float(re.sub(r"[^\de.+-]", "", text.lower().replace(",", ".")))
                 if size := seconds_in(unit):
                     rates.add(1 / (value * size) if value * size else 0.0)
-                elif number != 1 and (unit or not re.match(r"\W*(rate|frequency)", found[0], re.I)):
+                elif number != 1 and (
+                    unit or not re.match(r"\W*(rate|frequency|sampling\W*\d)", found[0], re.I)
+                ):
                     is_grouped = value < MIN_FS and re.fullmatch(r"\d+[.,]\d{3}", text)
                     rates.add(value * 1000 if unit.startswith("k") or is_grouped else value)
     return {round(rate, 6) for rate in rates}

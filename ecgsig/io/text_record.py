@@ -18,6 +18,7 @@ from ecgsig.record import Record, check_limits
 
 MAX_BYTES = 4 << 30
 AGREEMENT = 0.02  # A device's true rate is this close to its nominal one.
+MIN_PRECISION = 0.1  # A clock that ticks only a few times in the whole file gives no rate.
 # Units of time lie a thousandfold apart, so at most one of them gives a rate in these ranges.
 RATES_IN_SECONDS = (50.0, 5000.0)
 RATES_IN_SMALLER_UNITS = (100.0, 2048.0)
@@ -104,7 +105,7 @@ def _timed_rows(samples: Floats, times: Floats) -> tuple[Floats, Floats]:
 
 def _rate(table: Table, axis: Column, sampling: Sampling, fs: float | None) -> float:
     unit_s = axis.unit_s or (None if table.rates else _only_possible_unit(axis, sampling))
-    if unit_s is None:
+    if unit_s is None or sampling.precision > MIN_PRECISION:
         return _given_rate(table, fs)
     rate = sampling.rate(unit_s)
     nominal = min(table.rates or {fs or rate}, key=lambda stated: abs(stated - rate))
@@ -141,5 +142,7 @@ def _no_rate(table: Table) -> ReadError:
     if table.rates:
         rates = " and ".join(f"{rate:g}" for rate in sorted(table.rates))
         return ReadError(f"{table.path} states sampling rates of {rates} Hz; pass the ECG's with --fs")
-    unitless = f", and {table.axis.title} has no unit" if table.axis and table.axis.role == "time" else ""
-    return ReadError(f"{table.path} states no sampling rate{unitless}; pass --fs")
+    hint = ""
+    if table.axis and table.axis.role != "counter":
+        hint = f", and {table.axis.title} {'is too coarse' if table.axis.unit_s else 'has no unit'}"
+    return ReadError(f"{table.path} states no sampling rate{hint}; pass --fs")

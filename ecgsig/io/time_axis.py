@@ -113,7 +113,7 @@ def _lasting_gaps(times: Floats, steps: Floats) -> Mask:
     lag = max(1, min(len(times) // 8, 8192))
     period = max(float(np.median(times[lag:] - times[:-lag])) / lag, 0.0)
     usual = max(float(np.quantile(steps[steps > 0], 0.9, method="lower")), period)
-    packet_rows = len(steps) // max(1, np.count_nonzero(steps > period / 2))
+    packet_rows = len(steps) // max(1, int(np.sum(steps > period / 2)))
     window = max(SETTLE_ROWS, SETTLE_PACKETS * packet_rows)
     lateness = times - period * np.arange(len(times))
     floors = np.minimum.reduceat(lateness, np.arange(0, len(times), window))

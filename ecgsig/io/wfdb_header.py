@@ -6,7 +6,7 @@ damaged header would give wrong results and a sound one could fail. Comments and
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ecgsig.errors import ReadError
@@ -59,9 +59,11 @@ def read_header(path: Path) -> Header:
     except OSError as error:
         raise ReadError(f"cannot read {path}: {error.strerror}") from error
     try:
-        lines = [line.strip() for line in text.split("\n")]
+        lines = [line.strip() for line in text.rstrip("\0\x1a").split("\n")]
+        if " " in path.stem:  # The format has no way to quote a name, so this one is found again below.
+            lines = [re.sub(rf"^{re.escape(path.stem)}(?=[ ./])", "record", line) for line in lines]
         return _parse(path, [line for line in lines if line and not line.startswith("#")])
-    except ValueError as error:
+    except (ValueError, OSError) as error:
         raise ReadError(f"{path} is not a valid WFDB header: {error}") from None
 
 
@@ -69,7 +71,7 @@ def _parse(path: Path, lines: list[str]) -> Header:
     fields = lines[0].split() if lines else []
     if len(fields) < 2:
         raise ValueError("it has no record line")
-    _, segmented, segments = fields[0].partition("/")
+    name, segmented, segments = fields[0].partition("/")
     what = "segments" if segmented else "signals"
     count = _count(segments if segmented else fields[1], f"number of {what}")
     rate = _number(re.split(r"[/(]", fields[2])[0], "sampling rate") if len(fields) > 2 else DEFAULT_FS
@@ -80,7 +82,19 @@ def _parse(path: Path, lines: list[str]) -> Header:
         raise ValueError(f"it announces {count} {what} and describes {len(lines) - 1}")
     if segmented:
         return Header(path, rate, frames, segments=tuple(_segment(line) for line in lines[1:]))
-    return Header(path, rate, frames, signals=tuple(_signal(line, i) for i, line in enumerate(lines[1:])))
+    signals = (_signal(line, number) for number, line in enumerate(lines[1:]))
+    return Header(path, rate, frames, signals=tuple(_renamed(signal, name, path) for signal in signals))
+
+
+def _renamed(signal: Signal, old_name: str, header: Path) -> Signal:
+    """People rename ``100.hea`` and ``100.dat`` together, and leave the old name inside the header."""
+    stem, dot, extension = signal.file.rpartition(".")
+    if (
+        stem == old_name != header.stem
+        and (file := header.with_name(header.stem + dot + extension)).is_file()
+    ):
+        return replace(signal, file=file.name)
+    return signal
 
 
 def _segment(line: str) -> tuple[str, int]:

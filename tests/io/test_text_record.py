@@ -85,6 +85,8 @@ TIMED = {
         lambda i, t, v: f"{i % 256},{t},{i % 50},{v},60,{'cough' * (i == 9)}",
     ),
     "unnamed extras": ("", lambda i, t, v: f"{i % 16} {t} 1 {i // 700 % 2} {v}"),
+    "lead like a unit": ("t,E-S", lambda i, t, v: f"{t},{v}"),
+    "named after the ECG": ("ecg_time,ecg realtime", lambda i, t, v: f"{t},{v}"),
     "subject column": ("subject,time,ecg", lambda i, t, v: f"7,{t},{v}"),
     "ragged": ("time,ecg,event", lambda i, t, v: f"{t},{v}" + ",press" * (i % 400 == 9)),
     "empty rows": ("time,ecg", lambda i, t, v: f"{t},{v}" + "\n\n," * (i % 100 == 0)),
@@ -140,6 +142,9 @@ def test_encodings_and_line_ends(save, ecg, encoding, end):
         ("'sample #','MLII'", lambda i, t, v: f"{i},{v}"),
         ("time,ecg", lambda i, t, v: f"{i},{v}"),
         ("", lambda i, t, v: f"{4 * i},{v}"),
+        ("time,ecg", lambda i, t, v: f"12:{i // 1000:02},{v}"),
+        ("time [ms],ecg", lambda i, t, v: f"{1.600004998e12 + 4 * i:.5E},{v}"),
+        ("Sampling: 12 bit", lambda i, t, v: str(v)),
         ("Heart rate,60\nFrequency,50", lambda i, t, v: str(v)),
     ],
 )

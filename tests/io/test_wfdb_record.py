@@ -95,6 +95,15 @@ def test_spaces_dots_and_accents_in_a_path(tmp_path, write_record, counts, suffi
     np.testing.assert_array_equal(record.read(), counts / 40)
 
 
+@pytest.mark.parametrize("name_inside", ["rec", "patient 7"])
+def test_a_record_whose_files_were_renamed(tmp_path, write_record, counts, name_inside):
+    path = write_record()
+    path.with_suffix(".dat").rename(tmp_path / "patient 7.dat")
+    (tmp_path / "patient 7.hea").write_text(path.with_suffix(".hea").read_text().replace("rec", name_inside))
+    write_record(samples=-counts)  # Another recording now has the old name.
+    np.testing.assert_array_equal(read(tmp_path / "patient 7").read(), counts / 40)
+
+
 def test_a_span_of_ten_days_costs_only_the_span(tmp_path):
     length = 10 * 86_400 * 360
     with (tmp_path / "long.dat").open("wb") as file:
@@ -203,30 +212,8 @@ TOKENS = st.sampled_from(ODD_TOKENS.split("|"))
 @given(edits=st.lists(st.tuples(st.integers(0, 21), TOKENS | st.text(max_size=4)), min_size=1, max_size=3))
 def test_fuzzed_headers_are_read_or_refused(tmp_path, counts, edits):
     counts.astype("<i2").tofile(tmp_path / "rec.dat")
-    tokens = [
-        "rec",
-        "2",
-        "360",
-        "3600\n",
-        "rec.dat",
-        "16",
-        "40/mV",
-        "16",
-        "0",
-        "0",
-        "0",
-        "0",
-        "II\n",
-        "rec.dat",
-        "16",
-        "40/mV",
-        "16",
-        "0",
-        "0",
-        "0",
-        "0",
-        "V1",
-    ]
+    header = "rec 2 360 3600\n " + "rec.dat 16 40/mV 16 0 0 0 0 II\n " * 2
+    tokens = header.split(" ")
     for position, token in edits:
         tokens[position] = token + "\n" * tokens[position].endswith("\n")
     (tmp_path / "rec.hea").write_text(" ".join(tokens), encoding="utf-8")

@@ -1,0 +1,63 @@
+"""From a file of each format to its beats."""
+
+import edfio
+import numpy as np
+import pandas as pd
+import pytest
+
+import ecgsig
+from ecgsig.errors import NoEcgError, ReadError
+from ecgsig.io import find, read
+
+EXPORTS = {
+    "chest-strap.txt": 130,
+    "elapsed-time-units-row.csv": 360,
+    "one-column.txt": None,
+    "opensignals.txt": 1000,
+    "sample-index-adc.csv": None,
+    "spreadsheet-semicolon.csv": 250,
+    "watch.csv": 512.5,
+}
+
+
+@pytest.mark.parametrize(("name", "own_fs"), EXPORTS.items())
+def test_every_export_gives_the_expected_beats(database, name, own_fs):
+    folder = database("exports")
+    expected = pd.read_csv(folder / "expected-beats.csv")
+    if own_fs is None:
+        with pytest.raises(ReadError, match="pass --fs"):
+            read(folder / name)
+    record = read(folder / name, fs=None if own_fs else 360)
+    assert (record.fs, record.duration_s) == (own_fs or 360, 30)
+    beats = ecgsig.label(record)
+    assert beats.labels.tolist() == expected["label"].tolist()
+    np.testing.assert_allclose(beats.times_s, expected["time_s"], atol=0.075)
+
+
+def test_every_kind_of_wfdb_record_is_labelled_or_skipped(database):
+    skipped = []
+    for source in find(database("wfdb-formats")):
+        try:
+            record = read(source.path)
+        except NoEcgError:
+            skipped.append(source.path.stem)
+            continue
+        beats = ecgsig.label(record)
+        assert not np.isnan(record.read()[beats.samples]).all(axis=1).any(), source.name
+        readable = record.length - sum(span.stop - span.start for span in beats.spans_of("unreadable", "vf"))
+        assert readable > record.length / 2, source.name
+        assert 40 < len(beats) / (readable / record.fs / 60) < 160, source.name
+    assert skipped == ["binformats", "s25047-2704-05-04-10-44n"]
+
+
+def test_one_signal_gives_the_same_beats_in_every_format(tmp_path, write_record, counts):
+    write_record("as-wfdb")
+    ranges = {"physical_range": (-32767, 32767), "digital_range": (-32767, 32767)}
+    leads = dict(zip(["MLII", "V1"], counts.T.astype(float), strict=True))
+    edfio.Edf([edfio.EdfSignal(x, 360, label=name, **ranges) for name, x in leads.items()]).write(
+        tmp_path / "as.edf"
+    )
+    pd.DataFrame({"time": np.arange(len(counts)) / 360, **leads}).to_csv(tmp_path / "as.csv")
+    first, *others = (ecgsig.label(read(source.path)) for source in find(tmp_path))
+    assert len(first) > 10
+    assert [beats.samples.tolist() for beats in others] == [first.samples.tolist()] * 2
