@@ -109,7 +109,8 @@ class Clock:
             self._is_iso = _ISO.fullmatch(str(cells.iloc[0])) is not None
         if self._is_iso:  # The commonest spelling, and one that pandas reads ten times as fast.
             stamps = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
-            self._seconds.append((stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(np.float64))
+            micros = stamps.to_numpy("datetime64[us]")  # Nanoseconds would overflow on a garbled year.
+            self._seconds.append((micros - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
             return
         parts = cells.str.strip(PADDING).str.extract(f"^{_CLOCK.pattern}$")
         hours, minutes, seconds, zone_h, zone_m = (

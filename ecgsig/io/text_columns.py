@@ -102,7 +102,7 @@ def is_recording(path: Path) -> bool:
         table = read_table(path)
     except NoEcgError:
         return False
-    except (ReadError, OSError):
+    except Exception:  # Whatever is wrong must fail this file when it is read, and not end the search.
         return True
     is_long = len(table.layout.rows) >= MIN_ROWS
     is_named = any(kind_of(column.name) == "ecg" for column in table.signals)

@@ -267,6 +267,7 @@ def test_a_recording_of_something_else_is_skipped_with_its_names(save):
         ("time,ecg", lambda i, t, v: commas(f"{t:.3f},{v:.3f}"), "both separator and decimal mark"),
         ("time;ecg", lambda i, t, v: f"{t};{v} mV", "not numbers, the first being '-0.245 mV'"),
         ("time;ecg", lambda i, t, v: f"{t};{v if i < 1000 else commas(str(v))}", "write all numbers one way"),
+        ("time,ecg", lambda i, t, v: f"{7692 if i == 9 else 2021}-01-01 00:00:{t:06.3f},{v}", "goes back"),
         ("time,lead,value", lambda i, t, v: f"{t},I,{v}\n{t},II,{v}", "mixes leads"),
         (",".join(["0.5"] * 2000), lambda i, t, v: None, "one sample a row"),
     ],
