@@ -43,7 +43,6 @@ class Manifest:
         self.models: dict[str, dict[str, str]] = {}
         self.files: dict[str, str] = {}
         self.damaged_lines = 0
-        self._lines = 0
         self._appendable = False
         if self.path.exists():
             self._load()
@@ -61,15 +60,15 @@ class Manifest:
             self._append(_file_line(name, sha256))
 
     def compact(self) -> None:
-        """Drop the lines that later ones have replaced."""
-        if self._lines > len(self.results) + len(self.models) + len(self.files):
-            self._rewrite()
+        """Drop the lines that later ones have replaced, and sort the rest, whichever worker was first."""
+        with io.atomic(self.path) as partial, partial.open("w", encoding="ascii") as file:
+            file.writelines(json.dumps(line) + "\n" for line in self._current_lines())
+        self._appendable = True
 
     def _load(self) -> None:
         with self.path.open("rb") as file:
             self._check_header(last := file.readline(1000))
             for last in file:
-                self._lines += 1
                 try:
                     self._take(json.loads(last))
                 except (ValueError, KeyError, TypeError, RecursionError):
@@ -99,7 +98,7 @@ class Manifest:
 
     def _append(self, line: dict[str, Any]) -> None:
         if not self._appendable:
-            self._rewrite()
+            self.compact()
         self._appendable = False  # Until the line is known to be whole.
         try:
             with self.path.open("a", encoding="ascii") as file:
@@ -108,13 +107,6 @@ class Manifest:
             raise io.WriteError(f"cannot write {self.path}: {error.strerror}") from error
         self._take(line)
         self._appendable = True
-        self._lines += 1
-
-    def _rewrite(self) -> None:
-        lines = list(self._current_lines())
-        with io.atomic(self.path) as partial, partial.open("w", encoding="ascii") as file:
-            file.writelines(json.dumps(line) + "\n" for line in lines)
-        self._lines, self._appendable = len(lines) - 1, True
 
     def _current_lines(self) -> Iterator[dict[str, Any]]:
         yield {"format": FORMAT, "version": VERSION}

@@ -1,7 +1,6 @@
 """Label files and folders into an output folder."""
 
 import logging
-import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -22,6 +21,7 @@ from ecgsig.batch.task import Options, Outcome, Task
 from ecgsig.batch.workers import run_locally
 from ecgsig.errors import EcgsigError, InputError, ReadError
 from ecgsig.labelling.corrections import Corrections
+from ecgsig.record import MAX_FS, MIN_FS
 from ecgsig.scoring.splits import select
 
 if TYPE_CHECKING:
@@ -161,8 +161,8 @@ class _Ledger:
 
 
 def _check(*, fs: float | None, jobs: int | None, at: str | None) -> None:
-    if fs is not None and not 0 < fs < math.inf:
-        raise InputError(f"--fs must be a positive number of hertz, not {fs}")
+    if fs is not None and not MIN_FS <= fs <= MAX_FS:
+        raise InputError(f"--fs must be from {MIN_FS:g} to {MAX_FS:g} Hz, not {fs:g}")
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {jobs}; leave it out to use every core")
     if at is not None and (not at or Path(at).name != at):

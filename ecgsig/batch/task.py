@@ -88,6 +88,8 @@ def label_record(task: Task, watch: Watcher | None = None) -> Outcome:
         if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             raise io.WriteError(f"{error}; make room, then run the same command to finish") from None
         return give_up(task, str(error))
+    except OSError as error:
+        return give_up(task, f"{error.filename or task.path}: {error.strerror or error}")
     except MemoryError:
         return give_up(task, f"{task.path}: out of memory; try fewer --jobs")
     except Exception as error:  # A fault met on one record must not cost the others.

@@ -4,6 +4,8 @@ A command imports what it needs inside its function, so that ``--help`` loads no
 """
 
 import gc
+import io
+import sys
 from collections.abc import Sequence
 
 from ecgsig.cli.console import fail
@@ -21,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     whole_process = arguments is None
     if whole_process:
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # For a name that the console cannot show.
     from ecgsig.cli.app import app
 
     try:

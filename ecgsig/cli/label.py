@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ecgsig.cli.console import fail, say
-from ecgsig.cli.options import CorrectionFiles, ModelFile, Records
+from ecgsig.cli.options import CorrectionFiles, Lead, ModelFile, Rate, Records
 from ecgsig.cli.progress import announce_compiling, progress
 
 if TYPE_CHECKING:
@@ -23,12 +23,8 @@ def label(
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The folder to write to.")],
     records: Records = None,
-    lead: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Use only this signal, or these between commas.")
-    ] = None,
-    fs: Annotated[
-        float | None, typer.Option(metavar="HZ", help="The sampling rate of text files that state none.")
-    ] = None,
+    lead: Lead = None,
+    fs: Rate = None,
     model: ModelFile = None,
     at: Annotated[
         str | None,

@@ -9,6 +9,12 @@ Records = Annotated[
     str | None,
     typer.Option("--records", metavar="LIST", help="Only these records: names, ds1 or ds2, between commas."),
 ]
+Lead = Annotated[
+    str | None, typer.Option("--lead", metavar="NAME", help="Use only this signal, or these between commas.")
+]
+Rate = Annotated[
+    float | None, typer.Option("--fs", metavar="HZ", help="The sampling rate of text files that state none.")
+]
 ModelFile = Annotated[
     Path | None,
     typer.Option("--model", metavar="FILE", help="A model from 'ecgsig train', instead of the shipped one."),

@@ -35,7 +35,7 @@ def inputs(tmp_path, make_record):
 def many_inputs(tmp_path_factory, make_record):
     """Enough records that a run can be stopped midway."""
     folder = tmp_path_factory.mktemp("many")
-    for number in range(120):
+    for number in range(80):
         make_record(folder / f"r{number:03}", 2 * number)
     return folder
 

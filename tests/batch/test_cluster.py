@@ -46,15 +46,15 @@ def test_a_killed_worker_changes_nothing(dask, many_inputs, many_outputs, out, c
     killed_at = []
 
     def progress(done, total):
-        if done >= 10 and not killed_at:
+        if done >= 3 and not killed_at:
             killed_at.append(done)
             victim.kill()
 
     monkeypatch.chdir(many_inputs)
-    assert label_folder(".", out, scheduler=dask.address, progress=progress).counts == {"ok": 120}
-    assert killed_at[0] < 120
+    assert label_folder(".", out, scheduler=dask.address, progress=progress).counts == {"ok": 80}
+    assert killed_at[0] < 80
     assert contents(out) == many_outputs
-    assert label_folder(".", out, scheduler=dask.address).reused == 120
+    assert label_folder(".", out, scheduler=dask.address).reused == 80
 
 
 def test_a_cluster_without_workers_is_not_waited_for_for_ever(dask, inputs, out, summary, monkeypatch):

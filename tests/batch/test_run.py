@@ -212,6 +212,6 @@ class TestWritingAmongTheInputs:
 def test_two_runs_at_once_both_reach_the_summary(many_inputs, many_outputs, out, contents):
     headers = sorted(many_inputs.glob("*.hea"))
     with ThreadPoolExecutor(2) as pool:
-        runs = list(pool.map(lambda part: label_folder(part, out, jobs=1), [headers[:70], headers[50:]]))
+        runs = list(pool.map(lambda part: label_folder(part, out, jobs=1), [headers[:50], headers[30:]]))
     assert sum(run.reused for run in runs) == 20
     assert contents(out) == many_outputs

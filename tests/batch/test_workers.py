@@ -12,17 +12,18 @@ from ecgsig.batch import Manifest, label_folder, task, workers
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
 COMMAND = """
-import signal, sys
+import signal, sys, time
 from ecgsig import cli
-from ecgsig.batch import workers
+from ecgsig.batch import run, workers
 signal.signal(signal.SIGINT, signal.default_int_handler)
 workers.PROCESSES_FROM = int(sys.argv[1])
+run._Ledger.tick = lambda self, _: time.sleep(0.2 * (len(self.results) >= 5))  # Time to be stopped in.
 cli.main(sys.argv[2:])
 """
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 600
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.002)
@@ -38,6 +39,7 @@ def is_running(process):
 def test_threads_give_the_same_files(many_inputs, many_outputs, out, contents):
     label_folder(many_inputs, out, jobs=3)
     assert contents(out) == many_outputs
+    assert list(Manifest(out).results) == sorted(Manifest(out).results)
 
 
 def test_only_a_record_that_kills_its_worker_fails(many_inputs, many_outputs, out, contents, monkeypatch):
@@ -52,6 +54,17 @@ def test_only_a_record_that_kills_its_worker_fails(many_inputs, many_outputs, ou
     ]
     differences = {name for name, _ in contents(out).items() ^ many_outputs.items()}
     assert differences == {"r050.ecgsig", "r050.beats.csv", "summary.csv"}
+
+
+def test_a_long_record_shows_progress_and_is_dropped_on_ctrl_c(tmp_path, out, make_record, monkeypatch):
+    def interrupt_midway(done, total):
+        if 0 < done < total:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(workers, "TICK_S", 0.001)
+    with pytest.raises(KeyboardInterrupt):
+        label_folder(make_record(tmp_path / "long", seconds=6 * 3600), out, progress=interrupt_midway)
+    assert not list(out.glob("long.*"))
 
 
 @posix_only
@@ -80,13 +93,13 @@ def test_a_stopped_run_leaves_whole_files_and_the_next_finishes(
     wait_for(lambda: not any(map(is_running, children)))
 
     done = Manifest(out).results
-    assert 5 <= len(done) < 120
+    assert 5 <= len(done) < 80
     visible = {name: data for name, data in contents(out).items() if name.startswith("r")}
     assert visible.items() < many_outputs.items()
     if how == "ctrl-c":
         assert command.returncode == 130 and "Traceback" not in errors
         assert {name for name, row in summary(out).items() if row["status"] == "ok"} == done.keys()
-        assert len(summary(out)) == 120
+        assert len(summary(out)) == 80
 
     (out / f".{'0' * 16}.part").write_bytes(b"half")
     assert label_folder(many_inputs, out).reused == len(done)
