@@ -31,7 +31,7 @@ class _Nodes(NamedTuple):
 class _Rows(NamedTuple):
     """The training rows that reach a node, and how much of each does."""
 
-    index: Ints
+    number: Ints
     weight: Floats
 
 
@@ -98,8 +98,8 @@ class C45Classifier(Classifier):
         pending, n_nodes = [(0, 0, root, order)], 1
         while pending:
             node, depth, rows, order = pending.pop()
-            weights[rows.index] = rows.weight
-            counts = class_weights(rows.index, y, weights, n_classes)
+            weights[rows.number] = rows.weight
+            counts = class_weights(rows.number, y, weights, n_classes)
             grown[node] = (LEAF, 0.0, (LEAF, LEAF), counts)
             if depth == self.max_depth or np.count_nonzero(counts) < 2:
                 continue
@@ -112,7 +112,7 @@ class C45Classifier(Classifier):
             column = int(np.argmax(np.where(good, ratios, 0).round(9)))
             grown[node] = (column, thresholds[column], (n_nodes, n_nodes + 1), counts)
             for side in _divide(columns[column], thresholds[column], rows):
-                pending.append((n_nodes, depth + 1, side, restrict(order, side.index, len(y))))
+                pending.append((n_nodes, depth + 1, side, restrict(order, side.number, len(y))))
                 n_nodes += 1
         return _Nodes(*map(np.array, zip(*(grown[node] for node in range(n_nodes)), strict=True)))
 
@@ -150,20 +150,20 @@ class C45Classifier(Classifier):
 @kernel
 def _divide(column: Floats, threshold: float, rows: _Rows) -> tuple[_Rows, _Rows]:
     """Rows for each branch. Those with no value go to both, in the proportion of the others."""
-    values = column[rows.index]
+    values = column[rows.number]
     low, high = values <= threshold, values > threshold
     share = rows.weight[low].sum() / rows.weight[low | high].sum()
     return (
-        _Rows(rows.index[~high], np.where(low, rows.weight, rows.weight * share)[~high]),
-        _Rows(rows.index[~low], np.where(high, rows.weight, rows.weight * (1 - share))[~low]),
+        _Rows(rows.number[~high], np.where(low, rows.weight, rows.weight * share)[~high]),
+        _Rows(rows.number[~low], np.where(high, rows.weight, rows.weight * (1 - share))[~low]),
     )
 
 
 @kernel
 def _count(rows: _Rows, y: Ints, n_classes: int) -> Floats:
     counts = np.zeros(n_classes)
-    for i in range(len(rows.index)):
-        counts[y[rows.index[i]]] += rows.weight[i]
+    for i in range(len(rows.number)):
+        counts[y[rows.number[i]]] += rows.weight[i]
     return counts
 
 

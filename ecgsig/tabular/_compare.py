@@ -106,6 +106,7 @@ def compare(
     if len(classes) < 2:
         raise InputError(f"every row has the class {classes[0]}; comparing needs two or more")
     groups = None if table.groups is None else np.unique(table.groups, return_inverse=True)[1]
+    shares: Sequence[float | None] = [*train_shares] or [None]
     if splits is not None:
         plans = {"": [_checked(split, table) for split in splits]}
     else:
@@ -119,7 +120,7 @@ def compare(
                 train_share=share,
                 seed=seed,
             )
-            for share in train_shares or [None]
+            for share in shares
         }
     views = {f" [{name}]": table.with_columns(patterns) for name, patterns in (subsets or {}).items()} or {
         "": table

@@ -75,7 +75,8 @@ class GeneticRuleClassifier(Classifier):
         # Sets of rows are bit strings, so that a rule's cover is a few ANDs and a count of bits.
         covers = np.array([_bits(_meets(X, rule)) for rule in ([], *([one] for one in conditions))])
         left = np.array([_bits(y == k) for k in range(len(self.classes_))])
-        self.rules_, counts = [], []
+        self.rules_: list[list[tuple[int, bool, float]]] = []
+        counts = []
         while conditions and len(self.rules_) < self.max_rules:
             genes = self._breed(covers, left, rng)
             if not len(genes):

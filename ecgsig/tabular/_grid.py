@@ -44,6 +44,11 @@ def read_grid(path: Path, *, header: bool | None, expected: str | None, as_text:
         start = _first_row(head, width, expected)
         if header is None:
             header = _is_header(head[start][1], [cells for _, cells in head[start + 1 :]], expected)
+        if header is None:
+            raise ReadError(
+                f"{path} line {head[start][0]} mixes words and numbers, as a header or a faulty row may; "
+                "pass --header or --no-header"
+            )
         titles = head[start][1] if header else []
         body = islice(_rows(text, separator), start + header, None)
         clean, lines, skipped = _rectangle(body, width, titles, path)
@@ -121,8 +126,15 @@ def _first_row(head: list[Row], width: int, expected: str | None) -> int:
         if len(cells) >= width - 1 and _filled(cells) > width / 2 and _holds(cells, expected):
             return number
     usual = sorted(map(_filled, rows))[len(rows) // 2]
+    all_words = 2 * sum(all(map(is_text, cells)) for cells in rows[:30]) > len(rows[:30])
     for number, cells in enumerate(rows):
-        if not any(map(is_text, cells)) or (len(cells) >= width - 1 and _filled(cells) > usual / 2):
+        if not any(map(is_text, cells)):
+            return number
+        # In a narrow table 'Exported,today' could pass for a header, but a fuller row of words follows it.
+        outdone = any(
+            sum(map(is_text, later)) >= width > _filled(cells) for later in rows[number + 1 : number + 10]
+        )
+        if len(cells) >= width - 1 and _filled(cells) > usual / 2 and (all_words or not outdone):
             return number
     return 0
 
@@ -131,7 +143,8 @@ def _holds(cells: list[str], name: str | None) -> bool:
     return name is not None and plain(name) in map(plain, cells)
 
 
-def _is_header(first: list[str], below: list[list[str]], expected: str | None) -> bool:
+def _is_header(first: list[str], below: list[list[str]], expected: str | None) -> bool | None:
+    """``None`` if the first row has words above only a few of the numeric columns."""
     if _holds(first, expected):
         return True
     counting = [cell.strip() for cell in first if cell.strip() and not is_text(cell)]
@@ -140,7 +153,10 @@ def _is_header(first: list[str], below: list[list[str]], expected: str | None) -
     columns = [[row[column] for row in below if column < len(row)] for column in range(len(first))]
     numeric = [2 * sum(map(is_text, column)) < len(column) for column in columns]
     if any(numeric):
-        return any(is_text(cell) for cell, numbers in zip(first, numeric, strict=True) if numbers)
+        above = [
+            is_text(cell) for cell, numbers in zip(first, numeric, strict=True) if numbers and cell.strip()
+        ]
+        return any(above) and (2 * sum(above) >= len(above) or None)
     return not any(cell in column for cell, column in zip(first, columns, strict=True))
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -14,7 +15,7 @@ from ._compare import BASELINE, Comparison
 from ._metrics import Result
 
 MOST_BARS = 20
-LITERAL = {"text.parse_math": False}
+LITERAL: Any = {"text.parse_math": False}
 """A class or column called ``$x_1$`` is shown as written."""
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from ecgsig.arrays import Mask
 from ecgsig.errors import InputError, ReadError
 
-from ._cells import NO_NUMBER, NUMBER, matching, numbers, words
+from ._cells import NO_NUMBER, NUMBER, matching, numbers, without_unit, words
 from ._grid import Grid, plain, read_grid
 from ._table import Table, match_columns
 
@@ -82,7 +82,8 @@ def read_table(
 def _has_comma_numbers(grid: Grid) -> bool:
     text = grid.cells.select_dtypes(exclude=["number", "bool"])
     return any(
-        matching(words(text[name].drop_duplicates()), r"\W?[\d\W]*,\d[\deE\W]*").any() for name in text
+        matching(without_unit(words(text[name].drop_duplicates())), r"[\d\W]*,\d[\deE\W]*").any()
+        for name in text
     )
 
 
@@ -90,7 +91,7 @@ def _decimal_mark(grid: Grid, path: Path) -> str:
     """The mark that most numbers need. Numbers such as 1,234 can be read with either."""
     needing, either = {".": 0, ",": 0}, None
     for name in grid.cells:
-        text = words(grid.cells[name].drop_duplicates())
+        text = without_unit(words(grid.cells[name].drop_duplicates()))
         point, comma = (matching(text, NUMBER[mark]) for mark in ".,")
         needing["."] += (point & ~comma).sum()
         needing[","] += (comma & ~point).sum()
@@ -218,7 +219,8 @@ class _Reading:
         return flags.to_numpy(bool)
 
     def _features(self, names: list[str], kept: set[str]) -> pd.DataFrame:
-        features, left_out = {}, []
+        features: dict[str, pd.Series] = {}
+        left_out = []
         for name in names:
             titled = re.fullmatch(IDENTIFIER_NAME, name) or re.fullmatch("|".join(GROUP_NAMES), plain(name))
             if titled and name not in kept:
@@ -246,7 +248,7 @@ class _Reading:
         values = self.cells[name]
         if not pd.api.types.is_numeric_dtype(values):
             text = words(values)
-            text = text[~matching(text, NO_NUMBER)]
+            text = without_unit(text[~matching(text, NO_NUMBER)])
             values = numbers(text, self.decimal)
             if values.isna().sum() > len(values) / 2:
                 return None
@@ -271,6 +273,7 @@ class _Reading:
             )
         if not kept and len(levels) > min(MAX_CATEGORIES, max(2, len(text) / 2)):
             return {}
+        self.notes.append(f"Column {name} holds words, taken as categories: {_some(levels)}.")
         return {f"{name}={level}": (text == level).astype(float) for level in levels[len(levels) == 2 :]}
 
 

@@ -74,7 +74,7 @@ class CaseDeletion(Resampler):
     """Deletes the training rows that have a missing value, unless that would delete a whole class."""
 
     def _resample(self, X: Floats, y: Ints) -> tuple[Floats, Ints]:
-        return _without(np.isnan(X).any(axis=1), X, y)
+        return _without(np.isnan(X), X, y)
 
 
 class OutlierDeletion(Resampler):
@@ -85,9 +85,10 @@ class OutlierDeletion(Resampler):
 
     def _resample(self, X: Floats, y: Ints) -> tuple[Floats, Ints]:
         masked = OutlierMasker(width=self.width).fit_transform(X)
-        return _without((np.isnan(masked) & ~np.isnan(X)).any(axis=1), X, y)
+        return _without(np.isnan(masked) & ~np.isnan(X), X, y)
 
 
-def _without(unwanted: Mask, X: Floats, y: Ints) -> tuple[Floats, Ints]:
+def _without(bad_cells: Mask, X: Floats, y: Ints) -> tuple[Floats, Ints]:
+    unwanted = bad_cells.any(axis=1)
     kept = ~unwanted | ~np.isin(y, y[~unwanted])
     return X[kept], y[kept]

@@ -128,6 +128,7 @@ class BorutaSelector(Selector):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", RuntimeWarning)  # it ranks the rejected columns by medians of NaN
             boruta.fit(X, y)
+        self.n_iter_ = len(boruta.importance_history_) - 1
         return boruta.support_ | boruta.support_weak_
 
 
