@@ -5,16 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Ints, Mask
+from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import CLASSES, Beats
 from ecgsig.errors import InputError
-from ecgsig.rhythm import in_spans, relative_intervals
+from ecgsig.labelling.clustering import divide
+from ecgsig.rhythm import in_spans, relative_intervals, rr_intervals
 
 GROUPS = 12  # For a recording of up to an hour.
 GROUPS_PER_DOUBLING = 6
 MAX_DEFAULT_GROUPS = 48
-BASE_WEIGHT = 0.02
-ITERATIONS = 10
+
+# Chosen with the simulated reviewer on out-of-fold labels of the training records, by a random search whose
+# optimum was flat. The scales are relative to `Beats.traits`.
+BASE_WEIGHT = 0.02  # Of a beat beyond doubt; a sure error weighs 1 more.
+OPINION_SCALE = 6.0
+NEIGHBOURS_SCALE = 7.0  # Tells the beats of a run from single ones.
+PREMATURITY_SCALE = 3.0
+INTERVAL_SCALE = 5.0  # In a long run no beat is early for its neighbours, but all are fast for the recording.
+NEIGHBOURS = 4  # Beats to each side.
+RATIO_RANGE = (0.4, 2.5)  # A pause must not lie so far out that it claims a group.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +60,11 @@ def default_count(duration_s: float) -> int:
 
 
 def group_beats(beats: Beats, count: int | None = None) -> list[Group]:
-    """Divide the beats into `count` groups, the most doubtful first."""
+    """Divide the beats into `count` groups, the most doubtful first.
+
+    Every class present has a group of its own, even if that makes more than `count`. There are fewer if too
+    few beats differ. Doubtful beats weigh more, so that groups are spent where labels may be wrong.
+    """
     if count is None:
         count = default_count(beats.length / beats.fs)
     if count < 1:
@@ -59,19 +72,9 @@ def group_beats(beats: Beats, count: int | None = None) -> list[Group]:
     if not len(beats):
         return []
     points = _coordinates(beats)
-    weights = BASE_WEIGHT + 1 - beats.confidence
-    parts = [np.flatnonzero(beats.labels == label) for label in CLASSES if label in beats.labels]
-    splits = [_split(points[part], weights[part]) for part in parts]
-    while len(parts) < count:
-        best = int(np.argmax([gain for gain, _ in splits]))
-        gain, side = splits[best]
-        if gain <= 0:
-            break
-        halves = [parts[best][side], parts[best][~side]]
-        parts[best : best + 1] = halves
-        splits[best : best + 1] = [_split(points[half], weights[half]) for half in halves]
+    weights = (BASE_WEIGHT + np.clip(1 - beats.confidence, 0, 1)).astype(np.float32)
     groups = []
-    for part in parts:
+    for part in divide(points, weights, beats.labels, count):
         distances = np.square(points[part] - np.median(points[part], axis=0)).sum(axis=1)
         members = part[np.argsort(distances, kind="stable")]
         groups.append(Group(str(beats.labels[part[0]]), members, float(beats.confidence[part].mean())))
@@ -79,23 +82,35 @@ def group_beats(beats: Beats, count: int | None = None) -> list[Group]:
 
 
 def _coordinates(beats: Beats) -> Floats:
-    before = np.nan_to_num(np.log(np.clip(relative_intervals(beats), 0.4, 2)))
-    columns = [4 * before, 2 * np.append(before[1:], 0), in_spans(beats.spans_of("af"), beats.samples)]
-    if beats.traits is not None:
-        columns.append(beats.traits)
-    if beats.probabilities is not None:
-        columns.append(2 * np.sqrt(beats.probabilities))
-    return np.column_stack(columns)
+    """``(beats, k)`` in which beats that deserve the same label lie close."""
+    rr_s = rr_intervals(beats)
+    usual_s = np.median(rr_s[rr_s > 0]) if (rr_s > 0).any() else 1.0
+    opinion = np.sqrt(_chances(beats))  # The root spreads out small chances, which are where errors hide.
+    ectopic = opinion[:, [CLASSES.index("S"), CLASSES.index("V")]].T
+    columns = [
+        OPINION_SCALE * opinion,
+        *(NEIGHBOURS_SCALE * _smoothed(column) for column in ectopic),
+        PREMATURITY_SCALE * _log_ratio(relative_intervals(beats)),
+        INTERVAL_SCALE * _log_ratio(rr_s / usual_s),
+        in_spans(beats.spans_of("af"), beats.samples),
+        *([] if beats.traits is None else [beats.traits]),
+    ]
+    return np.column_stack([column.astype(np.float32, copy=False) for column in columns])
 
 
-def _split(points: Floats, weights: Floats) -> tuple[float, Mask]:
-    centred = points - np.average(points, axis=0, weights=weights)
-    axis = np.linalg.eigh((centred.T * weights) @ centred)[1][:, -1]
-    side = centred @ axis > 0
-    for _ in range(ITERATIONS):
-        if side.all() or not side.any():
-            return 0.0, side
-        a, b = (np.average(centred[s], axis=0, weights=weights[s]) for s in (side, ~side))
-        gain = weights[side].sum() * (a @ a) + weights[~side].sum() * (b @ b)
-        last, side = side, centred @ (a - b) > (a @ a - b @ b) / 2
-    return float(gain), last
+def _chances(beats: Beats) -> Floats:
+    """``(beats, 6)`` chances of each class, and of being no beat."""
+    own = beats.labels[:, None] == np.array(CLASSES)
+    classes = own if beats.probabilities is None else beats.probabilities
+    # Confidence is the chance of the label times that of being a beat at all.
+    is_beat = np.clip(beats.confidence / np.maximum((classes * own).sum(axis=1), 1e-6), 0, 1)
+    return np.column_stack([classes * is_beat[:, None], 1 - is_beat]).astype(np.float32)
+
+
+def _smoothed(column: Floats) -> Floats:
+    bell = np.hanning(2 * NEIGHBOURS + 3)[1:-1]
+    return np.convolve(column, bell / bell.sum())[NEIGHBOURS:-NEIGHBOURS]
+
+
+def _log_ratio(ratios: Floats) -> Floats:
+    return np.nan_to_num(np.log(np.clip(ratios, *RATIO_RANGE)))
