@@ -2,7 +2,7 @@
 
 const UNITS_PER_S = 100;
 const LABEL_BAND = 22;
-const LEAD_HEIGHT = leads.length > 1 ? 69 : 118;
+const LEAD_HEIGHT = leads.length > 1 ? 69 : 128;
 const STRIP_HEIGHT = LABEL_BAND + LEAD_HEIGHT * leads.length;
 const USUAL_RANGE = 1.3; // Beat heights that a lane holds, so that strips share a gain unless one overflows.
 
@@ -97,7 +97,7 @@ function drawStrip(wantedS, lengthS, { example, event, named } = {}) {
 
 /** A group's beats on top of each other, aligned on their peaks, with the first in black. */
 function drawOverlay(members) {
-  const [width, height] = [180, 270];
+  const [width, height] = [180, leads.length > 1 ? 270 : 225];
   const lengthS = data.seconds.overlay;
   const overlay = paper(width, height, (0.2 * width) / lengthS);
   leads.forEach((_, lead) => {

@@ -1,0 +1,91 @@
+"""A labelled ECG strip."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import AutoMinorLocator, MultipleLocator
+
+from ecgsig.beats import Beats
+from ecgsig.record import Record
+from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS, SPAN_NAMES
+from ecgsig.report.plots.canvas import INK, axes_or_new, lead_index, sample_span
+
+MAX_GRID_S = 20  # On a longer strip, lines 0.2 s apart would run together.
+MAX_LETTERS = 80  # More beats than this are drawn as shapes, which need less room.
+ROW = 0.09  # The height of a row of labels, as a share of the axes.
+
+
+def plot_strip(
+    record: Record,
+    beats: Beats | None = None,
+    *,
+    start_s: float = 0,
+    duration_s: float = 10,
+    reference: Beats | None = None,
+    lead: int | str = 0,
+    ax: Axes | None = None,
+) -> Axes:
+    """One lead on an ECG grid, with the labels of `beats` above it and those of `reference` below."""
+    start, stop = sample_span(record, start_s, duration_s)
+    column = lead_index(record, lead)
+    ax = axes_or_new(ax, 11, 3)
+    ax.plot(np.arange(start, stop) / record.fs, record.read(start, stop)[:, column], color=INK, linewidth=0.9)
+    ax.margins(y=0.25)
+    ax.set(xlim=(start / record.fs, stop / record.fs), xlabel="Time (s)")
+    ax.set_ylabel(record.leads[column], parse_math=False)
+    _grid(ax, (stop - start) / record.fs)
+    for name, labelled, height in (("labels", beats, 1 - ROW), ("reference", reference, ROW)):
+        if labelled is not None:
+            _labels(ax, labelled, height)
+            if reference is not None:
+                ax.text(1.01, height, name, transform=ax.transAxes, va="center", fontsize="small")
+    if beats is not None:
+        _spans(ax, beats)
+    return ax
+
+
+def _grid(ax: Axes, duration_s: float) -> None:
+    if duration_s <= MAX_GRID_S:
+        ax.xaxis.set_major_locator(MultipleLocator(1))
+        ax.xaxis.set_minor_locator(MultipleLocator(0.2))
+    ax.yaxis.set_minor_locator(AutoMinorLocator(2))
+    ax.grid(which="major", color="#efc2c2", linewidth=0.8)
+    ax.grid(which="minor", color="#f9e3e3", linewidth=0.6)
+    ax.set_axisbelow(True)
+
+
+def _labels(ax: Axes, beats: Beats, height: float) -> None:
+    left, right = ax.get_xlim()
+    shown = (beats.times_s >= left) & (beats.times_s < right)
+    place = ax.get_xaxis_transform()
+    for label in np.unique(beats.labels[shown]):
+        look, times_s = CLASS_LOOKS[label], beats.times_s[shown & (beats.labels == label)]
+        if shown.sum() > MAX_LETTERS:
+            heights = np.full(len(times_s), height)
+            ax.plot(
+                times_s, heights, look.marker, color=look.colour, markersize=3, transform=place, label=label
+            )
+            continue
+        weight = "normal" if label == "N" else "bold"
+        for time_s in times_s:
+            ax.text(
+                time_s,
+                height,
+                label,
+                color=look.colour,
+                weight=weight,
+                ha="center",
+                va="center",
+                transform=place,
+            )
+
+
+def _spans(ax: Axes, beats: Beats) -> None:
+    left, right = ax.get_xlim()
+    for span in beats.spans:
+        start_s, stop_s = max(left, span.start / beats.fs), min(right, span.stop / beats.fs)
+        if start_s < stop_s:
+            ax.axvspan(start_s, stop_s, color=SPAN_COLOURS[span.kind], alpha=0.12, linewidth=0)
+            name = f" {SPAN_NAMES[span.kind]}"
+            ax.text(
+                start_s, 2 * ROW, name, fontsize="small", clip_on=True, transform=ax.get_xaxis_transform()
+            )

@@ -1,0 +1,50 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import ecgsig
+
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="session")
+def record():
+    return ecgsig.read(ecgsig.SAMPLE)
+
+
+@pytest.fixture(scope="session")
+def beats(record):
+    return ecgsig.label(record)
+
+
+# Not for the whole session: Playwright keeps an event loop running, which other tests must not meet.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        (pytest.fail if os.environ.get("ECGSIG_REQUIRE_DATA") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+
+
+@pytest.fixture
+def tab(browser):
+    """A tab with empty storage. A script error, a dialog or a network request fails the test."""
+    context = browser.new_context(viewport={"width": 1366, "height": 800}, offline=True)
+    faults = []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.accept()))
+    context.on("request", lambda request: request.url.startswith("file:") or faults.append(request.url))
+    yield context.new_page()
+    context.close()
+    assert faults == []
