@@ -1,11 +1,13 @@
 """How every numba kernel is compiled."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from ecgsig import __version__
 
@@ -31,17 +33,25 @@ def exact_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, *, fastmath: set[str] | bool) -> Function:
-    options: dict[str, Any] = {"nogil": True, "fastmath": fastmath, "error_model": "numpy"}
-    # numba names a cache file after the function and checks only that function's source file. With the
-    # release in the name, an upgrade never runs code that was inlined from another file's old version.
-    name = function.__qualname__
-    function.__qualname__ = f"{name}-{__version__}"
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # numba found no writable folder
-        return cast(Function, numba.njit(**options)(function))
-    finally:
-        function.__qualname__ = name
+    dispatcher: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
+    with suppress(RuntimeError):  # numba found no writable folder
+        dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+class _Cache(FunctionCache):
+    """What ``cache=True`` installs, with two changes."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Cached code needs only numba's runtime. numba would import its whole compiler here, and scipy with
+        # it, which takes a third of a second. It still does so when there is something to compile.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        # numba checks only the kernel's own source file, and an upgrade may change a file that it calls.
+        return *super()._index_key(signature, codegen), __version__
 
 
 def announce_compilation(say: Callable[[str], object]) -> AbstractContextManager[object]:

@@ -12,11 +12,12 @@ import ecgsig
 from ecgsig import jit
 
 KERNELS = """
+import numpy as np
 from ecgsig.jit import exact_kernel, kernel
 
 @kernel
 def double(x):
-    return 2 * x
+    return np.full(1, 2 * x)[0]
 
 @exact_kernel
 def negate(x):
@@ -82,8 +83,10 @@ def test_only_the_first_run_of_a_release_announces(install):
     assert run(install, "import ecgsig; ecgsig.__version__ = '99'" + ANNOUNCED) == [jit.COMPILING]
 
 
-def test_the_library_prints_nothing(install):
-    assert run(install, QUIET) == []
+def test_the_library_prints_nothing_and_cached_code_needs_no_compiler(install):
+    script = QUIET + "import sys; print('numba.np.linalg' in sys.modules)"
+    assert run(install, script) == ["True"]
+    assert run(install, script) == ["False"]
 
 
 @needs_permissions
