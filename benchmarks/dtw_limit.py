@@ -10,6 +10,7 @@ import argparse
 import re
 from collections.abc import Callable
 from functools import partial
+from time import thread_time
 from timeit import timeit
 from typing import Any
 
@@ -64,7 +65,9 @@ def main() -> None:
     binding.initialize_native_asmparser()
     if arguments.assembly:
         print(inner_loop())
-    print(f"{binding.get_host_cpu_name()}, one thread, fastest of {ROUNDS} rounds, G cells/s")
+    print(
+        f"{binding.get_host_cpu_name()}, one thread, fastest of {ROUNDS} rounds, G cells per second of CPU time"
+    )
     for dtype in (np.float32, np.float64):
         calls = [(bare_loop(dtype), LOOPS * CHAINS * REGISTER_BYTES // np.dtype(dtype).itemsize)]
         for radius in (12, None):
@@ -73,7 +76,10 @@ def main() -> None:
             calls.append(
                 (partial(dtw.distance_matrix, x, y, radius=radius), len(x) * len(y) * case.pair_cells)
             )
-        rates = [[cells / timeit(call, number=1) / 1e9 for call, cells in calls] for _ in range(ROUNDS)]
+        rates = [
+            [cells / timeit(call, timer=thread_time, number=1) / 1e9 for call, cells in calls]
+            for _ in range(ROUNDS)
+        ]
         limit, banded, full = np.max(rates, axis=0)
         print(
             f"{dtype.__name__}: limit {limit:.1f}, radius 12 {banded:.1f} ({banded / limit:.0%}), "

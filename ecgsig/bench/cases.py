@@ -5,11 +5,11 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-from scipy.signal import find_peaks
 
 from ecgsig.arrays import Floats, Samples
 from ecgsig.errors import InputError
 from ecgsig.io import read
+from ecgsig.labelling import detect_peaks
 from ecgsig.sample import SAMPLE
 
 TEMPLATE_EVERY = 8  # These beats serve only as templates, so that no beat meets itself.
@@ -85,5 +85,4 @@ class Plan:
 @cache
 def _sample() -> tuple[Floats, Samples]:
     record = read(SAMPLE)
-    signal = record.read()[:, 0]
-    return signal, find_peaks(signal, prominence=0.8, distance=0.3 * record.fs)[0]
+    return record.read()[:, 0], detect_peaks(record)

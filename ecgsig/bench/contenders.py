@@ -8,6 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+import numba
 import numpy as np
 
 from ecgsig import dtw
@@ -55,6 +56,8 @@ def _aeon(x: Floats, y: Floats, case: Case) -> Call | str:
 
     if case.length > MAX_TABLE_LENGTH:
         return _TOO_LONG
+    if case.threads > vars(numba.config)["NUMBA_NUM_THREADS"]:
+        return "it cannot use more threads than there are cores"
     # Its window is a fraction of the length, which it rounds down to samples.
     window = None if case.radius is None else min(1.0, (case.radius + 0.5) / case.length)
     if case.call == "pair":
