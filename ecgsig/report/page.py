@@ -115,7 +115,7 @@ def _stops(beats: Beats) -> list[int]:
 def _spans_shown(
     beats: Beats, cards: Sequence[Card], events: Sequence[EventStrip], stops: Sequence[int]
 ) -> list[tuple[float, float]]:
-    """The seconds that the page draws, the most needed first."""
+    """The seconds that the page draws."""
     times_s = beats.times_s
     centred = [
         *((example.beat, example.length_s) for card in cards for example in card.examples),

@@ -11,7 +11,7 @@ from ecgsig.record import Record
 
 MAX_RATE_HZ = 250  # More than two points for each pixel of a strip.
 BLOCK = 128  # Points that are kept or left out together.
-MAX_BLOCKS = 10_000  # Two hours at 180 Hz. Two leads of pure noise then take about 5 MB of the page.
+MAX_WHOLE_BLOCKS = 10_000  # Two hours at 180 Hz, and about as much as a day's page needs in excerpts.
 UNIT = 100  # Steps in the height of a usual beat.
 LIMIT = 32_767
 INVALID = -32_768
@@ -31,10 +31,10 @@ class Waveform:
 
 
 def excerpt(record: Record, spans_s: Sequence[tuple[float, float]]) -> Waveform:
-    """All of a short recording; of a long one, the ``(start, stop)`` spans in order, while there is room."""
+    """All of a short recording; of a long one, the ``(start, stop)`` spans."""
     stride = math.ceil(record.fs / MAX_RATE_HZ)
     total = math.ceil(record.length / (stride * BLOCK))
-    whole = total <= MAX_BLOCKS
+    whole = total <= MAX_WHOLE_BLOCKS
     blocks = np.arange(total) if whole else _blocks_of(spans_s, record.fs / (stride * BLOCK), total)
     signal = _read_blocks(record, blocks, stride)
     heights = [_usual_height(lead) for lead in signal]
@@ -49,8 +49,6 @@ def _blocks_of(spans_s: Sequence[tuple[float, float]], blocks_per_s: float, tota
         # A strip that would pass an end of the recording is moved inside it.
         count = math.ceil((stop_s - start_s) * blocks_per_s) + 1
         first = max(0, min(math.floor(start_s * blocks_per_s), total - count - 1))
-        if len(chosen) + count > MAX_BLOCKS:
-            break
         chosen.update(range(first, min(total, first + count + 1)))
     return np.array(sorted(chosen), np.int64)
 

@@ -4,10 +4,12 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from ecgsig import Beats, Record, Span
+from ecgsig import SAMPLE, Beats, Record, Span
+from ecgsig.cli import main
 from ecgsig.errors import InputError
 from ecgsig.labelling.corrections import Corrections
 from ecgsig.labelling.groups import group_beats
@@ -187,17 +189,17 @@ def test_two_seconds_with_few_or_no_beats(tab, tmp_path, sample_signal, count, l
 
 def test_a_day_of_noise_stays_under_10_mb_with_signal_on_every_strip(tab, tmp_path):
     rng = np.random.default_rng(0)
-    noise, length = rng.normal(size=(2**16 + 1, 2)), 86_400 * 125
-    day = Record("day", 125.0, length, ("I", "II"), lambda a, b: noise.take(np.arange(a, b), 0, mode="wrap"))
-    samples = np.arange(50, length - 50, 100) + rng.integers(-20, 20, length // 100 - 1)
+    noise, length = rng.normal(size=(2**16 + 1, 2)), 86_400 * 250
+    day = Record("day", 250.0, length, ("I", "II"), lambda a, b: noise.take(np.arange(a, b), 0, mode="wrap"))
+    samples = np.arange(100, length - 100, 200) + rng.integers(-40, 40, length // 200 - 1)
     labels = rng.choice(list("NNNNNNSV"), len(samples))
     path = write_page(
-        tmp_path / "p.html", day, Beats(samples, labels, rng.random(len(samples)), 125.0, length)
+        tmp_path / "p.html", day, Beats(samples, labels, rng.random(len(samples)), 250.0, length)
     )
     assert path.stat().st_size < 10e6
     visit(tab, path)
-    tab.click("#timeline canvas")
-    tab.click("#later")
+    tab.click("#timeline canvas", position={"x": 1280, "y": 100})
+    tab.click("#earlier")
     assert tab.locator(".group").count() == 40
     # Each trace is one unbroken line across the whole of its paper.
     gaps = """traces => traces.filter(trace => trace.getAttribute("d").lastIndexOf("M") !== 0
@@ -227,3 +229,22 @@ def test_corrections_of_another_recording_are_refused(tmp_path, record, beats, s
 def test_pages_need_no_plotting_library():
     code = "import sys; from ecgsig.report import write_index, write_page; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_the_command_applies_what_the_page_saves_and_keeps_it(tab, tmp_path, beats, groups):
+    def label(*options):
+        with pytest.raises(SystemExit) as stop:
+            main(["label", str(SAMPLE), "-o", str(tmp_path / "out"), "--report", *options])
+        assert not stop.value.code
+        table = pd.read_csv(tmp_path / "out" / "sample.beats.csv")
+        return table[table["reviewed"].astype(bool)].set_index("sample")["label"].to_dict()
+
+    assert label() == {}
+    visit(tab, tmp_path / "out" / "sample.report.html")
+    with tab.expect_download() as saving:
+        press(tab, "j q Control+s")
+    decided = labelled(beats, groups[0].members, "Q")
+    assert label("--corrections", str(saving.value.path())) == decided
+    assert label("--force") == decided
+    visit(tab, tmp_path / "out" / "sample.report.html")
+    expect(tab.locator(".verdict").first).to_contain_text("to Q")

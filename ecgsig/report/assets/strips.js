@@ -59,9 +59,11 @@ function setClassOf(element, label) {
 
 function labelMark(mark) {
   const beat = Number(mark.dataset.index);
-  setClassOf(mark, review.labelOf(beat));
+  const label = review.labelOf(beat);
   mark.classList.toggle("decided", review.decided[beat] !== UNDECIDED);
-  mark.lastChild.textContent = LABELS[review.labelOf(beat)];
+  if (mark.lastChild.textContent === LABELS[label]) return; // Rewriting it would lay the whole strip out again.
+  setClassOf(mark, label);
+  mark.lastChild.textContent = LABELS[label];
 }
 
 const insideRecording = (startS, lengthS) => clamp(startS, 0, DURATION_S - lengthS);
@@ -77,7 +79,8 @@ function drawStrip(wantedS, lengthS, { example, event, named } = {}) {
   for (const [kind, start, end] of data.spans) {
     const [left, right] = [toX(start / data.fs), toX(end / data.fs)];
     if (left === right) continue;
-    strip.append(svg("rect", { class: `span is-${kind}`, x: left, width: right - left, height: STRIP_HEIGHT }));
+    const height = kind === "af" ? 17 : STRIP_HEIGHT; // Beats are still judged in AF, so it gets only a ribbon.
+    strip.append(svg("rect", { class: `span is-${kind}`, x: left, y: STRIP_HEIGHT - height, width: right - left, height }));
     if (right - left > 80) strip.append(svg("text", { x: left + 4, y: STRIP_HEIGHT - 6 }, SPAN_NAMES[kind]));
   }
   leads.forEach((_, lead) => {

@@ -1,7 +1,7 @@
 // The RR intervals over time, and the strip below them that shows one place.
 
-const MARGIN = { left: 40, right: 10, top: 6, bottom: 24 };
-const MAX_RR_S = 3; // Longer intervals are drawn at the top edge.
+const MARGIN = { left: 46, right: 10, top: 6, bottom: 24 };
+const MAX_RR_S = 3;
 const TIME_STEPS_S = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 43200, 86400, 604800];
 
 class Timeline {
@@ -14,14 +14,15 @@ class Timeline {
 
   /** RR intervals as decided so far: a false beat joins the two intervals around it. */
   measure() {
-    let [lastS, longestS] = [NaN, 1];
+    let lastS = NaN;
     for (let beat = 0; beat < BEATS; beat++) {
       if (!beats.follows[beat]) lastS = NaN;
       this.rr[beat] = timeOf(beat) - lastS;
-      if (this.rr[beat] > longestS) longestS = this.rr[beat];
       if (review.labelOf(beat) !== NOT_A_BEAT) lastS = timeOf(beat);
     }
-    this.topS = Math.min(MAX_RR_S, Math.ceil(longestS * 2 + 0.1) / 2);
+    // A few pauses must not flatten the rest, so the axis ends a little above the 99th percentile. They sit on its edge.
+    const known = sortedValues(this.rr);
+    this.topS = clamp(Math.ceil(2 * 1.2 * (known[Math.floor(0.99 * known.length)] ?? 0)) / 2, 1, MAX_RR_S);
   }
 
   draw() {
@@ -52,7 +53,7 @@ class Timeline {
     }
     for (let rrS = 0; rrS <= this.topS; rrS += 0.5) {
       fill("#e6eaee", left, Math.round(this.toY(rrS)), right - left, 1);
-      write(`${rrS === MAX_RR_S ? "≥" : ""}${rrS} s`, left - 6, this.toY(rrS) + 4, "right");
+      write(`${rrS === this.topS ? "≥" : ""}${rrS} s`, left - 6, this.toY(rrS) + 4, "right");
     }
     const stepS = TIME_STEPS_S.find((step) => this.toX(step) - left > 70) ?? DURATION_S;
     for (let timeS = 0; timeS <= DURATION_S; timeS += stepS) {
