@@ -63,7 +63,8 @@ class Corrections:
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise ReadError(f"{path} is over the {MAX_BYTES >> 20} MB limit of a corrections file")
-            return _from_document(json.loads(path.read_bytes(), object_pairs_hook=_unique), path)
+            document = json.loads(path.read_bytes(), object_pairs_hook=_unique, parse_float=_number)
+            return _from_document(document, path)
         except OSError as error:
             raise ReadError(f"{path} cannot be read: {error.strerror}; check the path") from None
         except (ValueError, OverflowError, RecursionError) as error:
@@ -195,6 +196,12 @@ def _append(beats: Beats, samples: Samples, labels: Labels) -> Beats:
     present = {name: getattr(beats, name) for name in added if getattr(beats, name) is not None}
     joined: dict[str, Any] = {name: np.concatenate([old, added[name]]) for name, old in present.items()}
     return replace(beats, **joined)
+
+
+def _number(text: str) -> float:
+    """A script may write the position 483 as 483.0."""
+    value = float(text)
+    return int(value) if value.is_integer() else value
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ecgsig.labelling.corrections import Corrections
 from ecgsig.record import Record
 
 VERSION_1 = """{"format": "ecgsig-corrections", "version": 1, "record": "208", "fingerprint": "abc",
-"fs": 360, "length": 3600, "labels": {"V": [900, 300], "X": [600]}}"""
+"fs": 360, "length": 3600, "labels": {"V": [900.0, 300], "X": [600]}}"""
 
 
 @pytest.fixture(scope="module")
