@@ -65,9 +65,7 @@ def main() -> None:
     binding.initialize_native_asmparser()
     if arguments.assembly:
         print(inner_loop())
-    print(
-        f"{binding.get_host_cpu_name()}, one thread, fastest of {ROUNDS} rounds, G cells per second of CPU time"
-    )
+    print(f"{binding.get_host_cpu_name()}, one thread, fastest of {ROUNDS} rounds, G cells per CPU second")
     for dtype in (np.float32, np.float64):
         calls = [(bare_loop(dtype), LOOPS * CHAINS * REGISTER_BYTES // np.dtype(dtype).itemsize)]
         for radius in (12, None):

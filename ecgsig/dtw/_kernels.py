@@ -30,12 +30,26 @@ _inlined = register_jitable(forceinline=True)
 
 
 @_inlined
-def _cell(corner: Any, up: Any, left: Any, x: Floats, j: int, y: Floats, i: int, channels: int | None) -> Any:
+def _sample(i: int, table: Table) -> tuple[int, Any]:
+    """Where sample `i` of `y` starts, and its first channel in every lane. Past the end, the last sample."""
+    x, y, channels, _ = table
+    start = min(i * _width(channels), len(y) - _width(channels))
+    return start, spread(y[start], x)
+
+
+@_inlined
+def _width(channels: int | None) -> int:
+    return 1 if channels is None else channels
+
+
+@_inlined
+def _cell(corner: Any, up: Any, left: Any, j: int, sample: tuple[int, Any], table: Table) -> Any:
     """The cost of the cheapest path to a cell, from those of its three neighbours."""
-    total = minimum(minimum(corner, up), left)
-    width = 1 if channels is None else channels
-    for channel in range(width):
-        level = spread(y[np.uintp(i * width + channel)], x)  # unsigned: no test for a negative index
+    x, y, channels, _ = table
+    (start, level), width = sample, _width(channels)
+    total = add_squared_difference(minimum(minimum(corner, up), left), load(x, j * width), level)
+    for channel in range(1, width):
+        level = spread(y[np.uintp(start + channel)], x)  # unsigned: no test for a negative index
         total = add_squared_difference(total, load(x, j * width + channel), level)
     return total
 
@@ -43,24 +57,24 @@ def _cell(corner: Any, up: Any, left: Any, x: Floats, j: int, y: Floats, i: int,
 @_inlined
 def _column(previous: Any, j: int, in_band: tuple[bool, bool, bool, bool], rows: Any, table: Table) -> Any:
     """The cells in column `j` of the row above a strip, and of its four rows, a to d."""
-    x, y, channels, row = table
+    row = table[3]
     corner, a, b, c, d = previous
-    up, wall = load(row, j), spread(np.inf, x)
-    new_a = _cell(corner, up, a, x, j, y, rows[0], channels) if in_band[0] else wall
-    new_b = _cell(a, new_a, b, x, j, y, rows[1], channels) if in_band[1] else wall
-    new_c = _cell(b, new_b, c, x, j, y, rows[2], channels) if in_band[2] else wall
-    new_d = _cell(c, new_c, d, x, j, y, rows[3], channels) if in_band[3] else wall
+    up, wall = load(row, j), spread(np.inf, row)
+    new_a = _cell(corner, up, a, j, rows[0], table) if in_band[0] else wall
+    new_b = _cell(a, new_a, b, j, rows[1], table) if in_band[1] else wall
+    new_c = _cell(b, new_b, c, j, rows[2], table) if in_band[2] else wall
+    new_d = _cell(c, new_c, d, j, rows[3], table) if in_band[3] else wall
     store(row, j, new_d)
     return up, new_a, new_b, new_c, new_d
 
 
 @_inlined
-def _advance(cells: Any, j: int, stop: int, i: int, m: int, first: int, last: int, table: Table) -> Any:
-    """Take the strip that starts at row `i` of `m` through the columns from `j` up to `stop`.
+def _advance(cells: Any, j: int, stop: int, i: int, first: int, last: int, table: Table) -> Any:
+    """Take the strip that starts at row `i` through the columns from `j` up to `stop`.
 
     Its top row's band runs from `first` to `last`, and each later row's lies one column further on.
     """
-    rows = (i, min(i + 1, m - 1), min(i + 2, m - 1), min(i + 3, m - 1))
+    rows = (_sample(i, table), _sample(i + 1, table), _sample(i + 2, table), _sample(i + 3, table))
     while j < min(first + 3, stop):  # The rows enter the band one by one,
         cells = _column(cells, j, (j <= last, first < j <= last + 1, j == first + 2, False), rows, table)
         j += 1
@@ -76,8 +90,7 @@ def _advance(cells: Any, j: int, stop: int, i: int, m: int, first: int, last: in
 @_inlined
 def _measure(x: Floats, y: Floats, channels: int | None, radius: int) -> tuple[int, int, int, int]:
     """The table's columns and rows, and how far the band reaches left and right of the diagonal."""
-    width = 1 if channels is None else channels
-    n, m = len(x) // width, len(y) // width
+    n, m = len(x) // _width(channels), len(y) // _width(channels)
     return n, m, radius + max(0, m - n), radius + max(0, n - m)
 
 
@@ -85,7 +98,7 @@ def _measure(x: Floats, y: Floats, channels: int | None, radius: int) -> tuple[i
 def _sweep(x: Floats, y: Floats, channels: int | None, radius: int, row: Floats) -> None:
     """Leave in ``row[0]`` the distance from each lane of `x` to `y`."""
     n, m, left, right = _measure(x, y, channels, radius)
-    wall = spread(np.inf, x)
+    table, wall = (x, y, channels, row), spread(np.inf, x)
     for j in range(min(right, n)):
         store(row, j, wall)
     cells = (wall, wall, wall, wall, wall)
@@ -95,7 +108,7 @@ def _sweep(x: Floats, y: Floats, channels: int | None, radius: int, row: Floats)
             store(row, last, wall)  # the one cell above the top row that the strip before did not reach
         corner = load(row, first - 1) if first > 0 else wall if i else spread(0, x)
         cells = (corner, wall, wall, wall, wall)
-        cells = _advance(cells, max(0, first), min(last + 4, n), i, m, first, last, (x, y, channels, row))
+        cells = _advance(cells, max(0, first), min(last + 4, n), i, first, last, table)
     store(row, 0, square_root(cells[1 + (m - 1) % 4]))
 
 
@@ -107,11 +120,12 @@ def pair_distance(x: Floats, y: Floats, channels: int | None, radius: int) -> fl
     with the cells that are still within that bound. Similar series then need only a thin part of the table.
     """
     n, m, left, right = _measure(x, y, channels, radius)
+    row = np.full(n, np.inf, x.dtype)
+    table = (x, y, channels, row)
     wall, straight = spread(np.inf, x), spread(0, x)
     for k in range(max(n, m)):
-        straight = _cell(straight, straight, straight, x, min(k, n - 1), y, min(k, m - 1), channels)
+        straight = _cell(straight, straight, straight, min(k, n - 1), _sample(k, table), table)
     bound = first_lane(straight)
-    row = np.full(n, np.inf, x.dtype)
     cells = (wall, wall, wall, wall, wall)
     live_start = live_stop = 0  # Outside these columns, the row above is over the bound.
     for i in range(0, m, 4):
@@ -121,7 +135,7 @@ def pair_distance(x: Floats, y: Floats, channels: int | None, radius: int) -> fl
         cells, end = (corner, wall, wall, wall, wall), min(last + 4, n)
         while j < end and (j == start or first_lane(_least(cells)) <= bound):
             stop = min(max(j, live_stop) + 8, end)  # 8 columns usually hold all that a strip gains
-            cells, j = _advance(cells, j, stop, i, m, first, last, (x, y, channels, row)), stop
+            cells, j = _advance(cells, j, stop, i, first, last, table), stop
         live_start, live_stop = start, j
         while live_start < live_stop and row[live_start] > bound:
             live_start += 1
