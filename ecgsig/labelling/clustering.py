@@ -14,7 +14,7 @@ ROWS_AT_ONCE = 50_000
 def divide(points: Floats, weights: Floats, classes: Labels, count: int) -> list[Ints]:
     """The row numbers of each cluster. From one per class, make the splits that remove most scatter."""
     parts = [np.flatnonzero(classes == name) for name in np.unique(classes)]
-    splits = [_bisect(points[part], weights[part]) for part in parts]
+    splits = [_bisect(points, weights, part) for part in parts]
     while len(parts) < count:
         best = int(np.argmax([gain for gain, _ in splits]))
         gain, side = splits[best]
@@ -22,7 +22,7 @@ def divide(points: Floats, weights: Floats, classes: Labels, count: int) -> list
             break
         halves = [parts[best][side], parts[best][~side]]
         parts[best : best + 1] = halves
-        splits[best : best + 1] = [_bisect(points[half], weights[half]) for half in halves]
+        splits[best : best + 1] = [_bisect(points, weights, half) for half in halves]
     return [
         part
         for name in np.unique(classes)
@@ -30,9 +30,10 @@ def divide(points: Floats, weights: Floats, classes: Labels, count: int) -> list
     ]
 
 
-def _bisect(points: Floats, weights: Floats) -> tuple[float, Mask]:
+def _bisect(points: Floats, weights: Floats, rows: Ints) -> tuple[float, Mask]:
     """Two-means from a cut across the widest direction: the scatter that it removes, and one half."""
-    centred = points - _centre(points, weights)
+    centred, weights = points[rows], weights[rows]
+    centred -= _centre(centred, weights)
     proposed = centred @ np.linalg.eigh((centred.T * weights) @ centred)[1][:, -1] > 0
     gain, side = 0.0, proposed
     for _ in range(ITERATIONS):

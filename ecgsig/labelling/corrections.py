@@ -173,6 +173,8 @@ def _nearest(rising: Samples, positions: Samples) -> Ints:
 
 
 def _take(beats: Beats, indices: Ints) -> Beats:
+    if np.array_equal(indices, np.arange(len(beats))):  # Spares a copy of the traits.
+        return beats
     arrays: dict[str, Any] = {
         name: value[indices] for name, value in vars(beats).items() if isinstance(value, np.ndarray)
     }

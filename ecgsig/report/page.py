@@ -62,7 +62,7 @@ def write_page(
     path, name = Path(path), name or record.name
     if corrections is None:
         corrections = _implied_by(beats, record)
-    corrected = corrections.apply(beats, record)
+    corrected = corrections.apply(replace(beats, probabilities=None, traits=None), record)
     beats, applied = corrections.align(beats)
     cards = describe_groups(beats, group_beats(beats, groups))
     events = notable_events(corrected, settings)

@@ -58,4 +58,6 @@ def relative_intervals(beats: Beats) -> Floats:
     if not usual.size:
         return np.full(len(beats), np.nan)
     windows = sliding_window_view(np.pad(rr_s[usual], NEIGHBOURS, mode="reflect"), 2 * NEIGHBOURS + 1)
-    return rr_s / np.interp(beats.samples, beats.samples[usual], np.median(windows, axis=1))
+    # In batches, because a median copies its windows.
+    medians = [np.median(batch, axis=1) for batch in np.array_split(windows, 1 + len(windows) // 50_000)]
+    return rr_s / np.interp(beats.samples, beats.samples[usual], np.concatenate(medians))
