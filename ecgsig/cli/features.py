@@ -6,22 +6,18 @@ from typing import Annotated
 import typer
 
 from ecgsig.cli.console import fail
-from ecgsig.cli.options import ModelFile, Records
+from ecgsig.cli.options import Lead, ModelFile, Rate, Records
 from ecgsig.cli.progress import announce_compiling, progress
 
 
 def features(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Recordings.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Recordings.")],
     out: Annotated[Path, typer.Option("--output", "-o", metavar="TABLE", help="The CSV file to write.")],
     records: Records = None,
     model: ModelFile = None,
     annotator: Annotated[str, typer.Option(metavar="NAME", help="Extension of the label files.")] = "atr",
-    lead: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Use this lead, or two between commas.")
-    ] = None,
-    fs: Annotated[
-        float | None, typer.Option(metavar="HZ", help="The rate of text files that state none.")
-    ] = None,
+    lead: Lead = None,
+    fs: Rate = None,
 ) -> None:
     """Write a table with one row of features per beat."""
     from ecgsig.labelling import write_beat_table

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from ecgsig.cli.options import Records
+from ecgsig.cli.options import Lead, Rate, Records
 from ecgsig.cli.progress import announce_compiling, progress
 
 
 def train(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Annotated recordings.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Annotated recordings.")],
     out: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     records: Records = None,
     recipe: Annotated[
@@ -29,12 +29,8 @@ def train(
         list[Path] | None,
         typer.Option(metavar="RECORD", help="A WFDB record of noise to mix in. May be repeated."),
     ] = None,
-    lead: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Use this lead, or two between commas.")
-    ] = None,
-    fs: Annotated[
-        float | None, typer.Option(metavar="HZ", help="The rate of text files that state none.")
-    ] = None,
+    lead: Lead = None,
+    fs: Rate = None,
 ) -> None:
     """Learn a model from annotated recordings."""
     from ecgsig import labelling

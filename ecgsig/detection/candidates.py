@@ -140,8 +140,9 @@ def _typical_height(trace: Floats, valid: Mask) -> Floats:
     typical = np.where(np.isnan(typical), trace.max(axis=1, keepdims=True), typical)
     # Without a floor, the hiss of a long silence would be blown up to the size of beats.
     typical = np.maximum(typical, 0.02 * overall + _TINY)
-    ticks = np.arange(-(-trace.shape[1] // TICK))
-    return typical[:, np.minimum(ticks // (_BLOCK // TICK), len(starts) - 1)]
+    ticks = np.full(len(starts), _BLOCK // TICK)
+    ticks[-1] = -(-(trace.shape[1] - starts[-1]) // TICK)
+    return np.repeat(typical, ticks, axis=1)
 
 
 def _per_sample(per_tick: Floats, length: int) -> Floats:

@@ -50,15 +50,13 @@ def _sine(length: int, hz: float) -> Floats:
 @kernel
 def _subtract_half_envelope(signal: Floats, side: float, out: Floats) -> None:
     """Subtract from ``out`` half the spline through the maxima of ``side * signal``."""
-    knots = np.empty(len(signal) // 2 + 1, np.int64)
+    knots = np.empty(len(signal) // 2 + 2, np.int64)
     count, rise = 0, -1
     for i in range(1, len(signal)):
         step = side * (signal[i] - signal[i - 1])
-        if step > 0:
-            rise = i
-        elif step < 0 and rise >= 0:
-            knots[count] = round((rise + i - 1) / 2)
-            count, rise = count + 1, -1
+        knots[count] = (rise + i - 1) // 2  # Written always and kept by counting, which needs no branch.
+        count += (step < 0) & (rise >= 0)
+        rise = i if step > 0 else (-1 if step < 0 else rise)
     if count == 0:
         return
 
@@ -66,7 +64,7 @@ def _subtract_half_envelope(signal: Floats, side: float, out: Floats) -> None:
     curvature, upper = np.zeros(count), np.zeros(count)
     for k in range(1, count - 1):
         left, right = knots[k] - knots[k - 1], knots[k + 1] - knots[k]
-        here = float(signal[knots[k]])
+        here = np.float64(signal[knots[k]])
         bend = (signal[knots[k + 1]] - here) / right - (here - signal[knots[k - 1]]) / left
         pivot = 1 / (2 * (left + right) - left * upper[k - 1])
         upper[k] = right * pivot
@@ -78,7 +76,7 @@ def _subtract_half_envelope(signal: Floats, side: float, out: Floats) -> None:
         out[i] -= signal[knots[0]] / 2
     for k in range(count - 1):
         span = out[knots[k] : knots[k + 1]]
-        width, start = len(span), float(signal[knots[k]])
+        width, start = len(span), np.float64(signal[knots[k]])
         slope = (signal[knots[k + 1]] - start) / width - width * (2 * curvature[k] + curvature[k + 1]) / 6
         square, cube = curvature[k] / 2, (curvature[k + 1] - curvature[k]) / (6 * width)
         t = 0

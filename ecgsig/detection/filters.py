@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.jit import kernel
+from ecgsig.jit import exact_kernel, kernel
 
 WORK_HZ = 120.0
 """Every recording is analysed at this rate, so that one model serves all rates."""
@@ -84,13 +84,18 @@ def _butterworth(signal: Floats, cutoff_hz: float, *, high: bool) -> Floats:
     return padded[pad : pad + len(signal)]
 
 
-@kernel
+@exact_kernel
 def _biquad(signal: Floats, b0: float, b1: float, a1: float, a2: float) -> None:
     """Filter in place with numerator ``b0, b1, b0``, starting in the steady state of the first sample."""
-    x1 = x2 = float(signal[0])
+    x1 = x2 = np.float64(signal[0])
     y1 = y2 = x1 * (2 * b0 + b1) / (1 + a1 + a2)
-    for i in range(len(signal)):
-        x0 = float(signal[i])
-        y0 = b0 * (x0 + x2) + b1 * x1 - a2 * y2 - a1 * y1
-        signal[i] = y0
-        x1, x2, y1, y2 = x0, x1, y0, y1
+    # Two outputs a step, both from the two before, halves the chain of operations that wait on each other.
+    c1, c2 = a1 * a1 - a2, a1 * a2
+    for pair in range(len(signal) // 2):
+        first, second = np.float64(signal[2 * pair]), np.float64(signal[2 * pair + 1])
+        u, v = b0 * (first + x2) + b1 * x1, b0 * (second + x1) + b1 * first
+        y2, y1 = (u - a2 * y2) - a1 * y1, (v - a1 * u + c2 * y2) + c1 * y1
+        signal[2 * pair], signal[2 * pair + 1] = y2, y1
+        x1, x2 = second, first
+    if len(signal) % 2:
+        signal[-1] = b0 * (signal[-1] + x2) + b1 * x1 - a2 * y2 - a1 * y1

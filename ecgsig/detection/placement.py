@@ -42,9 +42,16 @@ def _deflections(signal: Floats, lead: Ints, at: Samples) -> tuple[Samples, Floa
     where, size = np.empty((2, len(at)), np.int64), np.empty((2, len(at)), np.float32)
     for beat in range(len(at)):
         x = signal[lead[beat]]
-        start = max(at[beat] - _REACH, 0)
-        near = x[start : at[beat] + _REACH + 1]
-        baseline = np.median(x[max(at[beat] - _BASELINE_REACH, 0) : at[beat] + _BASELINE_REACH + 1 : 3])
-        where[0, beat], where[1, beat] = start + near.argmax(), start + near.argmin()
-        size[0, beat], size[1, beat] = x[where[0, beat]] - baseline, baseline - x[where[1, beat]]
+        around = x[max(at[beat] - _BASELINE_REACH, 0) : at[beat] + _BASELINE_REACH + 1 : 3]
+        baseline = around[0]
+        for value in around:  # The median, by counting. numpy's would make every start-up import scipy.
+            below = 0
+            for other in around:
+                below += other < value
+            baseline = value if below == len(around) // 2 else baseline
+        highest = lowest = at[beat]
+        for i in range(max(at[beat] - _REACH, 0), min(at[beat] + _REACH + 1, len(x))):
+            highest, lowest = (i if x[i] > x[highest] else highest), (i if x[i] < x[lowest] else lowest)
+        where[0, beat], where[1, beat] = highest, lowest
+        size[0, beat], size[1, beat] = x[highest] - baseline, baseline - x[lowest]
     return where, size

@@ -14,6 +14,7 @@ LONGEST_PAUSE_S = 15.0
 _SHORTEST_S = 2.0  # The shortest pause that is reported. A briefer gap between beats is not examined.
 _AFTER_BEAT_S, _BEFORE_BEAT_S = 0.5, 0.2  # Belong to the beats on either side.
 _QUIET = 0.3  # A pause's tallest wave, as a share of the QRS. Blocked P waves stay below this.
+_MOST_DRIFT = 1.25  # Of the baseline during a pause, in QRS amplitudes.
 _STANDARD_BEATS = 8
 
 
@@ -47,4 +48,9 @@ def _is_quiet(leads: Leads, found: Candidates, start: int, stop: int, beats: Sam
     around = np.clip(beats[:, None] + np.arange(-8, 9), 0, found.band.shape[1] - 1)
     qrs = np.median(height(around).max(axis=2), axis=1)
     live = leads.valid[:, start:stop].sum(axis=1)
-    return bool(np.any((height(np.arange(start, stop)).max(axis=1) <= _QUIET * qrs) & (live == live.max())))
+    quiet = (height(np.arange(start, stop)).max(axis=1) <= _QUIET * qrs) & (live == live.max())
+    # An amplifier that recovers from overload is quiet too, but slides a long way.
+    around = np.minimum((around * (leads.fs / WORK_HZ)).astype(int), leads.length - 1)
+    gap = slice(int(start * leads.fs / WORK_HZ), int(stop * leads.fs / WORK_HZ))
+    level = [np.ptp(x[gap]) <= _MOST_DRIFT * np.median(np.ptp(x[around], axis=1)) for x in leads.original]
+    return bool(np.any(quiet & level))

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask
+from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.detection.running import median, running_quantile, shifted
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid
 from ecgsig.features.table import ratio
 from ecgsig.features.windows import centred, cut, dot, norm, taper, unit
+from ecgsig.jit import kernel
 
 QRS_LENGTH = 27
 """0.22 s around the middle of a complex holds the widest."""
@@ -77,16 +78,29 @@ def local_mean(windows: Floats, chosen: Mask, reach: int = _NEARBY) -> Floats:
     means = np.empty_like(windows)
     for lead, keep, mean in zip(windows, chosen, means, strict=True):
         count = np.count_nonzero(keep)
-        sums = np.zeros((len(lead), count + 1), np.float32)
-        np.cumsum(lead[:, keep], axis=1, out=sums[:, 1:])
         start = np.clip(_latest(keep) - reach, 0, max(count - 2 * reach - 1, 0))
         stop = np.minimum(start + 2 * reach + 1, count)
-        itself = keep & (count > 1)
-        mean[:] = (sums[:, stop] - sums[:, start] - lead * itself) / np.maximum(stop - start - itself, 1)
+        _mean_between(lead, np.flatnonzero(keep), start, stop, (keep & (count > 1)).astype(np.float32), mean)
     return means
 
 
-def _latest(chosen: Mask) -> np.ndarray:
+@kernel
+def _mean_between(
+    windows: Floats, chosen: Ints, start: Ints, stop: Ints, itself: Floats, out: Floats
+) -> None:
+    share = 1 / np.maximum(stop - start - itself, 1)
+    sums = np.zeros(len(chosen) + 1)
+    for sample in range(len(windows)):
+        row, total = windows[sample], 0.0
+        for rank in range(len(chosen)):
+            total += row[np.uint64(chosen[rank])]
+            sums[rank + 1] = total
+        for beat in range(len(row)):
+            between = sums[np.uint64(stop[beat])] - sums[np.uint64(start[beat])]
+            out[sample, beat] = (between - row[beat] * itself[beat]) * share[beat]
+
+
+def _latest(chosen: Mask) -> Ints:
     """For every beat, the rank of the last chosen beat up to it."""
     return np.maximum(np.cumsum(chosen) - 1, 0)
 

@@ -23,8 +23,8 @@ _PEER_REACH = 40
 _PEER_RR = 0.1  # Beats come equally early when their intervals differ by less than this share.
 
 
-def atrial_columns(signal: Floats, beats: Aligned, rr_s: Floats, *, warp: int) -> tuple[Table, Floats]:
-    """``(leads, beats)`` columns, and the P waves as ``(leads, k, beats)`` coefficients."""
+def atrial_columns(signal: Floats, beats: Aligned, rr_s: Floats, *, warp: int) -> Table:
+    """``(leads, beats)`` columns."""
     start = beats.centres - _qrs_onset(beats) - _LENGTH
     scale = beats.usual(norm(centred(cut(signal, beats.centres - 6, 5, 3.0))), 5)[:, None]
     waves = detrended(
@@ -48,7 +48,7 @@ def atrial_columns(signal: Floats, beats: Aligned, rr_s: Floats, *, warp: int) -
         [w[:, keep].mean(axis=1, keepdims=True) for w, keep in zip(waves, on_time, strict=True)]
     )
     to_next = np.pad(norm(p[..., 1:] - p[..., :-1]), ((0, 0), (0, 1)), constant_values=np.nan) / scatter
-    table = {
+    return {
         "p_dtw": warped_distance(unit(waves[:, ::2]), unit(dominant[:, ::2]), warp // 2),
         "p_fit": fit,
         "p_gain": ratio(dot(p, usual), dot(usual, usual)),
@@ -70,7 +70,6 @@ def atrial_columns(signal: Floats, beats: Aligned, rr_s: Floats, *, warp: int) -
         "peers_p_clarity": norm(peers) / scatter,
         "p_nearer_peers": ratio(sinus_residue, sinus_residue + norm(p - peers)),
     }
-    return table, p / np.nan_to_num(median(scatter), nan=1.0)[:, None]
 
 
 def _qrs_onset(beats: Aligned) -> float:

@@ -32,7 +32,10 @@ TRAITS: dict[str, Callable[[Floats], Floats]] = {
     "rr_vs_next": lambda x: 3 * x,
     "rr_jitter": lambda x: 8 * x,
 }
-"""The columns that `Beats.traits` holds, in order, and how each is scaled."""
+"""The columns that `Beats.traits` starts with, and how each is scaled."""
+
+_SHAPE_TRAITS = 7
+TRAIT_COUNT = len(TRAITS) + 2 * _SHAPE_TRAITS
 
 
 @dataclass(frozen=True)
@@ -47,27 +50,30 @@ class Description:
         ``(leads, beats)`` each lead's say; zero where it is dead.
     per_lead, per_beat
         ``(leads, beats)`` and ``(beats,)`` columns.
-    same_shape, same_p
-        Lookalikes by QRS and T, and by P wave.
+    coordinates
+        ``(leads, k, beats)`` in which beats of one shape lie close, the coarsest first.
+    same_shape, same_timing
+        Lookalikes by QRS complex and T wave, and by RR intervals and P wave.
     """
 
     windows: Floats
     weight: Floats
     per_lead: Table
     per_beat: Table
+    coordinates: Floats
     same_shape: Lookalikes
-    same_p: Lookalikes
+    same_timing: Lookalikes
 
     def traits(self) -> Floats:
-        """``(beats, len(TRAITS))`` of about unit spread, each averaged over the leads."""
-        fused = {
-            name: np.nansum(self.per_lead[name] * self.weight, axis=0)
-            for name in TRAITS
-            if name in self.per_lead
-        }
-        columns = self.per_beat | fused
-        traits = [np.nan_to_num(scale(columns[name])) for name, scale in TRAITS.items()]
-        return np.clip(np.column_stack(traits), -8, 8).astype(np.float32)
+        """``(beats, TRAIT_COUNT)`` of about unit spread: `TRAITS`, then the coarse shape in each lead."""
+        traits = np.zeros((TRAIT_COUNT, self.weight.shape[1]), np.float32)
+        for row, (name, scale) in zip(traits, TRAITS.items(), strict=False):
+            row[:] = scale(
+                self.per_beat[name] if name in self.per_beat else _fused(self.per_lead[name], self.weight)
+            )
+        shape = 3 * np.concatenate(self.coordinates[:, :_SHAPE_TRAITS])
+        traits[len(TRAITS) : len(TRAITS) + len(shape)] = shape
+        return np.clip(np.nan_to_num(traits), -8, 8).T
 
 
 def describe(
@@ -97,10 +103,13 @@ def describe(
         leads.signal * upright(beats)[:, 0], beats.centres, half_width, settings.length
     )
     shape, coordinates = shape_columns(leads, beats, warp=warp)
-    atrial, p_waves = atrial_columns(leads.signal, beats, rr_s, warp=warp)
+    atrial = atrial_columns(leads.signal, beats, rr_s, warp=warp)
     timing = timing_columns(rr_s, beats.ordinary.any(axis=0))
-    same_shape = find_lookalikes(coordinates)
-    same_p = find_lookalikes((p_waves[:, :6] * (weight > 0)[:, None]).reshape(-1, len(peaks)))
+    same_shape = find_lookalikes(np.concatenate(coordinates))
+    # The factors make a step of about 1 the least that matters in each.
+    rhythm = (10 * np.log(rr_s), 5 * timing["rr_vs_longer"], 3 * timing["rr_vs_previous"])
+    waves = (_fused(atrial["sinus_p_fit"], weight), 3 * _fused(shape["qrs_change"], weight))
+    same_timing = find_lookalikes(np.nan_to_num(np.array([*rhythm, *waves])))
 
     noise = found.noise[:, ticks]
     per_lead = shape | atrial | {"noise": noise}
@@ -115,10 +124,12 @@ def describe(
         "lookalikes_rr_vs_next": same_shape.mean(timing["rr_vs_next"]),
         "lookalikes_rr_jitter": same_shape.mean(np.abs(timing["rr_vs_previous"])),
         "lookalikes_coupling_spread": same_shape.mean(np.abs(np.log(rr_s / same_shape.mean(rr_s)))),
-        "same_p_rr_vs_local": same_p.mean(timing["rr_vs_local"]),
-        "same_p_rr_vs_longer": same_p.mean(timing["rr_vs_longer"]),
     }
-    return Description(windows, weight, per_lead, per_beat, same_shape, same_p)
+    return Description(windows, weight, per_lead, per_beat, coordinates, same_shape, same_timing)
+
+
+def _fused(column: Floats, weight: Floats) -> Floats:
+    return np.nansum(column * weight, axis=0)
 
 
 def _intervals_s(at: Floats, broken: Mask) -> Floats:

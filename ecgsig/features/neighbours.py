@@ -7,13 +7,13 @@ import numpy as np
 from ecgsig.arrays import Floats, Ints
 from ecgsig.jit import kernel
 
-_COUNT = 10
+_COUNT = 16
 _REACH = 384  # Beats to each side: about five minutes, and it keeps the search linear.
 
 
 @dataclass(frozen=True)
 class Lookalikes:
-    """``(beats, k)`` indices of the most similar beats nearby, their distances, and the say of each."""
+    """``(beats, k)`` indices of similar beats nearby, their distances in rising order, and their say."""
 
     index: Ints
     distance: Floats
@@ -25,37 +25,46 @@ class Lookalikes:
 
 
 def find_lookalikes(coordinates: Floats) -> Lookalikes:
-    """The nearest other beats in ``(dimensions, beats)`` coordinates."""
-    index, squared = _nearest(np.ascontiguousarray(coordinates, np.float32))
+    """Near neighbours in ``(dimensions, beats)`` coordinates.
+
+    The other beats are dealt into 16 hands, and the nearest of each hand is taken. That is close to the 16
+    nearest, and it needs no sorting.
+    """
+    dimensions, beats = coordinates.shape
+    points = np.zeros((dimensions + -dimensions % 4, beats + -beats % _COUNT), np.float32)
+    points[:dimensions, :beats], points[0, beats:] = coordinates, np.inf
+    index, squared = _nearest(points, beats)
+    ordered = np.sort(squared, axis=1)
     # A rare shape has few true lookalikes; the rest, much further off, get little say.
-    say = np.exp(-squared / (2 * squared[:, :1].clip(1e-9, 1e9)))
-    return Lookalikes(index, np.sqrt(squared), say)
+    say = np.exp(-squared / (2 * ordered[:, :1].clip(1e-9, 1e9)))
+    return Lookalikes(index, np.sqrt(ordered), say)
 
 
 @kernel
-def _nearest(points: Floats) -> tuple[Ints, Floats]:
-    dimensions, beats = points.shape
+def _nearest(points: Floats, beats: int) -> tuple[Ints, Floats]:
     index, best = np.zeros((beats, _COUNT), np.int32), np.full((beats, _COUNT), np.inf, np.float32)
-    squared = np.empty(2 * _REACH, np.float32)
+    count = min(2 * _REACH, points.shape[1])
+    squared = np.empty(count, np.float32)
     for beat in range(beats):
-        first = max(0, min(beat - _REACH, beats - 2 * _REACH))
-        count = min(2 * _REACH, beats - first)
+        first = max(0, min(beat - _REACH, points.shape[1] - count))
         squared[:] = 0
-        for dimension in range(dimensions):
-            own, others = points[dimension, beat], points[dimension, first : first + count]
-            for other in range(count):
-                squared[other] += (others[other] - own) ** 2
+        for k in range(0, len(points), 4):
+            a, b, c, d = (
+                points[k, first:],
+                points[k + 1, first:],
+                points[k + 2, first:],
+                points[k + 3, first:],
+            )
+            a0, b0, c0, d0 = points[k, beat], points[k + 1, beat], points[k + 2, beat], points[k + 3, beat]
+            for i in range(count):
+                squared[i] += (a[i] - a0) ** 2 + (b[i] - b0) ** 2 + (c[i] - c0) ** 2 + (d[i] - d0) ** 2
         squared[beat - first] = np.inf
-        found, distances = index[beat], best[beat]
-        worst = distances[-1]
-        for other in range(count):
-            if squared[other] < worst:
-                at = _COUNT - 1
-                while at > 0 and distances[at - 1] > squared[other]:
-                    found[at], distances[at] = found[at - 1], distances[at - 1]
-                    at -= 1
-                found[at], distances[at] = first + other, squared[other]
-                worst = distances[-1]
+        for hand in range(_COUNT):
+            least, where = np.float32(np.inf), 0
+            for i in range(hand, count, _COUNT):
+                nearer = squared[np.uint64(i)] < least
+                least, where = (squared[np.uint64(i)] if nearer else least), (i if nearer else where)
+            best[beat, hand], index[beat, hand] = least, first + where
     return index, best
 
 

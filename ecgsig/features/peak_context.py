@@ -13,14 +13,8 @@ REFRACTORY_S = 0.2
 """The ventricles cannot beat again sooner than this."""
 
 _KEPT = (
-    "height",
-    "noise",
-    "fit_dominant",
-    "fit_any",
-    "usual_fit",
-    "clean_fit",
-    "best_sharpness",
-    "best_gain",
+    *("height", "noise", "fit_dominant", "fit_any", "usual_fit", "clean_fit", "rarity"),
+    *("best_sharpness", "best_gain", "best_size", "other_size"),
 )
 _NEARBY = 24  # Likely beats to each side that set the expected interval.
 _LONGEST_STEP_S = 3.0

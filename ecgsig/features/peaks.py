@@ -8,8 +8,9 @@ from ecgsig.detection.filters import WORK_HZ
 from ecgsig.detection.leads import Leads
 from ecgsig.detection.running import median, running_quantile
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid, warped_distance
+from ecgsig.features.neighbours import find_lookalikes
 from ecgsig.features.table import Table, by_quality, ratio
-from ecgsig.features.windows import centred, cut, dot, norm, taper, unit
+from ecgsig.features.windows import centred, cosines, cut, dot, norm, project, taper, unit
 from ecgsig.jit import kernel
 
 _LENGTH = 27  # 0.22 s holds the widest QRS complex.
@@ -94,13 +95,25 @@ def peak_columns(leads: Leads, found: Candidates) -> Table:
         "tall_rate": ratio(np.float32(WORK_HZ), standard(_gaps(at, tall))),
         "edge_s": _distance_to_edge(leads.valid.any(axis=0), at),
     }
+    coordinates = project(waves * taper(_LENGTH), cosines(_LENGTH, 1, 9))
+    coordinates = unit(coordinates) * np.sqrt(weight.mean(axis=1))[:, None, None]
+    coordinates = np.vstack((*coordinates, 0.3 * np.log((weight * per_lead["size"]).sum(axis=0) + 1e-3)))
+    alike = find_lookalikes(coordinates)
+    table |= {
+        "rarity": alike.distance[:, 1],
+        "lookalikes_height": alike.mean(height),
+        "lookalikes_noise": alike.mean(fused_noise),
+        "lookalikes_fit": alike.mean(fit_dominant),
+    }
     for side, step in (("before", -1), ("after", 1)):
         rival = _higher_neighbour(at, height, step, _REACH_S * WORK_HZ)
         missing = np.where(rival < 0, np.nan, 0)
         table[f"higher_{side}_s"] = np.abs(at[rival] - at) / WORK_HZ + missing
         table[f"higher_{side}_by"] = height[rival] / height + missing
         table[f"higher_{side}_fit"] = fit_any[rival] - fit_any + missing
-    return table
+    return table | {
+        "lookalikes_follow_by_s": alike.mean(np.nan_to_num(table["higher_before_s"], nan=_REACH_S))
+    }
 
 
 def _gaps(at: Samples, chosen: Mask) -> Floats:

@@ -12,13 +12,13 @@ from ecgsig.features.table import Table, ratio
 from ecgsig.features.windows import centred, cosines, cut, detrended, dot, norm, project, unit
 
 _HALF = QRS_LENGTH // 2
-_T_LENGTH, _T_STEP = 12, 2.5  # From the end of the QRS window to 0.35 s after its middle.
+_T_LENGTH, _T_STEP = 10, 3  # From the end of the QRS window to 0.34 s after its middle.
 _SPIKE_HZ = 360.0
 _SPIKE_SPAN_S = (-0.16, 0.06)
 
 
 def shape_columns(leads: Leads, beats: Aligned, *, warp: int) -> tuple[Table, Floats]:
-    """``(leads, beats)`` columns, and ``(k, beats)`` coordinates in which like beats lie close."""
+    """``(leads, beats)`` columns, and ``(leads, k, beats)`` coordinates in which like beats lie close."""
     wave = cut(leads.signal, beats.centres - _HALF, QRS_LENGTH)
     qrs = centred(wave)
     onset_level = wave[:, :3].mean(axis=1, keepdims=True)
@@ -70,11 +70,11 @@ def shape_columns(leads: Leads, beats: Aligned, *, warp: int) -> tuple[Table, Fl
     say = np.sqrt(beats.weight.mean(axis=1))[:, None, None]
     length = np.sqrt(norm(qrs))[:, None]  # Halfway between shape alone and shape with size.
     parts = (
-        project(ratio(qrs, length), cosines(QRS_LENGTH, 1, 11)),
         0.5 * project(t_wave, cosines(_T_LENGTH, 0, 2)),
+        project(ratio(qrs, length), cosines(QRS_LENGTH, 1, 11)),
     )
-    coordinates = np.concatenate(parts, axis=1) * say * (beats.weight > 0)[:, None]
-    return table, coordinates.reshape(-1, len(beats.centres)).astype(np.float32)
+    coordinates = np.concatenate(parts, axis=1) * say * upright(beats) * (beats.weight > 0)[:, None]
+    return table, coordinates.astype(np.float32)
 
 
 def upright(beats: Aligned) -> Floats:

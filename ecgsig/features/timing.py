@@ -21,6 +21,7 @@ def timing_columns(rr_s: Floats, ordinary: Mask) -> Table:
     ordinary_step = np.abs(between_ordinary - shifted(between_ordinary, -1))
     jitter = running_quantile(ordinary_step, 24, 24)
     ordinary_rr = running_quantile(between_ordinary, 12, 12)
+    sign = np.resize(np.array([1, -1], np.float32), len(rr))
     run_start, beats_since = _run_edge(rr, -1)
     run_end, beats_until = _run_edge(rr, 1)
     return {
@@ -48,6 +49,8 @@ def timing_columns(rr_s: Floats, ordinary: Mask) -> Table:
         "run_end": run_end,
         "beats_into_run": beats_since,
         "beats_left_in_run": beats_until,
+        "rr_alternation": sign * running_quantile(sign * (rr - (previous + after) / 2), 4, 4),
+        "rr_vs_minutes": rr - running_quantile(rr[::3], 50, 50).repeat(3)[: len(rr)],
         "rr_repeats": running_mean(_repeats(rr), 24, 24),
         "ordinary_share": running_mean(ordinary, 12, 12),
     }

@@ -18,8 +18,11 @@ _RR_RANGE_S = (0.24, 2.4)  # 250 to 25 beats a minute.
 def cut(signal: Floats, first: Floats, length: int, step: Floats | float = 1.0) -> Floats:
     """Windows of ``(leads, samples)`` at ``first + step * arange(length)``, by cubic interpolation."""
     out = np.empty((len(signal), length, len(first)), np.float32)
-    steps = np.broadcast_to(step, first.shape).astype(np.float64)
-    _cut(np.ascontiguousarray(signal, np.float32), first.astype(np.float64), steps, out)
+    signal, first = np.ascontiguousarray(signal, np.float32), first.astype(np.float64)
+    if np.ndim(step) == 0 and step == int(step):
+        _cut_in_whole_steps(signal, first, int(step), out)
+    else:
+        _cut(signal, first, np.broadcast_to(step, first.shape).astype(np.float64), out)
     return out
 
 
@@ -77,19 +80,54 @@ def project(windows: Floats, basis: Floats) -> Floats:
 
 
 @kernel
+def _cubic_weights(t: float) -> tuple[np.float32, np.float32, np.float32, np.float32]:
+    """Catmull-Rom weights of four samples, for a point ``t`` of the way from the second to the third."""
+    t, half = np.float32(t), np.float32(0.5)
+    rest = np.float32(1) - t
+    before, after = -half * t * rest * rest, -half * t * t * rest
+    return before, rest - before - before + after, t + before - after - after, after
+
+
+@kernel
+def _at(x: Floats, position: float) -> np.float32:
+    """The signal between its samples. It is held level beyond its ends."""
+    last = len(x) - 1
+    position = min(max(position, 0.0), last)
+    i = int(position)
+    a, b, c, d = _cubic_weights(position - i)
+    return (
+        a * x[np.uint64(max(i - 1, 0))]
+        + b * x[np.uint64(i)]
+        + c * x[np.uint64(min(i + 1, last))]
+        + d * x[np.uint64(min(i + 2, last))]
+    )
+
+
+@kernel
 def _cut(signal: Floats, first: Floats, step: Floats, out: Floats) -> None:
-    last = signal.shape[1] - 1
     for lead in range(len(signal)):
-        x = signal[lead]
-        for start in range(0, len(first), 64):  # Blocks of beats keep both reads and writes in cache.
-            for sample in range(out.shape[1]):
-                row = out[lead, sample]
-                for beat in range(np.uint64(start), np.uint64(min(start + 64, len(first)))):
-                    position = min(max(first[beat] + step[beat] * sample, 0.0), last)
-                    i = int(position)
-                    t = np.float32(position - i)
-                    a, b = x[np.uint64(max(i - 1, 0))], x[np.uint64(i)]
-                    c, d = x[np.uint64(min(i + 1, last))], x[np.uint64(min(i + 2, last))]
-                    cube = np.float32(3) * (b - c) + d - a
-                    square = a - b - b + c - cube  # Catmull-Rom
-                    row[beat] = b + np.float32(0.5) * t * (c - a + t * (square + t * cube))
+        x, windows = signal[lead], out[lead]
+        for beat in range(len(first)):
+            for sample in range(len(windows)):
+                windows[sample, beat] = _at(x, first[beat] + step[beat] * sample)
+
+
+@kernel
+def _cut_in_whole_steps(signal: Floats, first: Floats, step: int, out: Floats) -> None:
+    """All the samples of a window then share their weights."""
+    reach = step * out.shape[1] + 3
+    for lead in range(len(signal)):
+        x, windows = signal[lead], out[lead]
+        for beat in range(len(first)):
+            if 1 <= first[beat] < len(x) - reach:
+                i = int(first[beat])
+                a, b, c, d = _cubic_weights(first[beat] - i)
+                for sample in range(len(windows)):
+                    at = np.uint64(i + step * sample)
+                    one = np.uint64(1)
+                    windows[sample, beat] = (
+                        a * x[at - one] + b * x[at] + c * x[at + one] + d * x[at + one + one]
+                    )
+            else:
+                for sample in range(len(windows)):
+                    windows[sample, beat] = _at(x, first[beat] + step * sample)

@@ -9,7 +9,7 @@ from ecgsig import io, scoring
 from ecgsig.arrays import Labels, Samples
 from ecgsig.errors import EcgsigError
 from ecgsig.features.table import to_matrix
-from ecgsig.labelling.classes import lead_columns
+from ecgsig.labelling.classes import beat_columns
 from ecgsig.labelling.model import Model
 from ecgsig.labelling.pipeline import ModelLike, as_model, detect
 from ecgsig.labelling.sources import Names, PathLike, Paths, Recording, check_output, find_recordings
@@ -86,7 +86,7 @@ def _frames(recording: Recording, model: Model, annotator: str) -> Iterator["pd.
     """The rows of one recording, a piece at a time."""
     import pandas as pd
 
-    columns, record = model.stages["leads"].columns, recording.record
+    columns, record = model.stages["beats"].columns, recording.record
     annotations = recording.reference(annotator)
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
     trained_on = io.fingerprint(record) in model.training_records.values()
@@ -95,7 +95,7 @@ def _frames(recording: Recording, model: Model, annotator: str) -> Iterator["pd.
         values = np.empty((len(columns), 0), np.float32)
         if beats is not None:
             each = to_matrix(
-                lead_columns(beats, model.templates, model.settings), columns, beats.weight.shape
+                beat_columns(beats, model.templates, model.settings), columns, beats.weight.shape
             )
             cleanest = beats.weight.argmax(axis=0) * len(piece.own) + np.arange(len(piece.own))
             values = each[:, cleanest[piece.own]]

@@ -1,54 +1,84 @@
-"""From the measurements of beats to their classes, and to spans of atrial fibrillation."""
+"""From the measurements of beats to their classes.
+
+Four questions are asked of each lead's view of a beat, and their answers are log odds. Asking them one at a time
+cross-validates better than one five-way choice, in which the common classes crowd out the rare.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.beats import Span
 from ecgsig.detection.running import running_mean
-from ecgsig.detection.stretches import runs, without
-from ecgsig.features.context import context_columns, fuse
+from ecgsig.features.atrial_rhythm import atrial_rhythm_columns
 from ecgsig.features.description import Description
 from ecgsig.features.table import Table
 from ecgsig.features.templates import Templates, similarity_columns
-from ecgsig.labelling.model import Model, calibrated
-from ecgsig.labelling.peaks import Peaks
+from ecgsig.labelling.model import Model, chance_of
 from ecgsig.labelling.settings import Settings
 
+
+class Question(NamedTuple):
+    """Is a beat of one of the classes ``yes``, given that it is of one of those or of ``no``?"""
+
+    yes: str
+    no: str
+
+
+QUESTIONS = (Question("Q", "NSVF"), Question("VF", "NS"), Question("F", "V"), Question("S", "N"))
+PACED, VENTRICULAR, FUSION, ATRIAL = range(len(QUESTIONS))
+
+# How much of a beat's answer comes from its lookalikes, and what atrial fibrillation takes from the log odds of
+# S. All were chosen by cross-validation, in which a second classifier over the same inputs did worse.
+_SHARED_PACED, _SHARED_VENTRICULAR, _SHARED_ATRIAL = 0.7, 0.3, 0.35
+_AF_AGAINST_S = 3.0
 _AF_REACH = 16  # Beats to each side over which the evidence for atrial fibrillation is averaged.
-_SHORTEST_AF = 12  # Beats. Fewer cannot be told from a burst of atrial ectopy.
 
 
-def lead_columns(beats: Description, templates: Templates, settings: Settings) -> Table:
-    """The columns of the first look, which sees one lead at a time."""
+def classify(beats: Description, model: Model) -> tuple[Floats, Floats]:
+    """``(classes, beats)`` calibrated probabilities, and each beat's chance of lying in atrial fibrillation."""
+    columns = beat_columns(beats, model.templates, model.settings)
+    odds = across_leads(beats, model.stages["beats"].predict(columns, beats.weight.shape))
+    af_chance = np.zeros(odds.shape[1], np.float32)
+    if model.settings.context:
+        af_odds = model.stages["af"].predict(af_columns(beats, odds), af_chance.shape)[0]
+        odds, af_chance = in_context(beats, odds, af_odds)
+    return probabilities(odds, model.calibration), af_chance
+
+
+def beat_columns(beats: Description, templates: Templates, settings: Settings) -> Table:
+    """What the classifiers see of each lead of each beat."""
     similarities = similarity_columns(beats.windows, templates, settings.templates)
     if not settings.context:
         return {name: column for name, column in similarities.items() if name.startswith("matches_")}
     return similarities | beats.per_lead | beats.per_beat
 
 
-def with_af(context: Table, af_chance: Floats) -> Table:
-    return context | {"af_chance": running_mean(af_chance, _AF_REACH, _AF_REACH)}
+def across_leads(beats: Description, odds: Floats) -> Floats:
+    """``(questions, beats)`` mean of the ``(questions, leads, beats)`` log odds, by each lead's quality."""
+    return (odds * beats.weight).sum(axis=1) / beats.weight.sum(axis=0)
 
 
-def classify(beats: Description, model: Model) -> tuple[Floats, Floats]:
-    """``(classes, beats)`` calibrated probabilities, and each beat's chance of lying in atrial fibrillation."""
-    shape = beats.weight.shape
-    first = model.stages["leads"].predict(lead_columns(beats, model.templates, model.settings), shape)
-    if not model.settings.context:
-        return calibrated(fuse(beats, first), model.calibration), np.zeros(shape[1:], np.float32)
-    context = context_columns(beats, first)
-    context = with_af(context, model.stages["af"].predict(context, shape[1:])[1])
-    return calibrated(model.stages["beats"].predict(context, shape[1:]), model.calibration), context[
-        "af_chance"
-    ]
+def af_columns(beats: Description, odds: Floats) -> Table:
+    return atrial_rhythm_columns(beats, odds[VENTRICULAR] > 0)
 
 
-def af_spans(peaks: Peaks, af_chance: Floats, length: int) -> list[Span]:
-    """Runs of beats in atrial fibrillation, from midway between two beats, and never across another span."""
-    samples = peaks.samples
-    edges = np.concatenate(([0], (samples[:-1] + samples[1:]) // 2, [length]))
-    shortest = min(_SHORTEST_AF, max(len(samples), _SHORTEST_AF // 2))
-    episodes = runs(af_chance > 0.5)
-    stretches = edges[episodes[episodes[:, 1] - episodes[:, 0] >= shortest]]
-    others = np.array([(span.start, span.stop) for span in peaks.spans], np.int64).reshape(-1, 2)
-    return [Span("af", start, stop) for start, stop in without(stretches, others).tolist()]
+def in_context(beats: Description, odds: Floats, af_odds: Floats) -> tuple[Floats, Floats]:
+    """The log odds after each beat has heard its lookalikes and its rhythm, and the chance of fibrillation."""
+    af_chance = running_mean(chance_of(af_odds), _AF_REACH, _AF_REACH)
+    odds = odds.copy()
+    for question, alike, share in (
+        (PACED, beats.same_shape, _SHARED_PACED),
+        (VENTRICULAR, beats.same_shape, _SHARED_VENTRICULAR),
+        (ATRIAL, beats.same_timing, _SHARED_ATRIAL),
+    ):
+        odds[question] += share * np.nan_to_num(alike.mean(odds[question]) - odds[question])
+    odds[ATRIAL] -= _AF_AGAINST_S * af_chance
+    return odds, af_chance
+
+
+def probabilities(odds: Floats, calibration: Floats) -> Floats:
+    """``(classes, beats)`` in the order N, S, V, F, Q, from the answers to `QUESTIONS`."""
+    paced, ventricular, fusion, atrial = chance_of(odds * calibration[:, :1] + calibration[:, 1:])
+    above, below = (1 - paced) * (1 - ventricular), (1 - paced) * ventricular
+    return np.array([above * (1 - atrial), above * atrial, below * (1 - fusion), below * fusion, paced])

@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.beats import CLASSES
+
+_LEAST_PROBABILITY = 1e-4  # Some estimators answer exactly 0 or 1.
 
 
 @dataclass(frozen=True)
 class Estimator:
-    """Wraps one fitted to indices into `CLASSES`, some of which it may never have seen."""
+    """Wraps one that was fitted to the classes 0 and 1."""
 
     fitted: Any
 
-    def predict(self, matrix: Floats) -> Floats:
-        probabilities = np.zeros((len(CLASSES), matrix.shape[1]), np.float32)
-        if matrix.shape[1]:
-            probabilities[self.fitted.classes_] = self.fitted.predict_proba(matrix.T).T
-        return probabilities
+    def log_odds(self, matrix: Floats) -> Floats:
+        no, yes = np.log(self.fitted.predict_proba(matrix.T).T + _LEAST_PROBABILITY)
+        return (yes - no).astype(np.float32)

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Ints
+from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.jit import kernel
 
 _BLOCK = 256  # Rows whose columns stay in cache while every tree visits them.
 _LEAF = -1
+_BINS = 128
 
 
 @dataclass(frozen=True)
@@ -26,68 +27,52 @@ class Forest:
     column
         What a node tests, or -1 at a leaf.
     value
-        A node's threshold, below which a row goes left; at a leaf, what is added to the score.
+        A node's threshold, below which a row goes left; at a leaf, what is added to the log odds.
     left
         The left child.
     missing_left
         1 where NaN goes left.
-    output
-        ``(trees,)`` the class that each tree adds to.
-    bias
-        ``(classes,)`` the scores before any tree. Probabilities are the softmax of the scores.
     """
 
     column: Ints
     value: Floats
     left: Ints
     missing_left: Ints
-    output: Ints
-    bias: Floats
 
-    def predict(self, matrix: Floats) -> Floats:
-        """``(classes, rows)`` probabilities for a float32 ``(columns, rows)`` matrix."""
-        scores = np.repeat(self.bias[:, None], matrix.shape[1], axis=1)
-        _add_trees(matrix, self.column, self.value, self.left, self.missing_left, self.output, scores)
-        return softmax(scores)
+    def log_odds(self, matrix: Floats) -> Floats:
+        """``(rows,)`` sums over the trees, for a float32 ``(columns, rows)`` matrix."""
+        return _sum_trees(matrix, self.column, self.value, self.left, self.missing_left)
 
     def is_sound(self, columns: int) -> bool:
         """Whether evaluation stays within its arrays. The kernel does not check bounds."""
-        nodes = (self.column, self.value, self.left, self.missing_left)
-        if self.column.ndim != 2 or self.bias.ndim != 1 or self.output.shape != self.column.shape[:1]:
-            return False
-        if any(array.shape != self.column.shape for array in nodes) or not self.column.shape[1]:
-            return False
-        if any(array.dtype != np.int32 for array in (self.column, self.left, self.missing_left, self.output)):
-            return False
+        indices = (self.column, self.left, self.missing_left)
         return bool(
-            self.value.dtype == self.bias.dtype == np.float32
+            self.value.ndim == 2
+            and self.value.size
+            and self.value.dtype == np.float32
+            and all(array.shape == self.value.shape and array.dtype == np.int32 for array in indices)
             and np.all((self.column >= _LEAF) & (self.column < columns))
-            and np.all((self.left >= 0) & (self.left < self.column.shape[1] - 1) | (self.column == _LEAF))
-            and np.all((self.output >= 0) & (self.output < len(self.bias)))
+            and np.all((self.left >= 0) & (self.left < self.value.shape[1] - 1) | (self.column == _LEAF))
         )
 
 
-def softmax(scores: Floats) -> Floats:
-    weights = np.exp(scores - scores.max(axis=0))
-    return weights / weights.sum(axis=0)
+def constant(log_odds: float) -> Forest:
+    """One tree of one leaf."""
+    leaf = np.full((1, 1), _LEAF, np.int32)
+    return Forest(leaf, np.full((1, 1), log_odds, np.float32), leaf, leaf)
 
 
-def grow(
-    matrix: Floats, targets: Ints, weights: Floats, *, classes: int, rounds: int, **options: Any
-) -> Forest:
-    """Fit XGBoost to a ``(columns, rows)`` matrix. One thread keeps the result the same on every machine."""
+def grow(matrix: Floats, yes: Mask, weights: Floats, *, rounds: int, **options: Any) -> Forest:
+    """Fit XGBoost to a ``(columns, rows)`` matrix. One thread keeps the result the same on any number of cores."""
     import xgboost
 
-    data = xgboost.QuantileDMatrix(matrix.T, targets, weight=weights, max_bin=128, nthread=1)
-    objective = {"objective": "multi:softprob", "num_class": classes, "base_score": 0.0}
-    if classes == 2:
-        objective = {"objective": "binary:logistic", "base_score": 0.5}
-    booster = xgboost.train({"nthread": 1, "max_bin": 128, **objective, **options}, data, rounds)
-    return from_xgboost(booster, classes)
+    data = xgboost.QuantileDMatrix(matrix.T, yes, weight=weights, max_bin=_BINS, nthread=1)
+    fixed = {"objective": "binary:logistic", "base_score": 0.5, "nthread": 1, "max_bin": _BINS}
+    return from_xgboost(xgboost.train(fixed | options, data, rounds))
 
 
-def from_xgboost(booster: Any, classes: int) -> Forest:
-    """The trees of a booster whose scores start at zero."""
+def from_xgboost(booster: Any) -> Forest:
+    """The trees of a binary booster whose log odds start at zero."""
     model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
     trees = model["trees"]
 
@@ -103,17 +88,13 @@ def from_xgboost(booster: Any, classes: int) -> Forest:
         value=padded("split_conditions", np.float32, 0),
         left=left,
         missing_left=padded("default_left", np.int32, 0),
-        output=np.array(model["tree_info"], np.int32) + np.int32(classes == 2),
-        bias=np.zeros(classes, np.float32),
     )
 
 
 @kernel
-def _add_trees(
-    matrix: Floats, column: Ints, value: Floats, left: Ints, missing_left: Ints, output: Ints, scores: Floats
-) -> None:
+def _sum_trees(matrix: Floats, column: Ints, value: Floats, left: Ints, missing_left: Ints) -> Floats:
     """Visit every node with every row. That is more work than walking down, but it needs no branch."""
-    place = np.empty(_BLOCK, np.int32)
+    place, sums = np.empty(_BLOCK, np.int32), np.zeros(matrix.shape[1], np.float32)
     for start in range(0, matrix.shape[1], _BLOCK):
         block = np.ascontiguousarray(matrix[:, start : start + _BLOCK])
         rows = block.shape[1]
@@ -130,6 +111,7 @@ def _add_trees(
                     x = block[np.uint64(tested), row]
                     child = to_left if x < threshold else (to_right if x >= threshold else to_missing)
                     place[row] = child if place[row] == here else place[row]
-            leaves, total = value[tree], scores[output[tree], start : start + rows]
+            leaves, total = value[tree], sums[start : start + rows]
             for row in range(rows):
                 total[row] += leaves[np.uint32(place[row])]
+    return sums

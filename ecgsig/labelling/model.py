@@ -9,31 +9,31 @@ import numpy as np
 from ecgsig.arrays import Floats
 from ecgsig.features.table import Table, to_matrix
 from ecgsig.features.templates import Templates
-from ecgsig.labelling.forest import softmax
 from ecgsig.labelling.settings import Settings
-
-_LEAST_PROBABILITY = 1e-5
 
 
 class Classifier(Protocol):
-    def predict(self, matrix: Floats) -> Floats:
-        """``(classes, rows)`` probabilities for a ``(columns, rows)`` matrix."""
+    def log_odds(self, matrix: Floats) -> Floats:
+        """Of the answer yes, for each row of a ``(columns, rows)`` matrix."""
 
 
 @dataclass(frozen=True)
 class Stage:
-    """A classifier with the names of the columns that it reads.
+    """One classifier for each question asked of a table, with the names of the columns that they read.
 
-    ``probe`` is a few ``(columns, rows)`` on which it is checked whenever it is loaded.
+    ``probe`` is a few ``(columns, rows)`` on which they are checked whenever they are loaded.
     """
 
     columns: tuple[str, ...]
-    classifier: Classifier
+    classifiers: tuple[Classifier, ...]
     probe: Floats = field(repr=False)
 
     def predict(self, table: Table, shape: tuple[int, ...]) -> Floats:
-        """``(classes, *shape)`` probabilities."""
-        return self.classifier.predict(to_matrix(table, self.columns, shape)).reshape(-1, *shape)
+        """``(questions, *shape)`` log odds."""
+        return self.log_odds(to_matrix(table, self.columns, shape)).reshape(-1, *shape)
+
+    def log_odds(self, matrix: Floats) -> Floats:
+        return np.array([classifier.log_odds(matrix) for classifier in self.classifiers])
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +43,10 @@ class Model:
     Attributes
     ----------
     stages
-        ``leads`` classifies each lead's view of a beat. With context, ``peaks`` and ``peaks_in_context`` come
-        before it to reject false candidates, ``af`` recognises atrial fibrillation, and ``beats`` decides.
+        ``beats`` classifies each lead's view of a beat. With context, ``peaks`` and ``peaks_in_context`` come
+        before it to reject false candidates, and ``af`` after it to recognise atrial fibrillation.
     calibration
-        ``(classes, 2)`` slope and offset for each class's log probability.
+        ``(questions, 2)`` slope and offset for each of the log odds of ``beats``.
     training_records
         The fingerprint of each record that it learnt from, by a name such as ``mitdb/101``.
     digest
@@ -61,6 +61,5 @@ class Model:
     digest: str = ""
 
 
-def calibrated(probabilities: Floats, calibration: Floats) -> Floats:
-    """``(classes, beats)`` probabilities corrected for what held-out records showed."""
-    return softmax(np.log(probabilities + _LEAST_PROBABILITY) * calibration[:, :1] + calibration[:, 1:])
+def chance_of(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -50, 50)))

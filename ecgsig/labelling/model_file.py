@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from ecgsig import io
-from ecgsig.beats import CLASSES
 from ecgsig.errors import ModelError
 from ecgsig.features.templates import Templates
+from ecgsig.labelling.classes import QUESTIONS
 from ecgsig.labelling.estimators import Estimator
 from ecgsig.labelling.forest import Forest
 from ecgsig.labelling.model import Classifier, Model, Stage
@@ -26,8 +26,8 @@ VERSION = 1
 SHIPPED = Path(__file__).parents[1] / "data" / "default.model"
 
 _MOST_BYTES = 1 << 30
-_PROBE_TOLERANCE = 1e-3
-_CLASSES_OF_STAGE = {"peaks": 2, "peaks_in_context": 2, "leads": len(CLASSES), "af": 2, "beats": len(CLASSES)}
+_PROBE_TOLERANCE = 0.01  # In log odds.
+_QUESTIONS_OF_STAGE = {"peaks": 1, "peaks_in_context": 1, "beats": len(QUESTIONS), "af": 1}
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -35,15 +35,18 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     arrays: dict[str, Any] = {"templates": model.templates.shapes, "calibration": model.calibration}
     stages = {}
     for name, stage in model.stages.items():
-        kind, parts = _take_apart(stage.classifier)
-        parts |= {"probe": stage.probe, "probe_answers": stage.classifier.predict(stage.probe)}
-        arrays |= {f"{name}.{part}": array for part, array in parts.items()}
-        stages[name] = {"classifier": kind, "columns": stage.columns}
+        arrays |= {f"{name}.probe": stage.probe, f"{name}.probe_answers": stage.log_odds(stage.probe)}
+        kinds = []
+        for number, classifier in enumerate(stage.classifiers):
+            kind, parts = _take_apart(classifier)
+            arrays |= {f"{name}.{number}.{part}": array for part, array in parts.items()}
+            kinds.append(kind)
+        stages[name] = {"classifiers": kinds, "columns": stage.columns}
     header = {
         "format": FORMAT,
         "version": VERSION,
         "settings": asdict(model.settings),
-        "classes": CLASSES,
+        "questions": QUESTIONS,
         "template_labels": model.templates.labels.tolist(),
         "stages": stages,
         "training_records": dict(model.training_records),
@@ -94,41 +97,41 @@ def _put_together(archive: Any, digest: str) -> Model:
     if templates.shapes.shape != (len(templates.labels), settings.templates.length):
         raise ValueError("its templates do not match its settings")
     if (
-        calibration.shape != (len(CLASSES), 2)
+        calibration.shape != (len(QUESTIONS), 2)
         or not np.isfinite([*calibration.flat, *templates.shapes.flat]).all()
     ):
         raise ValueError("its calibration or templates are not valid")
-    names = _CLASSES_OF_STAGE if settings.context else ["leads"]
+    names = _QUESTIONS_OF_STAGE if settings.context else ["beats"]
     stages = {name: _stage(archive, name, header["stages"][name]) for name in names}
     return Model(settings, templates, stages, calibration, dict(header["training_records"]), digest)
 
 
 def _stage(archive: Any, name: str, header: dict[str, Any]) -> Stage:
     columns = tuple(map(str, header["columns"]))
-    probe, expected = (
-        np.ascontiguousarray(archive[f"{name}.probe"], np.float32),
-        archive[f"{name}.probe_answers"],
-    )
-    classifier: Classifier
-    if header["classifier"] == "forest":
-        classifier = Forest(**{field.name: archive[f"{name}.{field.name}"] for field in fields(Forest)})
-        if not classifier.is_sound(len(columns)):
-            raise ValueError(f"the trees of its stage {name} are not valid")
-    else:
-        from ecgsig import tabular
-
-        classifier = Estimator(tabular.loads(archive[f"{name}.estimator"].tobytes()))
-    if (
-        probe.ndim != 2
-        or len(probe) != len(columns)
-        or expected.shape != (_CLASSES_OF_STAGE[name], probe.shape[1])
+    probe = np.ascontiguousarray(archive[f"{name}.probe"], np.float32)
+    kinds = header["classifiers"]
+    if probe.ndim != 2 or len(probe) != len(columns) or len(kinds) != _QUESTIONS_OF_STAGE[name]:
+        raise ValueError(f"the parts of its stage {name} do not match")
+    classifiers = (_classifier(archive, f"{name}.{i}", kind, len(columns)) for i, kind in enumerate(kinds))
+    stage = Stage(columns, tuple(classifiers), probe)
+    if not np.allclose(
+        stage.log_odds(probe), archive[f"{name}.probe_answers"], atol=_PROBE_TOLERANCE, rtol=0
     ):
-        raise ValueError(f"the probe rows of its stage {name} do not match its columns")
-    if not np.allclose(classifier.predict(probe), expected, atol=_PROBE_TOLERANCE, rtol=0):
         raise ModelError(
             "it no longer gives the answers it was saved with, so a library has changed; train it again"
         )
-    return Stage(columns, classifier, probe)
+    return stage
+
+
+def _classifier(archive: Any, key: str, kind: str, columns: int) -> Classifier:
+    if kind == "scikit-learn":
+        from ecgsig import tabular
+
+        return Estimator(tabular.loads(archive[f"{key}.estimator"].tobytes()))
+    trees = Forest(**{field.name: archive[f"{key}.{field.name}"] for field in fields(Forest)})
+    if not trees.is_sound(columns):
+        raise ValueError(f"its trees {key} are not valid")
+    return trees
 
 
 def _take_apart(classifier: Classifier) -> tuple[str, dict[str, Any]]:

@@ -15,8 +15,11 @@ from ecgsig.detection.silence import unreadable_stretches
 from ecgsig.detection.stretches import inside, runs, without
 from ecgsig.features.peak_context import REFRACTORY_S, peak_context_columns
 from ecgsig.features.peaks import peak_columns
-from ecgsig.labelling.model import Model
+from ecgsig.labelling.model import Model, chance_of
 from ecgsig.labelling.pieces import join_spans
+
+_SURE, _MANY_SURE, _LEAST_MEAN_CHANCE = 0.95, 10, 0.78  # Chosen on training records with noise added.
+_LEAST_CHANCE = 0.4  # Below a half, since the beats in doubt are mostly the ectopic ones that matter.
 
 
 @dataclass(frozen=True)
@@ -44,23 +47,32 @@ def judge_candidates(leads: Leads, found: Candidates, model: Model) -> Floats | 
     if not model.settings.context or not len(found.positions):
         return None
     columns = peak_columns(leads, found)
-    first = model.stages["peaks"].predict(columns, shape)[1]
-    return model.stages["peaks_in_context"].predict(
-        peak_context_columns(found.positions, first, columns), shape
-    )[1]
+    first = chance_of(model.stages["peaks"].predict(columns, shape)[0])
+    context = peak_context_columns(found.positions, first, columns)
+    return chance_of(model.stages["peaks_in_context"].predict(context, shape)[0])
 
 
 def select_peaks(leads: Leads, found: Candidates, chance: Floats | None) -> Peaks:
-    """The candidates that are more likely beats than not, outside fibrillation, on their R waves."""
-    chance = np.ones(len(found.positions), np.float32) if chance is None else chance
+    """The candidates that are likely beats, outside fibrillation, on their R waves."""
+    at = found.positions
+    chance = np.ones(len(at), np.float32) if chance is None else chance
     fibrillation = fibrillation_stretches(leads, found)
-    likely = (chance > 0.5) & ~inside(found.positions, fibrillation)
-    crests, chance = found.positions[likely], chance[likely]
-    kept = strongest(crests, chance, REFRACTORY_S * WORK_HZ)
-    crests, chance = crests[kept], chance[kept]
-    unreadable = without(unreadable_stretches(leads, found, crests), fibrillation)
+    kept = np.flatnonzero((chance > _LEAST_CHANCE) & ~inside(at, fibrillation))
+    kept = kept[strongest(at[kept], chance[kept], REFRACTORY_S * WORK_HZ)]
+    unreadable = without(unreadable_stretches(leads, found, at[kept]), fibrillation)
+    if len(unreadable) and not (credible := _credible(at[kept], chance[kept], unreadable)).all():
+        kept = kept[credible]
+        unreadable = without(unreadable_stretches(leads, found, at[kept]), fibrillation)
     spans = [*_spans("vf", fibrillation, leads), *_spans("unreadable", unreadable, leads)]
-    return Peaks(place_on_r_waves(leads, found, crests), chance, join_spans(spans))
+    return Peaks(place_on_r_waves(leads, found, at[kept]), chance[kept], join_spans(spans))
+
+
+def _credible(at: Samples, chance: Floats, unreadable: Samples) -> Mask:
+    """False for an island of beats amid unreadable time that has too few sure ones. Noise makes such islands."""
+    island = np.searchsorted(np.sort(unreadable[:, 0]), at)
+    count, sure = np.bincount(island), np.bincount(island, chance > _SURE)
+    mostly = np.bincount(island, chance) > _LEAST_MEAN_CHANCE * count
+    return ((sure >= _MANY_SURE) | (mostly & (sure >= np.minimum(count, 2))))[island]
 
 
 def given_peaks(leads: Leads, found: Candidates, samples: Samples) -> Peaks:

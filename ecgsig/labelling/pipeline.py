@@ -12,8 +12,9 @@ from ecgsig.beats import CLASSES, Beats, Span
 from ecgsig.detection.candidates import Candidates, find_candidates
 from ecgsig.detection.leads import Leads, prepare
 from ecgsig.errors import InputError
-from ecgsig.features.description import TRAITS, Description, describe
-from ecgsig.labelling.classes import af_spans, classify
+from ecgsig.features.description import TRAIT_COUNT, Description, describe
+from ecgsig.labelling.af_spans import af_spans
+from ecgsig.labelling.classes import classify
 from ecgsig.labelling.model import Model
 from ecgsig.labelling.model_file import load_model
 from ecgsig.labelling.peaks import Peaks, given_peaks, judge_candidates, select_peaks
@@ -162,7 +163,7 @@ def _find_peaks(leads: Leads, model: Model, given: Samples | None) -> tuple[Cand
 def _unclassifiable(count: int) -> tuple[Floats, Floats, Floats]:
     """Probabilities, chances of atrial fibrillation and traits for beats given where there is no signal."""
     only_q = np.tile(np.array(CLASSES)[:, None] == "Q", count).astype(np.float32)
-    return only_q, np.zeros(count, np.float32), np.zeros((count, len(TRAITS)), np.float32)
+    return only_q, np.zeros(count, np.float32), np.zeros((count, TRAIT_COUNT), np.float32)
 
 
 def _positions(at: ArrayLike, record: Record) -> Samples:

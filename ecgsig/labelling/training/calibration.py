@@ -3,30 +3,22 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from ecgsig.arrays import Floats, Ints
-from ecgsig.labelling.model import calibrated
+from ecgsig.arrays import Floats, Mask
+from ecgsig.labelling.model import chance_of
 
-_PRIOR_BEATS = 20.0  # Pulls towards no correction, which decides for classes with few beats.
+_UNCHANGED = np.array([1.0, 0.0])
+_PRIOR_BEATS = 10.0  # Pulls towards no correction, which decides where there are few beats.
 
 
-def fit_calibration(probabilities: Floats, targets: Ints) -> Floats:
-    """The ``(classes, 2)`` slopes and offsets that best fit ``(classes, beats)`` out-of-fold probabilities."""
-    unchanged = np.tile([1.0, 0.0], (len(probabilities), 1))
-    truth = targets == np.arange(len(probabilities))[:, None]
-    logs = np.log(probabilities + 1e-5, dtype=np.float64)
+def fit_calibration(log_odds: Floats, yes: Mask) -> Floats:
+    """The slope and offset that best fit out-of-fold log odds to the truth (Platt, 1999)."""
+    inputs = np.array([log_odds, np.ones(len(log_odds))], np.float64)
 
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        change = flat.reshape(unchanged.shape) - unchanged
-        corrected = calibrated(probabilities, unchanged + change)
-        error = corrected - truth
-        gradient = (
-            np.column_stack(((error * logs).sum(axis=1), error.sum(axis=1))) + 2 * _PRIOR_BEATS * change
-        )
-        return -np.log(corrected[truth] + 1e-300).sum() + _PRIOR_BEATS * (change**2).sum(), gradient.ravel()
+    def loss(line: Floats) -> tuple[float, Floats]:
+        corrected, change = line @ inputs, line - _UNCHANGED
+        surprise = np.logaddexp(0, np.where(yes, -corrected, corrected)).sum()
+        return surprise + _PRIOR_BEATS * change @ change, inputs @ (
+            chance_of(corrected) - yes
+        ) + 2 * _PRIOR_BEATS * change
 
-    bounds = [(0.2, 5), (None, None)] * len(probabilities)
-    return (
-        minimize(loss, unchanged.ravel(), jac=True, bounds=bounds)
-        .x.reshape(unchanged.shape)
-        .astype(np.float32)
-    )
+    return minimize(loss, _UNCHANGED, jac=True, bounds=[(0.2, 5), (None, None)]).x.astype(np.float32)

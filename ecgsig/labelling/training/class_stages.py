@@ -1,6 +1,6 @@
 """Training the templates and the stages that classify beats."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,26 +8,30 @@ import numpy as np
 from ecgsig import scoring
 from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.beats import CLASSES
-from ecgsig.features.context import context_columns, fuse
 from ecgsig.features.description import Description
 from ecgsig.features.table import Table
 from ecgsig.features.templates import TEMPLATE_CLASSES, Templates, learn_templates
-from ecgsig.labelling.classes import lead_columns, with_af
+from ecgsig.labelling.classes import QUESTIONS, across_leads, af_columns, beat_columns, in_context
 from ecgsig.labelling.model import Stage
 from ecgsig.labelling.peaks import Peaks
 from ecgsig.labelling.settings import Settings
 from ecgsig.labelling.training.calibration import fit_calibration
 from ecgsig.labelling.training.examples import Example
-from ecgsig.labelling.training.folds import EVERYTHING, Answers, cross_fit
+from ecgsig.labelling.training.folds import EVERYTHING, Answers, Task, cross_fit
 from ecgsig.labelling.training.learners import Boosting, Learner
 from ecgsig.labelling.training.references import Source
 from ecgsig.labelling.training.strips import UNKNOWN
 from ecgsig.scoring.comparison import WINDOW_S
 
 _TEMPLATE_BEATS = 60  # Of each class from each record, so that no patient shapes the templates alone.
-_LEADS = Boosting(rounds=60, leaves=24, rows=90_000, rate=0.2)
-_AF = Boosting(rounds=40, leaves=12, rows=30_000, rate=0.2)
-_BEATS = Boosting(rounds=60, leaves=16, rows=70_000)
+_FULL_SAY_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each one teaches less.
+_AF = Boosting(rounds=50, leaves=12, rows=30_000, rate=0.2)
+_LEARNERS = (  # One for each question.
+    Boosting(rounds=60, leaves=16, rows=25_000, rate=0.25),
+    Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25),
+    Boosting(rounds=40, leaves=10, rows=15_000, rate=0.2),
+    Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25),
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class ClassLesson:
 
 @dataclass(frozen=True)
 class ClassStages:
-    """What was learnt, and each lesson's uncalibrated out-of-fold probabilities and chance of atrial fibrillation."""
+    """What was learnt, and each lesson's out-of-fold log odds and chance of atrial fibrillation."""
 
     templates: Templates
     stages: dict[str, Stage]
@@ -62,7 +66,9 @@ def class_lesson(example: Example, source: Source, peaks: Peaks, beats: Descript
     targets[pairs.test] = (strip.labels[pairs.reference, None] == np.array(CLASSES)).argmax(axis=1)
     targets[strip.unmarked[peaks.samples]] = UNKNOWN
     in_af[pairs.test] = strip.in_af[pairs.reference]
-    weights = np.full(len(targets), example.weight, np.float32)
+    of_its_class = np.bincount(targets - UNKNOWN)[targets - UNKNOWN]
+    share = np.where(targets == 0, 1, np.minimum(1, np.sqrt(_FULL_SAY_BEATS / of_its_class)))
+    weights = (example.weight * share).astype(np.float32)
     is_beat = np.isin(np.arange(len(targets)), pairs.test)
     return ClassLesson(
         source.name, example.kind, peaks, beats, Answers(source.fold, targets, weights), is_beat, in_af
@@ -74,53 +80,54 @@ def fit_class_stages(
     settings: Settings,
     *,
     templates: Templates | None = None,
-    last: Learner | None = None,
+    learner: Learner | None = None,
     keep: Callable[[str], bool] = lambda _: True,
 ) -> ClassStages:
     """Fit every stage in turn, each on the out-of-fold answers of the one before.
 
-    ``templates`` replaces the learnt ones, ``last`` the learner of the deciding stage, and ``keep`` says
+    ``templates`` replaces the learnt ones, ``learner`` XGBoost, and ``keep`` says
     which columns may be used.
     """
     banks: dict[int, Templates] = {}
 
-    def lead_tables(fold: int) -> list[Table]:
+    def tables(fold: int) -> Iterator[Table]:
         banks[fold] = templates or _templates([x for x in lessons if x.answers.fold != fold], settings)
-        return [lead_columns(lesson.beats, banks[fold], settings) for lesson in lessons]
+        return (beat_columns(lesson.beats, banks[fold], settings) for lesson in lessons)
 
-    answers = [lesson.answers for lesson in lessons]
-    per_lead = [_for_each_lead(lesson) for lesson in lessons]
-    learner = _LEADS if settings.context else last or _LEADS
+    tasks = [
+        Task(learner or own, *map(_indices, question))
+        for own, question in zip(_LEARNERS, QUESTIONS, strict=True)
+    ]
     stages = {}
-    stages["leads"], first = cross_fit(lead_tables, per_lead, learner, classes=len(CLASSES), keep=keep)
-    if not settings.context:
-        fused = [fuse(lesson.beats, p) for lesson, p in zip(lessons, first, strict=True)]
-        return ClassStages(
-            banks[EVERYTHING], stages, _calibration(lessons, fused), fused, [0 * p[0] for p in fused]
-        )
-
-    context = [context_columns(lesson.beats, p) for lesson, p in zip(lessons, first, strict=True)]
-    rhythms = [replace(lesson.answers, targets=lesson.in_af) for lesson in lessons]
-    stages["af"], af = cross_fit(lambda _: context, rhythms, _AF, classes=2, keep=keep)
-    context = [with_af(table, p[1]) for table, p in zip(context, af, strict=True)]
-    stages["beats"], held_out = cross_fit(
-        lambda _: context, answers, last or _BEATS, classes=len(CLASSES), keep=keep
+    stages["beats"], per_lead = cross_fit(
+        tables, [_for_each_lead(lesson) for lesson in lessons], tasks, keep=keep
     )
-    return ClassStages(
-        banks[EVERYTHING],
-        stages,
-        _calibration(lessons, held_out),
-        held_out,
-        [table["af_chance"] for table in context],
-    )
+    odds = [across_leads(lesson.beats, each) for lesson, each in zip(lessons, per_lead, strict=True)]
+    af_chances = [np.zeros_like(each[0]) for each in odds]
+    if settings.context:
+        rhythms = [af_columns(lesson.beats, each) for lesson, each in zip(lessons, odds, strict=True)]
+        answers = [replace(lesson.answers, targets=lesson.in_af) for lesson in lessons]
+        stages["af"], af_odds = cross_fit(lambda _: rhythms, answers, [Task(_AF)])
+        for number, lesson in enumerate(lessons):
+            odds[number], af_chances[number] = in_context(lesson.beats, odds[number], af_odds[number][0])
+    return ClassStages(banks[EVERYTHING], stages, _calibration(lessons, odds, tasks), odds, af_chances)
 
 
-def _calibration(lessons: Sequence[ClassLesson], held_out: Sequence[Floats]) -> Floats:
+def _indices(labels: str) -> tuple[int, ...]:
+    return tuple(map(CLASSES.index, labels))
+
+
+def _calibration(lessons: Sequence[ClassLesson], held_out: Sequence[Floats], tasks: Sequence[Task]) -> Floats:
     """From the true beats of the undistorted records."""
-    real = [(lesson, p) for lesson, p in zip(lessons, held_out, strict=True) if lesson.kind == "real"]
-    targets = np.concatenate([np.where(x.is_beat, x.answers.targets, UNKNOWN) for x, _ in real])
-    known = targets != UNKNOWN
-    return fit_calibration(np.concatenate([p for _, p in real], axis=1)[:, known], targets[known])
+    real = [(lesson, odds) for lesson, odds in zip(lessons, held_out, strict=True) if lesson.kind == "real"]
+    targets = np.concatenate(
+        [np.where(lesson.is_beat, lesson.answers.targets, UNKNOWN) for lesson, _ in real]
+    )
+    lines = []
+    for task, odds in zip(tasks, np.concatenate([odds for _, odds in real], axis=1), strict=True):
+        asked = np.isin(targets, (*task.yes, *task.no))
+        lines.append(fit_calibration(odds[asked], np.isin(targets[asked], task.yes)))
+    return np.array(lines)
 
 
 def _for_each_lead(lesson: ClassLesson) -> Answers:

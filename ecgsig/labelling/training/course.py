@@ -48,7 +48,7 @@ def train(
     recipe
         ``default``, ``paper``, or settings of your own.
     classifier
-        One of `ecgsig.tabular.classifier_names`, to make the final decision in place of XGBoost.
+        One of `ecgsig.tabular.classifier_names`, to classify the beats in place of XGBoost.
     templates
         Your own, in place of learnt ones: ``{"N": beats, "V": beats}``, or an ``.npz`` file of those arrays.
         Each row is one beat, an RR interval long, with the R peak in the middle.
@@ -64,7 +64,7 @@ def train(
     settings = recipe if isinstance(recipe, Settings) else RECIPES.get(recipe)
     if settings is None:
         raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
-    last = named_learner(classifier)
+    learner = named_learner(classifier)
     bank = None if templates is None else own_templates(templates, settings.templates.length)
     recordings = find_recordings(paths, records, lead=lead, fs=fs)
     course = Course(
@@ -72,7 +72,7 @@ def train(
     )
 
     peak_stages, lessons = course.detect()
-    learnt = fit_class_stages(lessons, settings, templates=bank, last=last)
+    learnt = fit_class_stages(lessons, settings, templates=bank, learner=learner)
     course.advance(len(course.sources))
     seen = {f"{x.path.absolute().parent.name}/{x.record.name}": io.fingerprint(x.record) for x in recordings}
     return Model(settings, learnt.templates, peak_stages | learnt.stages, learnt.calibration, seen)

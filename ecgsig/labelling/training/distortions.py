@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ecgsig.arrays import Mask
 from ecgsig.labelling.training.noise import Recorded, make_noise
 from ecgsig.labelling.training.strips import Strip, log_uniform
 
@@ -23,7 +24,7 @@ def other_leads(strip: Strip, rng: np.random.Generator) -> Strip:
     """One lead alone, or new leads that look at the heart from other angles."""
     choice = rng.random()
     if choice < 0.3 or strip.samples.shape[1] == 1 or not len(strip.positions):
-        lead = int(strip.samples.shape[1] > 1 and rng.random() < 0.3)
+        lead = int(strip.samples.shape[1] > 1 and rng.random() < 0.3 and _shows_beats(strip)[1])
         return replace(strip, samples=strip.samples[:, [lead]])
     if choice < 0.55:
         angles = rng.uniform(0, np.pi, 2)
@@ -32,6 +33,12 @@ def other_leads(strip: Strip, rng: np.random.Generator) -> Strip:
             strip, samples=strip.samples / np.sqrt(size) @ np.array([np.cos(angles), np.sin(angles)])
         )
     return strip
+
+
+def _shows_beats(strip: Strip) -> Mask:
+    """Per lead, whether the QRS complexes stand out from what lies between them."""
+    between = replace(strip, positions=strip.positions - round(0.2 * strip.fs))
+    return strip.qrs_size() > 2.5 * between.qrs_size()
 
 
 def other_speed(strip: Strip, rng: np.random.Generator) -> Strip:
@@ -67,9 +74,10 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
         return strip
     samples, size = strip.samples - np.nanmedian(strip.samples, axis=0), strip.qrs_size()
     length, leads = samples.shape
-    if rng.random() < 0.25:
+    if rng.random() < 0.35:
         limit = size * rng.uniform(0.3, 0.8)
-        samples = np.clip(samples, -limit, limit)
+        wraps = rng.random() < 0.3  # Some recorders' numbers overflow instead.
+        samples = (samples + limit) % (2 * limit) - limit if wraps else np.clip(samples, -limit, limit)
     lost = np.zeros((length, leads), bool)
     for _ in range(1 + int(strip.duration_s / 80)):
         start = int(rng.integers(length))

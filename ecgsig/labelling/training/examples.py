@@ -8,12 +8,13 @@ import numpy as np
 
 from ecgsig.labelling.training import distortions
 from ecgsig.labelling.training.noise import Recorded
+from ecgsig.labelling.training.rhythms import SCRIPTS
 from ecgsig.labelling.training.strips import Strip, log_uniform
 from ecgsig.labelling.training.synthesis import synthesise
 from ecgsig.labelling.training.waves import take_apart
 
-_SCRIPTS = ("plain", "atrial", "atrial", "ventricular", "fibrillating", "fibrillating", "paced", "paced")
-_SYNTHETIC_S = 200.0
+_SCRIPTS = (*SCRIPTS, "plain", "atrial", "fibrillating", "paced")  # Those with the most variety, twice.
+_SYNTHETIC_S = 180.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _SHORT_EXCERPTS = 8
 
@@ -47,7 +48,7 @@ def examples(strip: Strip, name: str, recorded: Recorded, *, augment: bool) -> I
     for _ in range(2):
         yield Example("noise", distortions.noisy(varied(450), recorded, rng))
     yield Example("faults", distortions.faulty(varied(240), recorded, rng))
-    for seconds in (log_uniform(rng, 2, 15), 60):
+    for seconds in (log_uniform(rng, 2, 15), 120):
         yield Example("faults", distortions.only_noise(varied(seconds), recorded, rng))
     for _ in range(_SHORT_EXCERPTS):
         yield Example("short", varied(log_uniform(rng, 2, 25)))

@@ -1,8 +1,9 @@
 """Fitting a stage once per fold, so that the next stage learns from answers on unseen patients."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -11,8 +12,7 @@ from loky import cpu_count
 from ecgsig.arrays import Floats, Ints
 from ecgsig.features.table import Table, to_matrix
 from ecgsig.labelling.model import Stage
-from ecgsig.labelling.training.learners import Learner, Rows
-from ecgsig.labelling.training.strips import UNKNOWN
+from ecgsig.labelling.training.learners import Learner, Rows, fit
 
 FOLDS = 4
 EVERYTHING = -1
@@ -33,6 +33,15 @@ class Answers:
     weights: Floats
 
 
+@dataclass(frozen=True)
+class Task:
+    """Learning to tell the targets ``yes`` from the targets ``no``. Rows with any other are left out."""
+
+    learner: Learner
+    yes: tuple[int, ...] = (1,)
+    no: tuple[int, ...] = (0,)
+
+
 def deal(burdens: Sequence[float]) -> list[int]:
     """A fold for each patient, dealt back and forth in order of burden so that the folds are alike."""
     count = min(FOLDS, len(burdens))
@@ -49,14 +58,13 @@ def in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> lis
 
 
 def cross_fit(
-    tables: Callable[[int], Sequence[Table]],
+    tables: Callable[[int], Iterable[Table]],
     answers: Sequence[Answers],
-    learner: Learner,
+    tasks: Sequence[Task],
     *,
-    classes: int,
     keep: Callable[[str], bool] = lambda _: True,
 ) -> tuple[Stage, list[Floats]]:
-    """The stage fitted on everything, and each example's ``(classes, ...)`` out-of-fold probabilities.
+    """The stage fitted on everything, and each example's ``(tasks, ...)`` out-of-fold log odds.
 
     ``tables(fold)`` gives every example's columns, with whatever they learn from labels refitted without
     that fold. Columns whose names ``keep`` rejects are left out.
@@ -64,21 +72,34 @@ def cross_fit(
     sizes = [answer.targets.size for answer in answers]
     folds = np.repeat([answer.fold for answer in answers], sizes)
     targets = np.concatenate([answer.targets.ravel() for answer in answers])
-    weights = np.concatenate([answer.weights.ravel() for answer in answers]) * (targets != UNKNOWN)
-    held_out = np.empty((classes, len(targets)), np.float32)
+    weights = np.concatenate([answer.weights.ravel() for answer in answers])
+    held_out = np.empty((len(tasks), len(targets)), np.float32)
 
-    def fit(fold: int) -> Stage:
-        each = tables(fold)
-        columns = tuple(filter(keep, each[0]))
-        matrix = np.empty((len(columns), len(targets)), np.float32)
-        for table, answer, stop in zip(each, answers, np.cumsum(sizes), strict=True):
-            matrix[:, stop - answer.targets.size : stop] = to_matrix(table, columns, answer.targets.shape)
-        classifier = learner(Rows(matrix, np.maximum(targets, 0), weights, classes).only(folds != fold))
-        if fold != EVERYTHING:
-            held_out[:, folds == fold] = classifier.predict(np.compress(folds == fold, matrix, axis=1))
+    def fit_without(fold: int) -> Stage:
+        columns, matrix = _stacked(tables(fold), answers, keep)
+        classifiers = []
+        for task in tasks:
+            asked = np.isin(targets, (*task.yes, *task.no)) & (folds != fold)
+            classifiers.append(fit(task.learner, Rows(matrix, np.isin(targets, task.yes), weights * asked)))
         probe = np.linspace(0, len(targets) - 1, _PROBE_ROWS).astype(int)
-        return Stage(columns, classifier, np.take(matrix, probe, axis=1))
+        stage = Stage(columns, tuple(classifiers), np.take(matrix, probe, axis=1))
+        if fold != EVERYTHING:
+            held_out[:, folds == fold] = stage.log_odds(np.compress(folds == fold, matrix, axis=1))
+        return stage
 
-    stage = in_threads(fit, [EVERYTHING, *np.unique(folds).tolist()])[0]
+    stage = in_threads(fit_without, [EVERYTHING, *np.unique(folds).tolist()])[0]
     parts = np.split(held_out, np.cumsum(sizes)[:-1], axis=1)
-    return stage, [part.reshape(classes, *a.targets.shape) for part, a in zip(parts, answers, strict=True)]
+    return stage, [part.reshape(len(tasks), *a.targets.shape) for part, a in zip(parts, answers, strict=True)]
+
+
+def _stacked(
+    tables: Iterable[Table], answers: Sequence[Answers], keep: Callable[[str], bool]
+) -> tuple[tuple[str, ...], Floats]:
+    rest = iter(tables)
+    first = next(rest)
+    columns, start = tuple(filter(keep, first)), 0
+    matrix = np.empty((len(columns), sum(answer.targets.size for answer in answers)), np.float32)
+    for table, answer in zip(chain([first], rest), answers, strict=True):
+        matrix[:, start : start + answer.targets.size] = to_matrix(table, columns, answer.targets.shape)
+        start += answer.targets.size
+    return columns, matrix

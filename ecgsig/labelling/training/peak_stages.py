@@ -12,14 +12,15 @@ from ecgsig.detection.leads import Leads
 from ecgsig.features.peak_context import peak_context_columns
 from ecgsig.features.peaks import peak_columns
 from ecgsig.features.table import Table
-from ecgsig.labelling.model import Stage
+from ecgsig.labelling.model import Stage, chance_of
 from ecgsig.labelling.training.examples import Example
-from ecgsig.labelling.training.folds import Answers, cross_fit
+from ecgsig.labelling.training.folds import Answers, Task, cross_fit
 from ecgsig.labelling.training.learners import Boosting
 from ecgsig.labelling.training.strips import UNKNOWN, Strip
 
 _SAME_BEAT_S = 0.13
-_ALONE = Boosting(rounds=120, leaves=24, rows=100_000)
+_REAL_WEIGHT = 3.0  # Most odd shapes in the noisy examples are noise; in real records most are beats.
+_ALONE = Boosting(rounds=150, leaves=24, rows=130_000)
 _IN_CONTEXT = Boosting(rounds=70, leaves=20, rows=70_000)
 
 
@@ -34,19 +35,20 @@ class PeakLesson:
 
 def peak_lesson(example: Example, fold: int, leads: Leads, found: Candidates) -> PeakLesson:
     targets = _targets(example.strip, found.positions, found.fused[found.positions])
-    weights = np.full(len(targets), example.weight, np.float32)
+    weights = np.full(
+        len(targets), example.weight * (_REAL_WEIGHT if example.kind == "real" else 1), np.float32
+    )
     return PeakLesson(found.positions, peak_columns(leads, found), Answers(fold, targets, weights))
 
 
 def fit_peak_stages(lessons: Sequence[PeakLesson]) -> tuple[dict[str, Stage], list[Floats]]:
     """The stages, and for each lesson its candidates' out-of-fold chances of being beats."""
     answers = [lesson.answers for lesson in lessons]
-    alone, first = cross_fit(lambda _: [lesson.columns for lesson in lessons], answers, _ALONE, classes=2)
-    context = [
-        peak_context_columns(x.positions, p[1], x.columns) for x, p in zip(lessons, first, strict=True)
-    ]
-    in_context, second = cross_fit(lambda _: context, answers, _IN_CONTEXT, classes=2)
-    return {"peaks": alone, "peaks_in_context": in_context}, [p[1] for p in second]
+    alone, first = cross_fit(lambda _: [lesson.columns for lesson in lessons], answers, [Task(_ALONE)])
+    pairs = zip(lessons, first, strict=True)
+    context = [peak_context_columns(x.positions, chance_of(odds[0]), x.columns) for x, odds in pairs]
+    in_context, second = cross_fit(lambda _: context, answers, [Task(_IN_CONTEXT)])
+    return {"peaks": alone, "peaks_in_context": in_context}, [chance_of(odds[0]) for odds in second]
 
 
 def _targets(strip: Strip, at: Samples, height: Floats) -> Ints:

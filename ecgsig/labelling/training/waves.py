@@ -29,11 +29,20 @@ class Waves:
     def hump(self, at_s: float, width_s: float) -> Floats:
         return np.exp(-0.5 * ((self.times_s - at_s) / width_s) ** 2)
 
-    def add_to(self, samples: Floats, fs: float, at_s: float, copy: int, repolarisation: float = 1.0) -> None:
+    def add_to(
+        self,
+        samples: Floats,
+        fs: float,
+        at_s: float,
+        copy: int,
+        repolarisation: float = 1.0,
+        gain: float = 1.0,
+    ) -> None:
         times_s = at_s + self.times_s + np.maximum(self.times_s - _QRS_END_S, 0) * (repolarisation - 1)
         span = np.arange(max(int(times_s[0] * fs) + 1, 0), min(int(times_s[-1] * fs), len(samples)))
+        gains = gain * np.interp(self.times_s, (_QRS_END_S, 0.16), (1, min(repolarisation, 1)))
         for lead, wave in enumerate(self.copies[copy % len(self.copies)].T):
-            samples[span, lead] += np.interp(span / fs, times_s, wave)
+            samples[span, lead] += np.interp(span / fs, times_s, wave * gains)
 
 
 @dataclass(frozen=True)
@@ -84,7 +93,8 @@ def ectopic_p(donor: Donor, rng: np.random.Generator) -> Waves:
 
 def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
     """The same patient with a wide conducted beat."""
-    wide = _wide(donor, rng, real=rng.random() < 0.5, width_s=rng.uniform(0.11, 0.16))
+    width_s = rng.uniform(0.11, 0.18)
+    wide = _widened(_wide(donor, rng, real=rng.random() < 0.5, width_s=width_s), width_s)
     earlier_s = min(_qrs_span_s(wide)[0] - _qrs_span_s(donor.qrst)[0], 0)
     return replace(donor, qrst=wide, p=replace(donor.p, times_s=donor.p.times_s + earlier_s), ectopic=None)
 
@@ -103,10 +113,12 @@ def paced_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
     below, part = np.minimum(place.astype(int), len(wide.times_s) - 2), place[:, None]
     some = wide.copies[:40]
     fine = Waves(fine_s, some[:, below] + (part - below[:, None]) * (some[:, below + 1] - some[:, below]))
-    width_s = rng.uniform(0.003, 0.007)
+    width_s = rng.uniform(0.0025, 0.0065)
     spike = fine.hump(at_s, width_s) + rng.uniform(-0.3, 0.3) * fine.hump(at_s + 3 * width_s, 2 * width_s)
-    heights = [log_uniform(rng, 0.04, 1.2) * rng.choice([-1, 1]) for _ in donor.size]
-    return fine.plus(spike, np.ptp(fine.copies.mean(axis=0), axis=0) * heights)
+    heights = np.clip(log_uniform(rng, 0.07, 0.9) * np.exp(rng.normal(0, 0.6, len(donor.size))), 0.04, 1.5)
+    return fine.plus(
+        spike, np.ptp(fine.copies.mean(axis=0), axis=0) * heights * rng.choice([-1, 1], len(heights))
+    )
 
 
 def _wide(donor: Donor, rng: np.random.Generator, *, real: bool, width_s: float) -> Waves:
@@ -114,11 +126,14 @@ def _wide(donor: Donor, rng: np.random.Generator, *, real: bool, width_s: float)
         return donor.ectopic
     wide = _widened(donor.qrst, width_s)
     leads = len(donor.size)
-    turned = rng.normal(0, 0.8, (leads, leads)) + np.diag(rng.choice([-0.7, 0.7], leads))
-    wide = replace(wide, copies=wide.copies / (donor.size + 1e-12) @ turned * donor.size)
+    turned = rng.normal(0, 0.6, (leads, leads)) + np.diag(rng.choice([-0.8, 0.8], leads))
+    fading = np.interp(wide.times_s, (0.1, 0.16), (1, 0.3))[:, None]
+    copies = wide.copies / (donor.size + 1e-12) @ turned * fading
+    heights = np.ptp(copies.mean(axis=0), axis=0) + 1e-12
+    wide = replace(wide, copies=copies * np.clip(heights, 0.6, 2) / heights * donor.size)
     # A beat that spreads slowly has a T wave opposite to its QRS complex.
-    area = wide.copies.mean(axis=0)[np.abs(wide.times_s) < 0.06].mean(axis=0)
-    return wide.plus(wide.hump(rng.uniform(0.26, 0.33), 0.06), -area * rng.uniform(0.3, 1))
+    area = wide.copies.mean(axis=0)[np.abs(wide.times_s) < 0.08].mean(axis=0)
+    return wide.plus(wide.hump(rng.uniform(0.26, 0.33), 0.065), -area * rng.uniform(0.3, 0.9))
 
 
 def _widened(waves: Waves, width_s: float) -> Waves:
@@ -130,7 +145,7 @@ def _widened(waves: Waves, width_s: float) -> Waves:
 
 def _qrs_span_s(waves: Waves) -> tuple[float, float]:
     slope = np.linalg.norm(np.gradient(waves.copies.mean(axis=0), waves.times_s, axis=0), axis=1)
-    slope[waves.times_s > 0.14] = 0
+    slope[waves.times_s > 0.12] = 0
     steep = waves.times_s[slope >= 0.15 * slope.max()]
     return float(steep[0]), float(steep[-1])
 
