@@ -57,13 +57,17 @@ class SVMClassifier(KernelMachine):
         if self.kernel == "puk" and len(X) > GRAM_ROWS:
             self._solve_on_landmarks(X, y, rng)
             return
-        gram = self._gram(X, X) if len(X) <= GRAM_ROWS else None
+        # libsvm keeps the kernel's diagonal in double precision and the rest in single. On nearly equal rows,
+        # such as SMOTE makes, the mismatch can send it round in circles. Rounding first removes the mismatch,
+        # and the limit on iterations covers the kernels that it computes itself.
+        gram = self._gram(X, X).astype(np.float32) if len(X) <= GRAM_ROWS else None
         machine = SVC(
             kernel=self.kernel if gram is None else "precomputed",
             C=self.C,
             gamma=self.gamma_,
             degree=self.degree,
             coef0=1,
+            max_iter=max(10**6, 100 * len(X)),
         )
         weights, self.offsets_ = np.zeros((len(X), self.code_.shape[1])), np.zeros(self.code_.shape[1])
         for number, sides in enumerate(self.code_[y].T):

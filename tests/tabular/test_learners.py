@@ -69,6 +69,25 @@ def test_svm_answers_as_scikit_learn_does(kernel, scheme, gram_rows, overlapping
     assert np.mean(ours.predict(X) == peer.predict(X)) >= 0.99
 
 
+@pytest.mark.parametrize("gram_rows", [0, 6000])
+def test_svm_finishes_on_rows_that_stall_libsvm(gram_rows, monkeypatch):
+    """Each class lies on a line far from the origin, as SMOTE leaves a class of two rows."""
+    rng = np.random.default_rng(27)
+    ends, along = rng.uniform(size=(2, 2, 20)) + 30, rng.uniform(size=(2, 60, 1))
+    X, y = (ends[:, :1] * along + ends[:, 1:] * (1 - along)).reshape(120, 20), np.arange(120) // 60
+    iterations = []
+
+    class Counting(SVC):
+        def fit(self, X, y):
+            assert self.max_iter > 0
+            iterations.append(super().fit(X, y).n_iter_[0])
+
+    monkeypatch.setattr(_svm, "SVC", Counting)
+    monkeypatch.setattr(_svm, "GRAM_ROWS", gram_rows)
+    assert t.SVMClassifier(kernel="linear", random_state=0).fit(X, y).score(X, y) == 1
+    assert gram_rows == 0 or max(iterations) < 10_000
+
+
 def test_svm_confidence_is_near_its_accuracy(rng):
     y = np.arange(1600) % 2
     X = rng.normal(size=(1600, 2)) + y[:, None]
