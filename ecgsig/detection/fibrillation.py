@@ -32,7 +32,7 @@ def fibrillation_stretches(leads: Leads, found: Candidates) -> Samples:
     blocks = found.band[:, : hops * _HOP].reshape(len(leads), hops, _HOP)
     rms = np.sqrt(_per_window(np.einsum("lhs,lhs->lh", blocks, blocks)).sum(axis=2) / _WINDOW)
     peak = _per_window(np.abs(blocks).max(axis=2)).max(axis=2)
-    live = _per_window(leads.valid[:, _HOP // 2 :: _HOP][:, :hops]).all(axis=2)
+    live = np.all(_per_window(leads.valid[:, _HOP // 2 :: _HOP][:, :hops]), axis=2)
     gain = found.gain[:, _WINDOW // 2 // TICK :: _HOP // TICK][:, : rms.shape[1]]
     large = rms / gain * median(found.gain[:, :: _HOP // TICK]) > _LEAST_SIZE
     suspect = np.flatnonzero(((peak < _MOST_CREST * rms) | ~live).all(axis=0) & (live & large).any(axis=0))

@@ -38,6 +38,11 @@ class Leads:
     def __len__(self) -> int:
         return len(self.signal)
 
+    @property
+    def any_valid(self) -> Mask:
+        """``(samples,)`` true where some lead is live."""
+        return np.any(self.valid, axis=0)
+
 
 def prepare(samples: Floats, fs: float) -> Leads:
     """Choose and condition the leads of ``(samples, leads)``, in which NaN marks missing samples."""
@@ -88,7 +93,7 @@ def _mend(column: Floats, fs: float) -> tuple[Floats, Mask]:
     centre = np.median(some)
     scale = np.median(np.abs(some - centre)) or np.abs(some - centre).max() or 1.0
     mended = np.empty(len(column), np.float32)
-    _rescale(column, centre, 1 / scale, mended)
+    _rescale(column, float(centre), 1 / scale, mended)
     if len(gaps):
         edges = np.unique(np.clip(gaps + np.array([-1, 0]), 0, len(column) - 1))
         edges = edges[~dead[edges]]

@@ -16,9 +16,10 @@ _USUAL_SIDE = 1.6  # Where R and S are about equal, staying on the patient's usu
 
 def place_on_r_waves(leads: Leads, found: Candidates, at: Samples) -> Samples:
     """For crests ``at``, the sample of the recording where the QRS complex departs furthest from baseline."""
-    say = found.weight[:, at // TICK] * found.envelope[:, at]
-    lead = np.where(say[0] >= _LEAST_SAY * say.sum(axis=0), 0, len(leads) - 1)
-    lead = np.where(leads.valid[0, at], lead, len(leads) - 1)
+    weight = found.weight[:, at // TICK]
+    say = weight * found.envelope[:, at]
+    first_will_do = (weight[0] >= 2 * _LEAST_SAY) & (say[0] >= _LEAST_SAY * say.sum(axis=0))
+    lead = np.where(first_will_do, 0, len(leads) - 1)
     where, size = _deflections(leads.signal, lead, at)
     placed = np.empty(len(at), np.int64)
     for number, original in enumerate(leads.original):
@@ -26,7 +27,7 @@ def place_on_r_waves(leads: Leads, found: Candidates, at: Samples) -> Samples:
         up, down = size[:, beats]
         bias = _USUAL_SIDE if 2 * np.count_nonzero(up > down) > len(beats) else 1 / _USUAL_SIDE
         is_up = up * bias > down
-        near = np.where(is_up, *where[:, beats]) * (leads.fs / WORK_HZ)
+        near = np.where(is_up, where[0, beats], where[1, beats]) * (leads.fs / WORK_HZ)
         reach = max(1, round(leads.fs / WORK_HZ))
         around = np.clip(
             np.rint(near).astype(int)[:, None] + np.arange(-reach, reach + 1), 0, len(original) - 1

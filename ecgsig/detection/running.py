@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats
+from ecgsig.arrays import Floats, Mask
 from ecgsig.jit import kernel
 
 
@@ -14,7 +14,7 @@ def running_quantile(values: Floats, before: int, after: int, quantile: float = 
     return out.reshape(values.shape)
 
 
-def running_mean(values: Floats, before: int, after: int) -> Floats:
+def running_mean(values: Floats | Mask, before: int, after: int) -> Floats:
     """The mean of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
     rows = np.ascontiguousarray(values, np.float32).reshape(-1, max(values.shape[-1], 1))
     out = np.empty_like(rows)

@@ -27,7 +27,7 @@ def unreadable_stretches(leads: Leads, found: Candidates, crests: Samples) -> Sa
     length = leads.valid.shape[1]
     if not len(crests):
         return np.array([[0, length]])
-    stretches = runs(~leads.valid.any(axis=0)).tolist()
+    stretches = runs(~leads.any_valid).tolist()
     edges = np.concatenate(([0], crests, [length]))
     for gap in np.flatnonzero(np.diff(edges) > _SHORTEST_S * WORK_HZ):
         start = edges[gap] + (round(_AFTER_BEAT_S * WORK_HZ) if gap > 0 else 0)

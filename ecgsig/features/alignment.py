@@ -30,7 +30,7 @@ class Aligned:
     weight
         ``(leads, beats)`` each lead's say; zero where it is dead.
     ordinary
-        ``(leads, beats)`` true where a lead is live and the beat has the dominant shape. Never empty in a lead.
+        ``(leads, beats)`` true where a lead is live and the beat has the dominant shape. No row is empty.
     dominant
         ``(leads, QRS_LENGTH, 1)`` the dominant QRS complex.
     fit
@@ -77,7 +77,7 @@ def local_mean(windows: Floats, chosen: Mask, reach: int = _NEARBY) -> Floats:
     """For every beat, the mean window of the nearest ``(leads, beats)`` chosen beats other than itself."""
     means = np.empty_like(windows)
     for lead, keep, mean in zip(windows, chosen, means, strict=True):
-        count = np.count_nonzero(keep)
+        count = int(np.count_nonzero(keep))
         start = np.clip(_latest(keep) - reach, 0, max(count - 2 * reach - 1, 0))
         stop = np.minimum(start + 2 * reach + 1, count)
         _mean_between(lead, np.flatnonzero(keep), start, stop, (keep & (count > 1)).astype(np.float32), mean)

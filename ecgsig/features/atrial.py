@@ -1,8 +1,8 @@
 """Columns for the P wave.
 
-One P wave is often lost in noise, and the commonest one need not be the sinus node's. So each is also averaged
-with those of beats that come equally early, and compared with the P waves that follow the longest intervals,
-when the sinus node has had time to fire.
+One P wave is often lost in noise, and the commonest one need not be the sinus node's. So each is also
+averaged with those of beats that come equally early, and compared with the P waves that follow the longest
+intervals, when the sinus node has had time to fire.
 """
 
 import numpy as np

@@ -104,7 +104,7 @@ def describe(
     )
     shape, coordinates = shape_columns(leads, beats, warp=warp)
     atrial = atrial_columns(leads.signal, beats, rr_s, warp=warp)
-    timing = timing_columns(rr_s, beats.ordinary.any(axis=0))
+    timing = timing_columns(rr_s, np.any(beats.ordinary, axis=0))
     same_shape = find_lookalikes(np.concatenate(coordinates))
     # The factors make a step of about 1 the least that matters in each.
     rhythm = (10 * np.log(rr_s), 5 * timing["rr_vs_longer"], 3 * timing["rr_vs_previous"])

@@ -92,8 +92,8 @@ def peak_columns(leads: Leads, found: Candidates) -> Table:
         "usual_fit": standard(fit_any),
         "clean_fit": median(fit_any[clean]),
         "clean_noise": median(fused_noise[clean]),
-        "tall_rate": ratio(np.float32(WORK_HZ), standard(_gaps(at, tall))),
-        "edge_s": _distance_to_edge(leads.valid.any(axis=0), at),
+        "tall_rate": WORK_HZ / standard(_gaps(at, tall)),
+        "edge_s": _distance_to_edge(leads.any_valid, at),
     }
     coordinates = project(waves * taper(_LENGTH), cosines(_LENGTH, 1, 9))
     coordinates = unit(coordinates) * np.sqrt(weight.mean(axis=1))[:, None, None]

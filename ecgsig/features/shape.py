@@ -78,7 +78,7 @@ def shape_columns(leads: Leads, beats: Aligned, *, warp: int) -> tuple[Table, Fl
 
 
 def upright(beats: Aligned) -> Floats:
-    """``(leads, 1, 1)`` signs that make the dominant beat point up, so that inverting a lead changes nothing."""
+    """``(leads, 1, 1)`` signs that make the dominant beat point up, so that polarity changes nothing."""
     wave = beats.dominant[..., 0]
     return np.where(((wave - median(wave)) ** 3).sum(axis=1) < 0, np.float32(-1), np.float32(1))[
         :, None, None

@@ -19,7 +19,7 @@ class TemplateSettings:
     Attributes
     ----------
     neighbours
-        Beats to each side whose mean RR interval sets a window's width. ``None`` takes all, as the paper does.
+        Beats to each side whose mean RR interval sets a window's width. ``None`` takes all, as in the paper.
     length
         Samples that a window is resampled to.
     radius
@@ -39,7 +39,7 @@ class TemplateSettings:
 
 @dataclass(frozen=True)
 class Templates:
-    """``(templates, samples)`` beat shapes scaled to 0..1, with the R peak in the middle, and their classes."""
+    """``(templates, samples)`` beat shapes scaled to 0..1, centred on the R peak, and their classes."""
 
     shapes: Floats
     labels: Labels

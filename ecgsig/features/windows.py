@@ -80,9 +80,9 @@ def project(windows: Floats, basis: Floats) -> Floats:
 
 
 @kernel
-def _cubic_weights(t: float) -> tuple[np.float32, np.float32, np.float32, np.float32]:
-    """Catmull-Rom weights of four samples, for a point ``t`` of the way from the second to the third."""
-    t, half = np.float32(t), np.float32(0.5)
+def _cubic_weights(share: float) -> tuple[np.float32, np.float32, np.float32, np.float32]:
+    """Catmull-Rom weights of four samples, a ``share`` of the way from the second to the third."""
+    t, half = np.float32(share), np.float32(0.5)
     rest = np.float32(1) - t
     before, after = -half * t * rest * rest, -half * t * t * rest
     return before, rest - before - before + after, t + before - after - after, after

@@ -53,7 +53,7 @@ def write_beat_table(
     fs: float | None = None,
     progress: Callable[[float, int], None] | None = None,
 ) -> tuple[int, list[EcgsigError]]:
-    """Write `beat_table` as CSV, without holding it whole. Returns its rows, and why any records are left out."""
+    """Write `beat_table` as CSV, a piece at a time. Returns its rows, and why any records are left out."""
     check_output(out, paths)
     failures: list[EcgsigError] = []
     loaded, recordings = (
@@ -100,8 +100,8 @@ def _frames(recording: Recording, model: Model, annotator: str) -> Iterator["pd.
             cleanest = beats.weight.argmax(axis=0) * len(piece.own) + np.arange(len(piece.own))
             values = each[:, cleanest[piece.own]]
         classes = _classes_at(samples, reference.samples, reference.labels, record.fs) if reference else ""
-        about = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
-        about |= {"reference": classes, "template_source": trained_on}
+        where = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
+        about = {**where, "reference": classes, "template_source": trained_on}
         yield pd.DataFrame(about | dict(zip(columns, values, strict=True)))
 
 

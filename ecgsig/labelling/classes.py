@@ -1,7 +1,7 @@
 """From the measurements of beats to their classes.
 
-Four questions are asked of each lead's view of a beat, and their answers are log odds. Asking them one at a time
-cross-validates better than one five-way choice, in which the common classes crowd out the rare.
+Four questions are asked of each lead's view of a beat, and their answers are log odds. Asking them one at a
+time cross-validates better than one five-way choice, in which the common classes crowd out the rare.
 """
 
 from typing import NamedTuple
@@ -25,18 +25,23 @@ class Question(NamedTuple):
     no: str
 
 
-QUESTIONS = (Question("Q", "NSVF"), Question("VF", "NS"), Question("F", "V"), Question("S", "N"))
+QUESTIONS: tuple[Question, ...] = (
+    Question("Q", "NSVF"),
+    Question("VF", "NS"),
+    Question("F", "V"),
+    Question("S", "N"),
+)
 PACED, VENTRICULAR, FUSION, ATRIAL = range(len(QUESTIONS))
 
-# How much of a beat's answer comes from its lookalikes, and what atrial fibrillation takes from the log odds of
-# S. All were chosen by cross-validation, in which a second classifier over the same inputs did worse.
+# How much of a beat's answer comes from its lookalikes, and what atrial fibrillation takes from the log odds
+# of S. All were chosen by cross-validation, in which a second classifier over the same inputs did worse.
 _SHARED_PACED, _SHARED_VENTRICULAR, _SHARED_ATRIAL = 0.7, 0.3, 0.35
 _AF_AGAINST_S = 3.0
 _AF_REACH = 16  # Beats to each side over which the evidence for atrial fibrillation is averaged.
 
 
 def classify(beats: Description, model: Model) -> tuple[Floats, Floats]:
-    """``(classes, beats)`` calibrated probabilities, and each beat's chance of lying in atrial fibrillation."""
+    """``(classes, beats)`` calibrated probabilities, and each beat's chance of atrial fibrillation."""
     columns = beat_columns(beats, model.templates, model.settings)
     odds = across_leads(beats, model.stages["beats"].predict(columns, beats.weight.shape))
     af_chance = np.zeros(odds.shape[1], np.float32)
@@ -64,7 +69,7 @@ def af_columns(beats: Description, odds: Floats) -> Table:
 
 
 def in_context(beats: Description, odds: Floats, af_odds: Floats) -> tuple[Floats, Floats]:
-    """The log odds after each beat has heard its lookalikes and its rhythm, and the chance of fibrillation."""
+    """The log odds once each beat has heard its lookalikes and rhythm, and the chance of fibrillation."""
     af_chance = running_mean(chance_of(af_odds), _AF_REACH, _AF_REACH)
     odds = odds.copy()
     for question, alike, share in (

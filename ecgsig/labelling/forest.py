@@ -63,7 +63,7 @@ def constant(log_odds: float) -> Forest:
 
 
 def grow(matrix: Floats, yes: Mask, weights: Floats, *, rounds: int, **options: Any) -> Forest:
-    """Fit XGBoost to a ``(columns, rows)`` matrix. One thread keeps the result the same on any number of cores."""
+    """Fit XGBoost to a ``(columns, rows)`` matrix. One thread makes the result repeatable."""
     import xgboost
 
     data = xgboost.QuantileDMatrix(matrix.T, yes, weight=weights, max_bin=_BINS, nthread=1)
@@ -77,7 +77,7 @@ def from_xgboost(booster: Any) -> Forest:
     trees = model["trees"]
 
     def padded(key: str, dtype: type, fill: int) -> Any:
-        out = np.full((len(trees), max(len(tree[key]) for tree in trees)), fill, dtype)
+        out: Any = np.full((len(trees), max(len(tree[key]) for tree in trees)), fill, dtype)
         for row, tree in zip(out, trees, strict=True):
             row[: len(tree[key])] = tree[key]
         return out

@@ -56,7 +56,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def load_model(path: str | os.PathLike[str] | None = None) -> Model:
-    """Read a model, by default the shipped one, and check that it still gives the answers it was saved with."""
+    """Read a model, by default the shipped one, and check that it still answers as when it was saved."""
     file = SHIPPED if path is None else Path(path)
     try:
         status = file.stat()
@@ -77,9 +77,8 @@ def _load(file: Path, *_changes_with_the_file: int) -> Model:
             return _put_together(archive, hashlib.sha256(content).hexdigest())
     except ModelError as error:
         raise ModelError(f"{file}: {error}") from None
-    except (
-        Exception
-    ) as error:  # Damage shows as any of a dozen exceptions from zipfile, zlib, json and numpy.
+    except Exception as error:
+        # Damage shows as any of a dozen exceptions from zipfile, zlib, json and numpy.
         raise ModelError(f"{file} is a damaged model ({type(error).__name__}: {error})") from None
 
 

@@ -68,7 +68,7 @@ def select_peaks(leads: Leads, found: Candidates, chance: Floats | None) -> Peak
 
 
 def _credible(at: Samples, chance: Floats, unreadable: Samples) -> Mask:
-    """False for an island of beats amid unreadable time that has too few sure ones. Noise makes such islands."""
+    """False for an island of beats amid unreadable time with too few sure ones. Noise makes those."""
     island = np.searchsorted(np.sort(unreadable[:, 0]), at)
     count, sure = np.bincount(island), np.bincount(island, chance > _SURE)
     mostly = np.bincount(island, chance) > _LEAST_MEAN_CHANCE * count
@@ -77,7 +77,7 @@ def _credible(at: Samples, chance: Floats, unreadable: Samples) -> Mask:
 
 def given_peaks(leads: Leads, found: Candidates, samples: Samples) -> Peaks:
     """Positions taken on trust. Only dead leads and fibrillation then interrupt the rhythm."""
-    dead = _spans("unreadable", runs(~leads.valid.any(axis=0)), leads)
+    dead = _spans("unreadable", runs(~leads.any_valid), leads)
     fibrillation = _spans("vf", fibrillation_stretches(leads, found), leads)
     return Peaks(samples, np.ones(len(samples), np.float32), join_spans(dead + fibrillation))
 

@@ -28,8 +28,8 @@ ModelLike = Model | str | os.PathLike[str] | None
 class Piece:
     """The peaks of one piece of a record, counted from its sample ``offset``.
 
-    Of the beats, those marked ``own`` belong to the piece, and of the time, ``start`` to ``stop``. The rest is
-    overlap. ``found`` is None where every lead is dead.
+    Of the beats, those marked ``own`` belong to the piece, and of the time, ``start`` to ``stop``. The rest
+    is overlap. ``found`` is None where every lead is dead.
     """
 
     offset: int
@@ -80,7 +80,8 @@ def label(
         Sample positions to label, in time order, in place of the detected ones.
     """
     record, model = as_record(recording, fs), as_model(model)
-    samples, probabilities, chances, traits, spans = [], [], [], [], []
+    samples, probabilities, chances, traits = [], [], [], []
+    spans: list[Span] = []
     for piece in detect(record, model, at):
         beats = piece.describe(model)
         classes, af_chance, piece_traits = _unclassifiable(len(piece.own))

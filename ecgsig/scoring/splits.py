@@ -37,11 +37,11 @@ SVDB_EVEN = tuple(
 TRAINING = {"mitdb": tuple(sorted(DS1 + PACED_TRAINING)), "svdb": SVDB_EVEN}
 """What the shipped model learns from, by database."""
 
-_NAMED = {"ds1": DS1, "ds2": DS2, "paced": PACED}
+_NAMED = {"ds1": DS1, "ds2": DS2, "paced": PACED, "training": TRAINING["mitdb"] + TRAINING["svdb"]}
 
 
 def parse_records(text: str) -> tuple[str, ...]:
-    """The names in a comma-separated list, each once, with ``ds1``, ``ds2`` and ``paced`` spelt out."""
+    """The names in a comma-separated list, each once, with standard lists such as ``ds1`` spelt out."""
     return tuple(dict.fromkeys(_spelt_out(item.strip() for item in text.split(","))))
 
 

@@ -89,7 +89,7 @@ class Course:
     done: int = 0
 
     def detect(self) -> tuple[dict[str, Stage], list[ClassLesson]]:
-        """Fit the stages that find beats, and measure the beats that they find in patients they did not see."""
+        """Fit the stages that find beats, and measure the beats that they find in unseen patients."""
         stages: dict[str, Stage] = {}
         chances: list[list[Floats] | None] = [None] * len(self.sources)
         if self.settings.context:

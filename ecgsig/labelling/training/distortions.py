@@ -91,7 +91,7 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
         elif length - start > strip.fs:
             noise = make_noise(len(samples[span]), leads, strip.fs, recorded, rng)
             samples[span, hit], lost[span, hit] = (noise * size * log_uniform(rng, 0.003, 1))[:, hit], True
-    return replace(strip, samples=samples).keeping(~lost[strip.positions].all(axis=1))
+    return replace(strip, samples=samples).keeping(np.any(~lost[strip.positions], axis=1))
 
 
 def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:

@@ -1,4 +1,4 @@
-"""The strips that one annotated record gives: itself, distortions of it, and rhythms played with its beats."""
+"""The strips that one annotated record gives: itself, distortions, and rhythms played with its beats."""
 
 import zlib
 from collections.abc import Iterator
@@ -9,26 +9,29 @@ import numpy as np
 from ecgsig.labelling.training import distortions
 from ecgsig.labelling.training.noise import Recorded
 from ecgsig.labelling.training.rhythms import SCRIPTS
+from ecgsig.labelling.training.splicing import splice
 from ecgsig.labelling.training.strips import Strip, log_uniform
 from ecgsig.labelling.training.synthesis import synthesise
 from ecgsig.labelling.training.waves import take_apart
 
-_SCRIPTS = (*SCRIPTS, "plain", "atrial", "fibrillating", "paced")  # Those with the most variety, twice.
-_SYNTHETIC_S = 180.0
+# Those with the most variety are played twice.
+_SCRIPTS = (*SCRIPTS, "plain", "atrial", "mostly_atrial", "fibrillating", "paced")
+_SPLICED = ("mostly_atrial", "mostly_atrial", "plain")
+_SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _SHORT_EXCERPTS = 8
 
 
 @dataclass(frozen=True)
 class Example:
-    """A strip, and what was done to it: ``real``, ``leads``, ``noise``, ``faults``, ``short`` or a script."""
+    """A strip, and what was done to it: ``real``, ``leads``, ``noise``, ``faults``, ``short``, a rhythm."""
 
     kind: str
     strip: Strip
 
     @property
     def weight(self) -> float:
-        """How much each of its beats teaches. Made-up rhythms are tidier than real ones, and count for less."""
+        """How much each beat teaches. Made-up rhythms are tidier than real ones, and count for less."""
         return 0.3 if self.kind in _SCRIPTS else 1.0 if self.kind == "real" else 0.5
 
 
@@ -53,8 +56,15 @@ def examples(strip: Strip, name: str, recorded: Recorded, *, augment: bool) -> I
     for _ in range(_SHORT_EXCERPTS):
         yield Example("short", varied(log_uniform(rng, 2, 25)))
 
-    donor = take_apart(strip)
-    for script in _SCRIPTS if donor else ():
+    for script in _SPLICED:
+        if spliced := splice(strip, script, seconds=min(_SPLICED_S, strip.duration_s), rng=rng):
+            yield Example(
+                f"spliced_{script}", distortions.other_leads(distortions.other_speed(spliced, rng), rng)
+            )
+
+    if (donor := take_apart(strip)) is None:
+        return
+    for script in _SCRIPTS:
         fs = rng.choice(_SYNTHETIC_HZ)
         seconds = min(_SYNTHETIC_S, strip.duration_s)
         made = synthesise(donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng)

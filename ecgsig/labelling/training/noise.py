@@ -79,7 +79,7 @@ def _jolts(length: int, fs: float, _: Recorded, rng: np.random.Generator) -> Flo
 
 def _replayed(length: int, fs: float, recorded: Recorded, rng: np.random.Generator) -> Floats:
     """Real noise at another speed. Quickened, baseline wander becomes much like electrode motion."""
-    samples, rate = recorded[rng.integers(len(recorded))]
+    samples, rate = recorded[int(rng.integers(len(recorded)))]
     speed = rng.choice([1, log_uniform(rng, 0.3, 1), log_uniform(rng, 1, 12)])
     # Running back and forth through the recording avoids a jump at its end.
     place = rng.uniform(0, len(samples)) + np.arange(length) * (speed * rate / fs)

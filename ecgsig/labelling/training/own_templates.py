@@ -31,7 +31,8 @@ def own_templates(given: OwnTemplates, length: int) -> Templates:
             raise InputError(f"{source}: {label} must be numbers, in rows of one length") from None
         if rows.ndim != 2 or not 0 < len(rows) <= _MOST or rows.shape[1] < _SHORTEST:
             raise InputError(
-                f"{source}: {label} has shape {rows.shape}; give 1 to {_MOST} rows of at least {_SHORTEST} samples"
+                f"{source}: {label} has shape {rows.shape}; "
+                f"give 1 to {_MOST} rows of at least {_SHORTEST} samples"
             )
         if not np.isfinite(rows).all() or not np.ptp(rows, axis=1).all():
             raise InputError(f"{source}: a beat in {label} is flat or has a missing sample")

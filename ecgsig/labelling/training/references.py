@@ -42,7 +42,7 @@ def training_sources(recordings: Sequence[Recording], annotator: str) -> list[So
         raise ReadError(
             f"the .{annotator} files mark fewer than {LEAST_BEATS} beats in all, too few to learn from"
         )
-    folds = deal([np.count_nonzero(beats.labels != "N") for beats, _ in references])
+    folds = deal([int(np.sum(beats.labels != "N")) for beats, _ in references])
     sources = []
     for recording, fold, (beats, in_af) in zip(recordings, folds, references, strict=True):
         record = recording.record
@@ -65,7 +65,8 @@ def _reference(recording: Recording, annotator: str) -> tuple[Beats, Samples]:
     annotations, record = recording.reference(annotator), recording.record
     if annotations is None:
         raise ReadError(
-            f"{recording.path} has no .{annotator} labels beside it; pass --annotator, or choose with --records"
+            f"{recording.path} has no .{annotator} labels beside it; "
+            "pass --annotator, or choose with --records"
         )
     beats = io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
     if not np.any(beats.samples < record.length):

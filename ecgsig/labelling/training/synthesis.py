@@ -108,7 +108,7 @@ def _add_f_waves(
     flutter = any(event.atria == "fluttering" for _, event in timeline)
     knots = np.linspace(0, len(samples), 2 + int(3 * len(samples) / fs))
     hz = rng.normal(4.5, 0.1, len(knots)) if flutter else rng.normal(rng.uniform(4.5, 7.5), 1, len(knots))
-    size = rng.uniform(*((2, 2.4) if flutter else (0.3, 1.3)), len(knots))
+    size = rng.uniform(2, 2.4, len(knots)) if flutter else rng.uniform(0.3, 1.3, len(knots))
     phase = np.cumsum(2 * np.pi / fs * np.interp(np.arange(len(samples)), knots, hz))
     ripple = np.interp(np.arange(len(samples)), knots, size) * (np.sin(phase) + 0.3 * np.sin(2 * phase))
     samples += (active * ripple)[:, None] * donor.size * rng.uniform(0.003, 0.05, len(donor.size))

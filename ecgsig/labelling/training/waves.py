@@ -47,7 +47,7 @@ class Waves:
 
 @dataclass(frozen=True)
 class Donor:
-    """The waves of one patient, whose sinus interval is ``rr_s``. ``ectopic`` holds real PVCs of one shape."""
+    """The waves of one patient, whose sinus interval is ``rr_s``. ``ectopic`` is real PVCs of one shape."""
 
     rr_s: float
     size: Floats

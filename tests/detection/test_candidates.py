@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from ecgsig.detection.candidates import TICK, PeakSettings, find_candidates, strongest
+from ecgsig.detection.filters import WORK_HZ
+from ecgsig.detection.leads import prepare
+from ecgsig.detection.placement import place_on_r_waves
+from tests.signals import FS, errors, sinus, steady
+
+TIMES = steady(70, 40)
+
+
+@pytest.mark.parametrize("method", ["masking", "classic", "filter"])
+def test_the_tall_candidates_are_the_beats(method):
+    found = find_candidates(prepare(sinus(TIMES, 40)[:, None], FS), PeakSettings(method=method))
+    assert errors(TIMES, found.positions[found.fused[found.positions] > 0.6] / WORK_HZ) == (0, 0)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_peaks_are_placed_on_the_r_wave_of_the_original_samples(sign):
+    signal = sinus(TIMES, 40)
+    leads = prepare(sign * signal[:, None], FS)
+    found = find_candidates(leads, PeakSettings())
+    placed = place_on_r_waves(leads, found, found.positions[found.fused[found.positions] > 0.6])
+    near = np.rint(TIMES * FS).astype(int)[:, None] + np.arange(-20, 21)
+    assert np.array_equal(placed, near[np.arange(len(near)), signal[near].argmax(axis=1)])
+
+
+def test_the_cleaner_lead_has_the_say_at_each_moment():
+    signal = np.column_stack([sinus(TIMES, 40)] * 2)
+    noise = np.random.default_rng(0).normal(0, 1.5, 20 * FS)
+    signal[: 20 * FS, 0] += noise
+    signal[20 * FS :, 1] += noise
+    weight = find_candidates(prepare(signal, FS), PeakSettings()).weight
+    first, second = (int(seconds * WORK_HZ) // TICK for seconds in (10, 30))
+    assert weight[1, first] > 0.8
+    assert weight[0, second] > 0.8
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_strongest_equals_the_obvious_version(seed):
+    rng = np.random.default_rng(seed)
+    positions, scores = np.sort(rng.choice(500, 80, replace=False)), rng.random(80).astype(np.float32)
+    kept = []
+    for position in positions[np.argsort(-scores)]:
+        if all(abs(position - other) >= 12 for other in kept):
+            kept.append(position)
+    assert positions[strongest(positions, scores, 12.0)].tolist() == sorted(kept)

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from ecgsig.features.alignment import local_mean
+from ecgsig.features.neighbours import find_lookalikes
+
+
+@pytest.mark.parametrize("beats", [2, 17, 300])
+def test_the_nearest_lookalike_is_the_true_nearest(beats):
+    points = np.random.default_rng(0).normal(size=(5, beats)).astype(np.float32)
+    expected = cdist(points.T, points.T) + np.diag(np.full(beats, np.inf))
+    assert np.allclose(find_lookalikes(points).distance[:, 0], expected.min(axis=1), rtol=1e-4)
+
+
+def test_a_rare_shape_hears_only_its_own_kind():
+    rare = np.arange(200) % 21 == 0
+    points = np.random.default_rng(0).normal(0, 0.1, (3, 200)) + 5 * rare
+    assert np.allclose(find_lookalikes(points.astype(np.float32)).mean(rare), rare, atol=1e-3)
+
+
+def test_a_beats_local_template_is_the_mean_of_the_other_ordinary_beats_nearby():
+    rng = np.random.default_rng(0)
+    windows, ordinary = rng.normal(size=(1, 4, 60)).astype(np.float32), rng.random(60) < 0.7
+    means, chosen = local_mean(windows, ordinary[None], 3), np.flatnonzero(ordinary)
+    for rank in range(3, len(chosen) - 3):
+        others = np.delete(chosen[rank - 3 : rank + 4], 3)
+        assert np.allclose(means[0, :, chosen[rank]], windows[0][:, others].mean(axis=1), atol=1e-5)
