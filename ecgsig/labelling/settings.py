@@ -30,8 +30,9 @@ class Settings:
 
 RECIPES = {
     "default": Settings(),
+    # The paper leaves its EMD settings open. These made the fewest errors in a small search on DS1.
     "paper": Settings(
-        PeakSettings(method="classic", band_hz=(0.5, 40.0), modes=2, least_height=0.35, spacing_s=0.25),
+        PeakSettings(method="classic", band_hz=(5.0, 40.0), modes=2, least_height=0.27, spacing_s=0.25),
         TemplateSettings(neighbours=None, length=128, radius=12, per_class=16),
         context=False,
     ),

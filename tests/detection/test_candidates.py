@@ -5,14 +5,15 @@ from ecgsig.detection.candidates import TICK, PeakSettings, find_candidates, str
 from ecgsig.detection.filters import WORK_HZ
 from ecgsig.detection.leads import prepare
 from ecgsig.detection.placement import place_on_r_waves
+from ecgsig.labelling import RECIPES
 from tests.signals import FS, errors, sinus, steady
 
 TIMES = steady(70, 40)
 
 
-@pytest.mark.parametrize("method", ["masking", "classic", "filter"])
-def test_the_tall_candidates_are_the_beats(method):
-    found = find_candidates(prepare(sinus(TIMES, 40)[:, None], FS), PeakSettings(method=method))
+@pytest.mark.parametrize("settings", [PeakSettings(), RECIPES["paper"].peaks, PeakSettings(method="filter")])
+def test_the_tall_candidates_are_the_beats(settings):
+    found = find_candidates(prepare(sinus(TIMES, 40)[:, None], FS), settings)
     assert errors(TIMES, found.positions[found.fused[found.positions] > 0.6] / WORK_HZ) == (0, 0)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ecgsig.arrays import Mask
-from ecgsig.labelling.training.noise import Recorded, make_noise
+from ecgsig.labelling.training.noise import Recorded, make_noise, steady_noise
 from ecgsig.labelling.training.strips import Strip, log_uniform
 
 _NOISE_SIZE = (0.03, 0.42)  # RMS in the QRS band over QRS amplitude: from barely visible to about -6 dB.
@@ -68,6 +68,14 @@ def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
     return replace(strip, samples=samples)
 
 
+def perhaps_humming(strip: Strip, rng: np.random.Generator) -> Strip:
+    """Now and then with mains hum, which only the search for a pacemaker's spike can see."""
+    if rng.random() > 0.15 or not len(strip.positions) or strip.fs < 125:
+        return strip
+    hum = np.sin(2 * np.pi * rng.choice([50, 60]) / strip.fs * np.arange(len(strip.samples)))[:, None]
+    return replace(strip, samples=strip.samples + hum * strip.qrs_size() * log_uniform(rng, 0.02, 0.5))
+
+
 def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
     """Changes of gain, clipping, gaps, and leads that carry only noise for a while."""
     if not len(strip.positions):
@@ -98,8 +106,8 @@ def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> St
     """No heart at all."""
     length, leads = strip.samples.shape
     noise = make_noise(length, leads, strip.fs, recorded, rng)
-    if rng.random() < 0.25:
-        noise = rng.standard_normal((length, leads))
+    if rng.random() < 0.45:
+        noise = steady_noise(length, leads, strip.fs, rng)
     return replace(strip, samples=noise, unmarked=np.zeros(length, bool)).keeping(
         np.zeros(len(strip.labels), bool)
     )

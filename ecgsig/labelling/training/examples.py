@@ -20,19 +20,21 @@ _SPLICED = ("mostly_atrial", "mostly_atrial", "plain")
 _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _SHORT_EXCERPTS = 8
+# Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
+_WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {"real": 1.0, "glimpse": 3.0}
 
 
 @dataclass(frozen=True)
 class Example:
-    """A strip, and what was done to it: ``real``, ``leads``, ``noise``, ``faults``, ``short``, a rhythm."""
+    """A strip, and what was done to it: ``real``, ``leads``, ``noise``, a rhythm's name, and so on."""
 
     kind: str
     strip: Strip
 
     @property
     def weight(self) -> float:
-        """How much each beat teaches. Made-up rhythms are tidier than real ones, and count for less."""
-        return 0.3 if self.kind in _SCRIPTS else 1.0 if self.kind == "real" else 0.5
+        """How much each of its beats teaches."""
+        return _WEIGHTS.get(self.kind, 0.5)
 
 
 def examples(strip: Strip, name: str, recorded: Recorded, *, augment: bool) -> Iterator[Example]:
@@ -44,17 +46,20 @@ def examples(strip: Strip, name: str, recorded: Recorded, *, augment: bool) -> I
 
     def varied(seconds: float) -> Strip:
         part = distortions.excerpt(strip, seconds, rng)
-        return distortions.other_leads(distortions.other_speed(part, rng), rng)
+        return distortions.perhaps_humming(
+            distortions.other_leads(distortions.other_speed(part, rng), rng), rng
+        )
 
     for _ in range(2):
         yield Example("leads", varied(500))
     for _ in range(2):
         yield Example("noise", distortions.noisy(varied(450), recorded, rng))
     yield Example("faults", distortions.faulty(varied(240), recorded, rng))
-    for seconds in (log_uniform(rng, 2, 15), 120):
-        yield Example("faults", distortions.only_noise(varied(seconds), recorded, rng))
+    yield Example("faults", distortions.only_noise(varied(120), recorded, rng))
     for _ in range(_SHORT_EXCERPTS):
         yield Example("short", varied(log_uniform(rng, 2, 25)))
+        yield Example("glimpse", varied(log_uniform(rng, 0.9, 2.5)))
+        yield Example("short", distortions.only_noise(varied(log_uniform(rng, 1.5, 15)), recorded, rng))
 
     for script in _SPLICED:
         if spliced := splice(strip, script, seconds=min(_SPLICED_S, strip.duration_s), rng=rng):
@@ -68,6 +73,6 @@ def examples(strip: Strip, name: str, recorded: Recorded, *, augment: bool) -> I
         fs = rng.choice(_SYNTHETIC_HZ)
         seconds = min(_SYNTHETIC_S, strip.duration_s)
         made = synthesise(donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng)
-        made = distortions.other_leads(made, rng)
+        made = distortions.perhaps_humming(distortions.other_leads(made, rng), rng)
         yield Example(script, distortions.noisy(made, recorded, rng) if rng.random() < 0.1 else made)
         yield Example("short", distortions.excerpt(made, log_uniform(rng, 5, 15), rng))

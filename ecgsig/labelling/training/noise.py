@@ -40,6 +40,15 @@ def make_noise(length: int, leads: int, fs: float, recorded: Recorded, rng: np.r
     return _in_qrs_band(blend, fs)
 
 
+def steady_noise(length: int, leads: int, fs: float, rng: np.random.Generator) -> Floats:
+    """``(length, leads)`` of hiss, as from loose electrodes, behind a recorder's filters or none."""
+    hiss = rng.standard_normal((length + round(fs), leads))
+    if rng.random() < 0.7:
+        band = log_uniform(rng, 0.3, 6), min(log_uniform(rng, 8, 40), 0.45 * fs)
+        hiss = signal.sosfilt(signal.butter(3, band, "bandpass", fs=fs, output="sos"), hiss, axis=0)
+    return hiss[-length:]
+
+
 def _in_qrs_band(noise: Floats, fs: float) -> Floats:
     band = signal.butter(2, (3, 20), "bandpass", fs=fs, output="sos")
     # Nearly pure drift has nothing in the band, and must not be blown up to make up for it.
