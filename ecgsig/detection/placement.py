@@ -10,12 +10,13 @@ from ecgsig.jit import kernel
 
 _REACH = 9  # 75 ms to each side of the crest.
 _BASELINE_REACH = 24  # 0.2 s
+_TIP_REACH = 3  # 25 ms to each side of a wave's tip, over which its sharpness is measured.
 _LEAST_SAY = 0.08  # The first lead sets the position unless it is much the noisier, or barely shows the beat.
 _USUAL_SIDE = 1.6  # Where R and S are about equal, staying on the patient's usual side keeps RR steady.
 
 
 def place_on_r_waves(leads: Leads, found: Candidates, at: Samples) -> Samples:
-    """For crests ``at``, the sample of the recording where the QRS complex departs furthest from baseline."""
+    """For crests ``at``, the recording's sample at the tip of the QRS complex's main wave, up or down."""
     weight = found.weight[:, at // TICK]
     say = weight * found.envelope[:, at]
     first_will_do = (weight[0] >= 2 * _LEAST_SAY) & (say[0] >= _LEAST_SAY * say.sum(axis=0))
@@ -39,7 +40,10 @@ def place_on_r_waves(leads: Leads, found: Candidates, at: Samples) -> Samples:
 
 @kernel
 def _deflections(signal: Floats, lead: Ints, at: Samples) -> tuple[Samples, Floats]:
-    """``(2, beats)`` positions and sizes of the highest and the lowest point near each crest."""
+    """``(2, beats)`` positions and sizes of the highest and the lowest point near each crest.
+
+    A size is the geometric mean of height and sharpness, so that a slurred S does not outweigh the R.
+    """
     where, size = np.empty((2, len(at)), np.int64), np.empty((2, len(at)), np.float32)
     for beat in range(len(at)):
         x = signal[lead[beat]]
@@ -54,5 +58,7 @@ def _deflections(signal: Floats, lead: Ints, at: Samples) -> tuple[Samples, Floa
         for i in range(max(at[beat] - _REACH, 0), min(at[beat] + _REACH + 1, len(x))):
             highest, lowest = (i if x[i] > x[highest] else highest), (i if x[i] < x[lowest] else lowest)
         where[0, beat], where[1, beat] = highest, lowest
-        size[0, beat], size[1, beat] = x[highest] - baseline, baseline - x[lowest]
+        for side, tip, sign in ((0, highest, 1), (1, lowest, -1)):
+            flanks = (x[max(tip - _TIP_REACH, 0)] + x[min(tip + _TIP_REACH, len(x) - 1)]) / 2
+            size[side, beat] = np.sqrt(max(sign * (x[tip] - baseline), 0) * max(sign * (x[tip] - flanks), 0))
     return where, size

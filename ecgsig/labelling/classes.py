@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecgsig.arrays import Floats
+from ecgsig.arrays import Floats, Labels
+from ecgsig.beats import CLASSES
 from ecgsig.detection.running import running_mean
 from ecgsig.features.atrial_rhythm import atrial_rhythm_columns
 from ecgsig.features.description import Description
@@ -37,6 +38,7 @@ PACED, VENTRICULAR, FUSION, ATRIAL = range(len(QUESTIONS))
 # of S. All were chosen by cross-validation, in which a second classifier over the same inputs did worse.
 _SHARED_PACED, _SHARED_VENTRICULAR, _SHARED_ATRIAL = 0.7, 0.3, 0.35
 _AF_AGAINST_S = 3.0
+_S_FAVOUR = 1.5  # S wins over N from a chance of 0.4, which raised its cross-validated F1 by two points.
 _AF_REACH = 16  # Beats to each side over which the evidence for atrial fibrillation is averaged.
 
 
@@ -87,3 +89,10 @@ def probabilities(odds: Floats, calibration: Floats) -> Floats:
     paced, ventricular, fusion, atrial = chance_of(odds * calibration[:, :1] + calibration[:, 1:])
     above, below = (1 - paced) * (1 - ventricular), (1 - paced) * ventricular
     return np.array([above * (1 - atrial), above * atrial, below * (1 - fusion), below * fusion, paced])
+
+
+def decide(chances: Floats) -> tuple[Labels, Floats]:
+    """Each beat's label, and the probability of that label, from ``(classes, beats)`` probabilities."""
+    classes = np.array(CLASSES)
+    chosen = np.argmax(chances * np.where(classes == "S", _S_FAVOUR, 1)[:, None], axis=0)
+    return classes[chosen], chances[chosen, np.arange(len(chosen))]

@@ -20,8 +20,9 @@ MAX_DEFAULT_GROUPS = 48
 BASE_WEIGHT = 0.02  # Of a beat beyond doubt; a sure error weighs 1 more.
 OPINION_SCALE = 6.0
 NEIGHBOURS_SCALE = 7.0  # Tells the beats of a run from single ones.
-PREMATURITY_SCALE = 3.0
-INTERVAL_SCALE = 5.0  # In a long run no beat is early for its neighbours, but all are fast for the recording.
+PREMATURITY_SCALE = 1.5
+INTERVAL_SCALE = 2.5  # In a long run no beat is early for its neighbours, but all are fast for the recording.
+CENTRAL_SHARE = 0.3  # The typical beat is the surest of this share of a group, nearest to its median.
 NEIGHBOURS = 4  # Beats to each side.
 RATIO_RANGE = (0.4, 2.5)  # A pause must not lie so far out that it claims a group.
 
@@ -77,6 +78,8 @@ def group_beats(beats: Beats, count: int | None = None) -> list[Group]:
     for part in divide(points, weights, beats.labels, count):
         distances = np.square(points[part] - np.median(points[part], axis=0)).sum(axis=1)
         members = part[np.argsort(distances, kind="stable")]
+        surest = np.argmax(beats.confidence[members[: 1 + int(CENTRAL_SHARE * len(members))]])
+        members[: surest + 1] = np.roll(members[: surest + 1], 1)
         groups.append(Group(str(beats.labels[part[0]]), members, float(beats.confidence[part].mean())))
     return sorted(groups, key=lambda group: (group.confidence, len(group)))
 

@@ -14,7 +14,7 @@ from ecgsig.detection.leads import Leads, prepare
 from ecgsig.errors import InputError
 from ecgsig.features.description import TRAIT_COUNT, Description, describe
 from ecgsig.labelling.af_spans import af_spans
-from ecgsig.labelling.classes import classify
+from ecgsig.labelling.classes import classify, decide
 from ecgsig.labelling.model import Model
 from ecgsig.labelling.model_file import load_model
 from ecgsig.labelling.peaks import Peaks, given_peaks, judge_candidates, select_peaks
@@ -95,10 +95,11 @@ def label(
             piece.own_part, (*piece.peaks.spans, *af_spans(piece.peaks, af_chance, piece.leads.length))
         )
     joined = np.concatenate(probabilities)
+    labels, label_chance = decide(joined.T)
     return Beats(
         samples=np.concatenate(samples),
-        labels=np.array(CLASSES)[joined.argmax(axis=1)],
-        confidence=joined.max(axis=1) * np.concatenate(chances),
+        labels=labels,
+        confidence=label_chance * np.concatenate(chances),
         fs=record.fs,
         length=record.length,
         spans=join_spans(spans),

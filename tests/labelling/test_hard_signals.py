@@ -47,7 +47,7 @@ def test_mains_hum(sample_signal, plain, hz):
     hum = 0.5 * np.sin(2 * np.pi * hz * np.arange(len(sample_signal)) / FS)
     found, alike = agreement(plain, ecgsig.label(sample_signal + hum, fs=FS))
     assert found >= 0.99
-    assert alike >= 0.97
+    assert alike >= 0.98
 
 
 def test_clipping(sample_signal, plain):

@@ -34,10 +34,10 @@ def test_wrong_positions_are_refused(at):
 
 
 def test_lead_order_hardly_matters(sample_signal):
-    signal = np.column_stack((sample_signal, 5 * np.gradient(sample_signal)))
+    signal = np.column_stack((sample_signal, np.random.default_rng(0).normal(-sample_signal, 0.05)))
     one, other = ecgsig.label(signal, fs=FS), ecgsig.label(signal[:, ::-1], fs=FS)
     assert errors(one.times_s, other.times_s, 0.15) == (0, 0)
-    assert np.mean(one.labels == other.labels) > 0.95
+    assert np.mean(one.labels == other.labels) > 0.98
 
 
 @pytest.mark.parametrize("pattern", ["NV", "NVV"])

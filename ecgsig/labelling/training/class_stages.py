@@ -94,9 +94,10 @@ def fit_class_stages(
         banks[fold] = templates or _templates([x for x in lessons if x.answers.fold != fold], settings)
         return (beat_columns(lesson.beats, banks[fold], settings) for lesson in lessons)
 
+    # The spike columns alone depend on the recorder's rate and on hum, so only pacing may rest on them.
     tasks = [
-        Task(learner or own, *map(_indices, question))
-        for own, question in zip(_LEARNERS, QUESTIONS, strict=True)
+        Task(learner or own, _indices(yes), _indices(no), blind_to=None if yes == "Q" else "spike_")
+        for own, (yes, no) in zip(_LEARNERS, QUESTIONS, strict=True)
     ]
     stages = {}
     stages["beats"], per_lead = cross_fit(

@@ -24,7 +24,8 @@ def other_leads(strip: Strip, rng: np.random.Generator) -> Strip:
     """One lead alone, or new leads that look at the heart from other angles."""
     choice = rng.random()
     if choice < 0.3 or strip.samples.shape[1] == 1 or not len(strip.positions):
-        lead = int(strip.samples.shape[1] > 1 and rng.random() < 0.3 and _shows_beats(strip)[1])
+        second = strip.samples.shape[1] > 1 and rng.random() < 0.3 and len(strip.positions) > 0
+        lead = int(second and _shows_beats(strip)[1])
         return replace(strip, samples=strip.samples[:, [lead]])
     if choice < 0.55:
         angles = rng.uniform(0, np.pi, 2)

@@ -15,8 +15,8 @@ from ecgsig.labelling.training.synthesis import synthesise
 from ecgsig.labelling.training.waves import take_apart
 
 # Those with the most variety are played twice.
-_SCRIPTS = (*SCRIPTS, "plain", "atrial", "mostly_atrial", "fibrillating", "paced")
-_SPLICED = ("mostly_atrial", "mostly_atrial", "plain")
+_SCRIPTS = (*SCRIPTS, "plain", "atrial", "tachycardic", "mostly_atrial", "fibrillating", "paced")
+_SPLICED = ("mostly_atrial", "tachycardic", "plain")
 _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _SHORT_EXCERPTS = 8
@@ -63,9 +63,7 @@ def examples(strip: Strip, name: str, recorded: Recorded, *, augment: bool) -> I
 
     for script in _SPLICED:
         if spliced := splice(strip, script, seconds=min(_SPLICED_S, strip.duration_s), rng=rng):
-            yield Example(
-                f"spliced_{script}", distortions.other_leads(distortions.other_speed(spliced, rng), rng)
-            )
+            yield Example(script, distortions.other_leads(distortions.other_speed(spliced, rng), rng))
 
     if (donor := take_apart(strip)) is None:
         return

@@ -35,11 +35,15 @@ class Answers:
 
 @dataclass(frozen=True)
 class Task:
-    """Learning to tell the targets ``yes`` from the targets ``no``. Rows with any other are left out."""
+    """Learning to tell the targets ``yes`` from the targets ``no``. Rows with any other are left out.
+
+    ``blind_to`` hides the columns whose names contain it.
+    """
 
     learner: Learner
     yes: tuple[int, ...] = (1,)
     no: tuple[int, ...] = (0,)
+    blind_to: str | None = None
 
 
 def deal(burdens: Sequence[float]) -> list[int]:
@@ -80,7 +84,9 @@ def cross_fit(
         classifiers = []
         for task in tasks:
             asked = np.isin(targets, (*task.yes, *task.no)) & (folds != fold)
-            classifiers.append(fit(task.learner, Rows(matrix, np.isin(targets, task.yes), weights * asked)))
+            hidden = np.array([task.blind_to is not None and task.blind_to in name for name in columns])
+            rows = Rows(matrix, np.isin(targets, task.yes), weights * asked, hidden)
+            classifiers.append(fit(task.learner, rows))
         probe = np.linspace(0, len(targets) - 1, _PROBE_ROWS).astype(int)
         stage = Stage(columns, tuple(classifiers), np.take(matrix, probe, axis=1))
         if fold != EVERYTHING:

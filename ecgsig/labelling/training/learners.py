@@ -20,16 +20,20 @@ _CERTAIN = 12.0  # Log odds of an answer that the rows never contradict.
 
 @dataclass(frozen=True)
 class Rows:
-    """A ``(columns, rows)`` matrix, with each row's answer and its weight; zero leaves it out."""
+    """A ``(columns, rows)`` matrix, with each row's answer and its weight; zero leaves it out.
+
+    The built-in XGBoost does not split on the columns marked ``hidden``.
+    """
 
     matrix: Floats
     yes: Mask
     weights: Floats
+    hidden: Mask
 
     def drawn(self, chance: Floats, rng: np.random.Generator) -> "Rows":
         """A random subset, reweighted so that it stands for all the rows."""
         kept = np.flatnonzero(rng.random(len(chance)) < chance)
-        return Rows(self.matrix[:, kept], self.yes[kept], self.weights[kept] / chance[kept])
+        return Rows(self.matrix[:, kept], self.yes[kept], self.weights[kept] / chance[kept], self.hidden)
 
     def balanced_chance(self, count: int) -> Floats:
         """Chances of being drawn that give about ``count`` rows, and more of them to the rarer answer."""
@@ -70,7 +74,7 @@ class Boosting:
 
     def _grow(self, rows: Rows, *, rounds: int, rate: float) -> forest.Forest:
         return forest.grow(
-            rows.matrix,
+            np.where(rows.hidden[:, None], np.float32(0), rows.matrix),
             rows.yes,
             rows.weights,
             rounds=rounds,

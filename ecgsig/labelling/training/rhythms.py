@@ -88,13 +88,20 @@ def _wide_at_times(rng: np.random.Generator) -> Iterator[Event]:
 
 
 def _atrial(rng: np.random.Generator) -> Iterator[Event]:
-    """Premature atrial beats: single, in bigeminy that is barely early, and in long fast runs."""
+    """Premature atrial beats: single, in bigeminy that is barely early, and in runs."""
     sinus = _Sinus.drawn(rng, 0.6, 1.4)
-    run_mean, between_mean = ((1, 1.02), (1, 2), (1.3, 12), (3, 20), (40, 80))[rng.integers(5)]
+    run_mean, between_mean = ((1, 1.02), (1, 2), (1.3, 12), (3, 20))[rng.integers(4)]
     share = rng.uniform(0.55, 0.92) if run_mean == 1 else rng.uniform(0.42, 0.78)
     if share > 0.8:
         sinus.breathing = min(sinus.breathing, 0.02)
     return _atrial_runs(rng, sinus, max(0.3, sinus.base_s * share), run_mean, between_mean)
+
+
+def _tachycardic(rng: np.random.Generator) -> Iterator[Event]:
+    """Attacks of supraventricular tachycardia, which start and stop at once, as the sinus node never does."""
+    sinus, run_mean = _Sinus.drawn(rng, 0.55, 1.2), log_uniform(rng, 12, 70)
+    coupling_s = np.clip(sinus.base_s * rng.uniform(0.45, 0.72), 0.3, 0.6)
+    return _atrial_runs(rng, sinus, coupling_s, run_mean, run_mean * log_uniform(rng, 0.8, 2.5))
 
 
 def _mostly_atrial(rng: np.random.Generator) -> Iterator[Event]:
@@ -185,6 +192,7 @@ SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Event]]] = {
     "plain": _plain,
     "wide_at_times": _wide_at_times,
     "atrial": _atrial,
+    "tachycardic": _tachycardic,
     "mostly_atrial": _mostly_atrial,
     "ventricular": _ventricular,
     "fibrillating": _fibrillating,

@@ -1,0 +1,166 @@
+"""The model card's tables, from the tallies."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple
+from typing import Any
+
+import numpy as np
+
+from benchmarks.card.tallies import CONFIDENCE_EDGES, Tallies
+from ecgsig.scoring import Confusion, Score
+from ecgsig.scoring.splits import DS2, PACED_TEST, TRAINING
+
+RESAMPLES = 2000
+
+PUBLISHED = (  # Se and +P for V, then for S, as quoted in reviews.
+    ("de Chazal 2004", 77.7, 81.9, 75.9, 38.5),
+    ("Mondéjar-Guerra 2019", 94.7, 93.9, 78.1, 49.7),
+    ("Teijeiro 2018", 94.6, 96.8, 87.2, 84.0),
+)
+
+
+def card(results: dict[str, Any]) -> dict[str, str]:
+    """Each table's Markdown, by the name of its place in the page."""
+    folds = [value for name, value in results.items() if name.startswith("fold")]
+    nested = {key: {name: t for fold in folds for name, t in fold[key].items()} for key in folds[0]}
+    shipped, ds2 = results["shipped"], only(results["shipped"]["mitdb"], DS2)
+    ablations = {name: t for key in results if key.startswith("ablation") for name, t in results[key].items()}
+    return {
+        "targets": _targets(shipped, nested),
+        "more": _more(shipped, nested),
+        "recipes": _recipes(shipped, results["paper"]),
+        "literature": _literature(results["literature"]),
+        "confidence": _confidence(
+            {"Held-out training records": nested["mitdb"] | nested["svdb"], "DS2": ds2}
+        ),
+        "ablation": _ablation(ablations),
+    }
+
+
+def only(tallies: Tallies, names: Iterable[str]) -> Tallies:
+    return {name: tallies[name] for name in names}
+
+
+def scores(tallies: Tallies, kind: str, matrix: str = "matrix") -> list[Score]:
+    if kind in ("af", "vf"):
+        return [Score(*tally[kind]) for tally in tallies.values()]
+    return [Confusion(np.array(tally[matrix])).score(kind) for tally in tallies.values()]
+
+
+def figure(each: Sequence[Score], statistic: str, digits: int = 1, *, interval: bool = True) -> str:
+    """A gross percentage, with the 95% interval from resampling records."""
+    value = 100 * getattr(sum(each, Score()), statistic)
+    if np.isnan(value) or not interval:
+        return "-" if np.isnan(value) else f"{value:.{digits}f}"
+    counts = np.array([astuple(score) for score in each], float)
+    draws = np.random.default_rng(0).integers(len(each), size=(RESAMPLES, len(each)))
+    low, high = np.nanpercentile(
+        [100 * getattr(Score(*s), statistic) for s in counts[draws].sum(axis=1)], (2.5, 97.5)
+    )
+    return f"{value:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
+
+
+def _targets(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
+    all48, ds2 = shipped["mitdb"], only(shipped["mitdb"], DS2)
+    called_q = [
+        Score(m[:4, 4].sum(), m[:4].sum()) for m in (np.array(tally["matrix"]) for tally in ds2.values())
+    ]
+    wanted = (
+        ("QRS Se, all 48 MIT-BIH records", scores(all48, "QRS"), "se", 99.85, "99.77"),
+        ("QRS +P, all 48", scores(all48, "QRS"), "ppv", 99.85, "99.80"),
+        ("QRS Se, DS2", scores(ds2, "QRS"), "se", 99.9, "99.85"),
+        ("QRS +P, DS2", scores(ds2, "QRS"), "ppv", 99.9, "99.82"),
+        ("QRS F1, all 48, 50 ms window", scores(all48, "QRS", "matrix_50ms"), "f1", 99, "about 98.4"),
+        ("QRS F1, NSTDB", scores(nested["nstdb"], "QRS"), "f1", 95, "89.0"),
+        ("QRS F1, LUDB", scores(shipped["ludb"], "QRS"), "f1", 99, ""),
+        ("V F1, DS2", scores(ds2, "V"), "f1", 97, "96.2"),
+        ("S F1, DS2", scores(ds2, "S"), "f1", 80, ""),
+        ("V F1, SVDB, cross-validated (tuned)", scores(nested["svdb"], "V"), "f1", 93, "78.8"),
+        ("S F1, SVDB, cross-validated (tuned)", scores(nested["svdb"], "S"), "f1", 75, ""),
+        ("V F1, NSTDB", scores(nested["nstdb"], "V"), "f1", 80, "50.3"),
+        ("Paced beats of 107 and 217 labelled Q", scores(shipped["paced"], "Q"), "se", 95, ""),
+    )
+    rows = []
+    for name, each, statistic, least, peer in wanted:
+        met = 100 * getattr(sum(each, Score()), statistic) >= least
+        rows.append((name, figure(each, statistic, 2 if "QRS" in name else 1), least, _verdict(met), peer))
+    met = sum(called_q, Score()).se <= 0.002
+    rows.append(("Unpaced DS2 beats labelled Q", figure(called_q, "se", 2), "at most 0.2", _verdict(met), ""))
+    for kind in "VS":
+        one, two = scores(shipped["first lead"], kind), scores(ds2, kind)
+        met = sum(one, Score()).f1 >= sum(two, Score()).f1 - 0.03
+        rows.append(
+            (f"{kind} F1, DS2, first lead alone", figure(one, "f1"), "within 3 of two", _verdict(met), "")
+        )
+    return _markdown(("Test", "Result, % (95% interval)", "Goal", "Met", "Best open peer"), rows)
+
+
+def _more(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
+    mitdb, ds2 = shipped["mitdb"], only(shipped["mitdb"], DS2)
+    rows = (
+        ("V, DS2", scores(ds2, "V")),
+        ("S, DS2", scores(ds2, "S")),
+        ("S, DS2 without record 232", scores(only(ds2, (name for name in DS2 if name != "232")), "S")),
+        ("F, DS2", scores(ds2, "F")),
+        ("Q, 107 and 217, paced fusion beats included", scores(only(mitdb, PACED_TEST), "Q")),
+        ("V, MIT-BIH training records, cross-validated (tuned)", scores(nested["mitdb"], "V")),
+        ("S, MIT-BIH training records, cross-validated (tuned)", scores(nested["mitdb"], "S")),
+        ("Atrial fibrillation by duration, whole DS2 records", scores(ds2, "af")),
+        ("Ventricular flutter by duration, all 48 (207 set the rule)", scores(mitdb, "vf")),
+    )
+    return _markdown(("", "Se", "+P", "F1"), [(name, *_three(each)) for name, each in rows])
+
+
+def _recipes(default: dict[str, Tallies], paper: dict[str, Tallies]) -> str:
+    rows = []
+    for name, results in (("`default`", default), ("`paper`", paper)):
+        qrs, ds2 = scores(results["mitdb"], "QRS"), only(results["mitdb"], DS2)
+        cells = [figure(qrs, statistic, 2, interval=False) for statistic in ("se", "ppv")]
+        rows.append((name, *cells, *(_three(scores(ds2, kind))[2] for kind in "VS")))
+    return _markdown(("Recipe", "QRS Se, all 48", "QRS +P, all 48", "V F1, DS2", "S F1, DS2"), rows)
+
+
+def _literature(tallies: Tallies) -> str:
+    rows = [("ecgsig", *_three(scores(tallies, "V")), *_three(scores(tallies, "S")))]
+    for name, *values in PUBLISHED:
+        triples = [(se, ppv, f"{2 * se * ppv / (se + ppv):.1f}") for se, ppv in (values[:2], values[2:])]
+        rows.append((name, *triples[0], *triples[1]))
+    return _markdown(("", "V Se", "V +P", "V F1", "S Se", "S +P", "S F1"), rows)
+
+
+def _confidence(sets: dict[str, Tallies]) -> str:
+    rows = []
+    for name, tallies in sets.items():
+        for label in "NVS":
+            counts, right, _ = np.sum([tally["confidence"][label] for tally in tallies.values()], axis=0)
+            cells = (
+                f"{100 * r / n:.1f} ({n:,.0f})" if n else "-" for n, r in zip(counts, right, strict=True)
+            )
+            rows.append((f"{name}, {label}", *cells))
+    bands = (
+        f"{low:g} to {high:g}" for low, high in zip(CONFIDENCE_EDGES, (*CONFIDENCE_EDGES[1:], 1), strict=True)
+    )
+    return _markdown(("Confidence", *bands), rows)
+
+
+def _ablation(variants: dict[str, Tallies]) -> str:
+    rows = []
+    for name, tallies in variants.items():
+        mitdb, svdb = (only(tallies, names) for names in TRAINING.values())
+        classes = [_three(scores(part, kind))[2] for part in (mitdb, svdb) for kind in "VS"]
+        qrs = figure(scores(tallies, "QRS"), "f1", 3, interval=False)
+        rows.append((name, qrs, *classes, _three(scores(tallies, "Q"))[2]))
+    return _markdown(("F1", "QRS", "V, MIT-BIH", "S, MIT-BIH", "V, SVDB", "S, SVDB", "Q"), rows)
+
+
+def _three(each: Sequence[Score]) -> list[str]:
+    return [figure(each, statistic, interval=False) for statistic in ("se", "ppv", "f1")]
+
+
+def _verdict(met: bool) -> str:
+    return "yes" if met else "**no**"
+
+
+def _markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = (headings, ["---", *["---:"] * (len(headings) - 1)], *rows)
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)

@@ -1,0 +1,82 @@
+"""What is counted for each record, in a form that JSON can hold."""
+
+from dataclasses import astuple, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import ecgsig
+from benchmarks.cross_validation import reference_of
+from ecgsig import Beats, Model, io, scoring
+
+CONFIDENCE_EDGES = (0.0, 0.6, 0.75, 0.85, 0.95, 0.99)
+
+Tally = dict[str, Any]
+Tallies = dict[str, Tally]
+
+
+def tally(reference: Beats, beats: Beats, *, from_start: bool = False) -> Tally:
+    def matrix(window_s: float) -> list[list[int]]:
+        return scoring.compare(reference, beats, from_start=from_start, window_s=window_s).counts.tolist()
+
+    spans = {
+        kind: astuple(scoring.compare_spans(reference, beats, kind, from_start=True)) for kind in ("af", "vf")
+    }
+    return {
+        "matrix": matrix(0.15),
+        "matrix_50ms": matrix(0.05),
+        "confidence": _confidence(reference, beats),
+        **spans,
+    }
+
+
+def standard(path: Path, model: Model | None = None, *, first_lead: bool = False) -> Tally:
+    """End to end, by EC57."""
+    record = ecgsig.read(path)
+    beats = ecgsig.label(ecgsig.read(path, lead=record.leads[0]) if first_lead else record, model=model)
+    return tally(reference_of(path, beats), beats)
+
+
+def paced_only(path: Path) -> Tally:
+    """With fusions of paced and normal beats, which EC57 also counts as Q, taken out of that class."""
+    beats = ecgsig.label(ecgsig.read(path))
+    classes = {**io.BEAT_CLASSES, "f": "F"}
+    annotations = io.read_annotations(path, "atr")
+    return tally(
+        io.annotations_to_beats(annotations, fs=beats.fs, length=beats.length, classes=classes), beats
+    )
+
+
+def literature(path: Path, model: Model) -> Tally:
+    """As papers score: whole records, at the reference positions, with escape beats as N."""
+    record = ecgsig.read(path)
+    blank = Beats(np.empty(0, np.int64), np.empty(0, "U1"), np.empty(0), record.fs, record.length)
+    reference = reference_of(path, blank, classes="literature")
+    beats = ecgsig.label(record, model=model, at=reference.samples[reference.samples < record.length])
+    return tally(reference, beats, from_start=True)
+
+
+def marked_span(path: Path, model: Model | None = None) -> Tally:
+    """LUDB leaves the beats at either end unmarked, so only those between its first and last marks count."""
+    beats, marks = ecgsig.label(ecgsig.read(path), model=model), io.read_annotations(path, "ii").samples
+    inside = (beats.samples >= marks[0]) & (beats.samples <= marks[-1])
+    beats = replace(
+        beats, samples=beats.samples[inside], labels=beats.labels[inside], confidence=beats.confidence[inside]
+    )
+    return tally(reference_of(path, beats, "ii"), beats, from_start=True)
+
+
+def _confidence(reference: Beats, beats: Beats) -> dict[str, list[list[float]]]:
+    """Per label and band of confidence: the beats, how many are right, and the sum of their confidences."""
+    pairs = scoring.match(reference.samples, beats.samples, window=round(0.15 * beats.fs))
+    right = np.zeros(len(beats))
+    right[pairs.test] = reference.labels[pairs.reference] == beats.labels[pairs.test]
+    band = np.digitize(beats.confidence, CONFIDENCE_EDGES) - 1
+    return {
+        label: [
+            np.bincount(band, values * (beats.labels == label), len(CONFIDENCE_EDGES)).tolist()
+            for values in (1, right, beats.confidence)
+        ]
+        for label in "NVS"
+    }
