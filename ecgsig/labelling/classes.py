@@ -38,8 +38,11 @@ PACED, VENTRICULAR, FUSION, ATRIAL = range(len(QUESTIONS))
 # of S. All were chosen by cross-validation, in which a second classifier over the same inputs did worse.
 _SHARED_PACED, _SHARED_VENTRICULAR, _SHARED_ATRIAL = 0.7, 0.3, 0.35
 _AF_AGAINST_S = 3.0
-_S_FAVOUR = 1.5  # S wins over N from a chance of 0.4, which raised its cross-validated F1 by two points.
 _AF_REACH = 16  # Beats to each side over which the evidence for atrial fibrillation is averaged.
+
+# What each class's probability is multiplied by before the largest is taken. In cross-validation, S gains two
+# points of F1, and paced patients lie much nearer to the boundary than the others do.
+_FAVOUR = np.array([[1.0], [1.5], [1.0], [1.0], [2.0]])
 
 
 def classify(beats: Description, model: Model) -> tuple[Floats, Floats]:
@@ -93,6 +96,5 @@ def probabilities(odds: Floats, calibration: Floats) -> Floats:
 
 def decide(chances: Floats) -> tuple[Labels, Floats]:
     """Each beat's label, and the probability of that label, from ``(classes, beats)`` probabilities."""
-    classes = np.array(CLASSES)
-    chosen = np.argmax(chances * np.where(classes == "S", _S_FAVOUR, 1)[:, None], axis=0)
-    return classes[chosen], chances[chosen, np.arange(len(chosen))]
+    chosen = np.argmax(chances * _FAVOUR, axis=0)
+    return np.array(CLASSES)[chosen], chances[chosen, np.arange(len(chosen))]

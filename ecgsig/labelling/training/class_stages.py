@@ -26,8 +26,9 @@ from ecgsig.scoring.comparison import WINDOW_S
 _TEMPLATE_BEATS = 60  # Of each class from each record, so that no patient shapes the templates alone.
 _FULL_SAY_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each one teaches less.
 _AF = Boosting(rounds=50, leaves=12, rows=30_000, rate=0.2)
-_LEARNERS = (  # One for each question.
-    Boosting(rounds=60, leaves=16, rows=25_000, rate=0.25),
+# One for each question. Paced patients are few, so that forest is made to lean on no one column.
+_LEARNERS = (
+    Boosting(rounds=150, leaves=12, rows=30_000, rate=0.12, column_share=0.15, yes_weight=5),
     Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25),
     Boosting(rounds=40, leaves=10, rows=15_000, rate=0.2),
     Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25),

@@ -1,7 +1,7 @@
 """Fitting one yes-or-no classifier to many more rows than it needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -62,9 +62,11 @@ class Boosting:
     rows: int
     rate: float = 0.15
     column_share: float = 0.4
+    yes_weight: float = 1.0
 
     def __call__(self, rows: Rows) -> forest.Forest:
         rng = np.random.default_rng(0)
+        rows = replace(rows, weights=np.where(rows.yes, self.yes_weight * rows.weights, rows.weights))
         chance = (rows.weights > 0).astype(float)
         if chance.sum() > self.rows:
             pilot = self._grow(rows.drawn(rows.balanced_chance(_PILOT_ROWS), rng), rounds=14, rate=0.5)
