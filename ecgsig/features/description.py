@@ -14,6 +14,7 @@ from ecgsig.features.alignment import align
 from ecgsig.features.atrial import atrial_columns
 from ecgsig.features.neighbours import Lookalikes, find_lookalikes
 from ecgsig.features.shape import shape_columns, upright
+from ecgsig.features.spikes import spike_columns
 from ecgsig.features.table import Table
 from ecgsig.features.templates import TemplateSettings
 from ecgsig.features.timing import timing_columns
@@ -102,7 +103,7 @@ def describe(
     windows = adaptive_windows(
         leads.signal * upright(beats)[:, 0], beats.centres, half_width, settings.length
     )
-    shape, coordinates = shape_columns(leads, beats, warp=warp)
+    shape, coordinates = shape_columns(leads.signal, beats, warp=warp)
     atrial = atrial_columns(leads.signal, beats, rr_s, warp=warp)
     timing = timing_columns(rr_s, np.any(beats.ordinary, axis=0))
     same_shape = find_lookalikes(np.concatenate(coordinates))
@@ -112,8 +113,8 @@ def describe(
     same_timing = find_lookalikes(np.nan_to_num(np.array([*rhythm, *waves])))
 
     noise = found.noise[:, ticks]
-    per_lead = shape | atrial | {"noise": noise}
-    for name in ("p_fit", "qrs_change", "spike_size", "spike_clarity", "spike_place"):
+    per_lead = shape | atrial | spike_columns(leads, beats.centres, same_shape) | {"noise": noise}
+    for name in ("p_fit", "qrs_change"):
         per_lead[f"lookalikes_{name}"] = np.array([same_shape.mean(column) for column in per_lead[name]])
     per_beat = timing | {
         "beat_chance": chance,

@@ -4,7 +4,6 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import Leads
 from ecgsig.detection.running import median, shifted
 from ecgsig.features.alignment import QRS_LENGTH, Aligned, local_mean
 from ecgsig.features.dominant import warped_distance
@@ -13,16 +12,14 @@ from ecgsig.features.windows import centred, cosines, cut, detrended, dot, norm,
 
 _HALF = QRS_LENGTH // 2
 _T_LENGTH, _T_STEP = 10, 3  # From the end of the QRS window to 0.34 s after its middle.
-_SPIKE_HZ = 360.0
-_SPIKE_SPAN_S = (-0.16, 0.06)
 
 
-def shape_columns(leads: Leads, beats: Aligned, *, warp: int) -> tuple[Table, Floats]:
+def shape_columns(signal: Floats, beats: Aligned, *, warp: int) -> tuple[Table, Floats]:
     """``(leads, beats)`` columns, and ``(leads, k, beats)`` coordinates in which like beats lie close."""
-    wave = cut(leads.signal, beats.centres - _HALF, QRS_LENGTH)
+    wave = cut(signal, beats.centres - _HALF, QRS_LENGTH)
     qrs = centred(wave)
     onset_level = wave[:, :3].mean(axis=1, keepdims=True)
-    t_wave = cut(leads.signal, beats.centres + _HALF + 1, _T_LENGTH, _T_STEP) - onset_level
+    t_wave = cut(signal, beats.centres + _HALF + 1, _T_LENGTH, _T_STEP) - onset_level
     size = norm(qrs)
     usual_size = beats.usual(size, 5)
     form = unit(qrs)
@@ -65,7 +62,6 @@ def shape_columns(leads: Leads, beats: Aligned, *, warp: int) -> tuple[Table, Fl
         "like_next": likeness_to_next,
         "previous_residue": shifted(differences["qrs_residue"], -1),
         "next_residue": shifted(differences["qrs_residue"], 1),
-        **_spike_columns(leads, beats.centres),
     }
     say = np.sqrt(beats.weight.mean(axis=1))[:, None, None]
     length = np.sqrt(norm(qrs))[:, None]  # Halfway between shape alone and shape with size.
@@ -92,23 +88,3 @@ def _width(slopes: Floats) -> Floats:
     steep = ratio(steep, steep.sum(axis=1, keepdims=True))
     time = np.arange(slopes.shape[1], dtype=np.float32)[None, :, None]
     return 4 * np.sqrt(np.maximum(dot(steep, time**2) - dot(steep, time) ** 2, 0)) / np.float32(WORK_HZ)
-
-
-def _spike_columns(leads: Leads, centres: Floats) -> Table:
-    """A pacemaker's spike is too brief for the working rate, so it is sought in the original samples."""
-    length = round((_SPIKE_SPAN_S[1] - _SPIKE_SPAN_S[0]) * _SPIKE_HZ)
-    first = (centres / WORK_HZ + _SPIKE_SPAN_S[0]) * leads.fs
-    waves = np.concatenate([cut(x[None], first, length, leads.fs / _SPIKE_HZ) for x in leads.original])
-    # The signal less its mean 8 ms to either side. Taking the lesser side keeps spikes and drops corners.
-    left, right = waves[:, 3:-3] - waves[:, :-6], waves[:, 3:-3] - waves[:, 6:]
-    blip = np.maximum(np.maximum(np.minimum(left, right), -np.maximum(left, right)), 0)
-    height = blip.max(axis=1)
-    travel = np.cumsum(np.abs(left[:, ::2]), axis=1)
-    at = blip.argmax(axis=1)
-    return {
-        "spike_size": ratio(height, np.ptp(waves, axis=1)),
-        "spike_sharpness": ratio(height, np.abs(left).max(axis=1)),
-        "spike_clarity": ratio(height, blip.mean(axis=1)),
-        "spike_time_s": (at + 3) / _SPIKE_HZ + _SPIKE_SPAN_S[0],
-        "spike_place": ratio(np.take_along_axis(travel, at[:, None] // 2, axis=1)[:, 0], travel[:, -1]),
-    }

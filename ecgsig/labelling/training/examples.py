@@ -14,11 +14,12 @@ from ecgsig.labelling.training.strips import Strip, log_uniform
 from ecgsig.labelling.training.synthesis import synthesise
 from ecgsig.labelling.training.waves import take_apart
 
-# Those with the most variety are played twice.
-_SCRIPTS = (*SCRIPTS, "plain", "atrial", "tachycardic", "mostly_atrial", "fibrillating", "paced")
+# Those with the most variety are played more than once.
+_SCRIPTS = (*SCRIPTS, "plain", "atrial", "tachycardic", "mostly_atrial", "fibrillating", *["paced"] * 4)
 _SPLICED = ("mostly_atrial", "tachycardic", "plain")
 _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
+_PACED_S = 70.0  # Paced beats are all alike, so many patients teach more than long strips.
 _SHORT_EXCERPTS = 8
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
 _WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {"real": 1.0, "glimpse": 3.0}
@@ -69,7 +70,7 @@ def examples(strip: Strip, name: str, recorded: Recorded, *, augment: bool) -> I
         return
     for script in _SCRIPTS:
         fs = rng.choice(_SYNTHETIC_HZ)
-        seconds = min(_SYNTHETIC_S, strip.duration_s)
+        seconds = min(_PACED_S if script == "paced" else _SYNTHETIC_S, strip.duration_s)
         made = synthesise(donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng)
         made = distortions.perhaps_humming(distortions.other_leads(made, rng), rng)
         yield Example(script, distortions.noisy(made, recorded, rng) if rng.random() < 0.1 else made)

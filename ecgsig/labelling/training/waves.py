@@ -106,7 +106,7 @@ def ectopic_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
 def paced_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
     """A very wide complex after the pacemaker's spike, which a recorder may blunt or barely show."""
     wide = _wide(donor, rng, real=rng.random() < 0.6, width_s=0.14)
-    wide = _widened(wide, rng.uniform(0.13, 0.2))
+    wide = _widened(wide, rng.uniform(0.13, 0.22))
     at_s = _qrs_span_s(wide)[0] - rng.uniform(0, 0.025)
     fine_s = np.arange(min(at_s - 0.04, wide.times_s[0]), wide.times_s[-1], 0.001)
     place = np.interp(fine_s, wide.times_s, np.arange(len(wide.times_s)))

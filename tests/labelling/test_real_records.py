@@ -1,0 +1,53 @@
+"""The shipped model's error counts on real records, so that they cannot quietly worsen.
+
+Each limit is a little above today's count, for rounding that differs between processors.
+"""
+
+import numpy as np
+import pytest
+
+import ecgsig
+from ecgsig import io
+from ecgsig.scoring import splits
+
+
+@pytest.fixture(scope="module")
+def labelled(database, tmp_path_factory):
+    out = tmp_path_factory.mktemp("labelled")
+    assert ecgsig.label_folder(database("mitdb"), out).counts["ok"] == 48
+    return out
+
+
+@pytest.mark.parametrize(
+    ("records", "limits"),
+    [
+        pytest.param("ds2", {"QRS": (17, 20), "V": (76, 34), "S": (470, 415), "Q": (7, 20)}, id="ds2"),
+        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (12, 3), "Q": (80, 10)}, id="paced"),
+        pytest.param(
+            splits.TRAINING["mitdb"], {"QRS": (8, 18), "V": (76, 29), "S": (146, 32)}, id="training"
+        ),
+    ],
+)
+def test_missed_and_false_beats(database, labelled, records, limits):
+    gross = ecgsig.evaluate(database("mitdb"), labelled, records=records).gross
+    for kind, (most_missed, most_false) in limits.items():
+        score = gross.score(kind)
+        assert score.actual - score.hits <= most_missed, kind
+        assert score.claimed - score.hits <= most_false, kind
+
+
+@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.92), ("201", "af", 0.9)])
+def test_fibrillation_is_marked(database, name, kind, least_f1):
+    record = ecgsig.read(database("mitdb") / name)
+    annotations = io.read_annotations(database("mitdb") / name, "atr")
+    reference = io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
+    assert ecgsig.scoring.compare_spans(reference, ecgsig.label(record), kind, from_start=True).f1 >= least_f1
+
+
+def test_every_marked_beat_of_the_ten_second_records_is_found_and_no_other(database):
+    for header in sorted(database("ludb").glob("*.hea")):
+        record, marks = ecgsig.read(header), io.read_annotations(header, "ii")
+        peaks, expected = ecgsig.detect_peaks(record), marks.samples[marks.symbols == "N"]
+        inside = peaks[(peaks >= marks.samples[0]) & (peaks <= marks.samples[-1])]
+        assert len(inside) == len(expected), header.name
+        assert np.abs(inside - expected).max() <= 0.15 * record.fs, header.name

@@ -1,0 +1,53 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUNNABLE = ["README.md", *(f"docs/{name}.md" for name in ("python", "dtw", "summary", "plots", "review"))]
+
+
+def blocks(page, language):
+    return re.findall(f"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.S | re.M)
+
+
+def run(folder, *arguments):
+    result = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
+def test_python_examples(page, database, tmp_path, monkeypatch):
+    program = "\n".join(blocks(page, "python"))
+    assert program
+    if "data/mitdb" in program:
+        (tmp_path / "data").symlink_to(database("mitdb").parent)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    run(tmp_path, "-c", program)
+
+
+def test_the_readmes_commands(database, tmp_path):
+    (tmp_path / "data").symlink_to(database("mitdb").parent)
+    commands = [
+        shlex.split(line, comments=True) for block in blocks("README.md", "sh") for line in block.splitlines()
+    ]
+    offline = [words for words in commands if words[0] == "ecgsig" and words[1] != "fetch"]
+    assert offline
+    for words in offline:
+        run(tmp_path, "-m", *words)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for file, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
