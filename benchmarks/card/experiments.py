@@ -56,11 +56,12 @@ def on_the_literature_terms() -> Tallies:
 
 def paper_recipe() -> dict[str, Tallies]:
     model = ecgsig.train(FOLDERS, records=NAMES, recipe="paper")
-    return {"mitdb": {name: standard(DATA / "mitdb" / name, model) for name in MITDB}, "ludb": ludb(model)}
+    return {"mitdb": {name: standard(DATA / "mitdb" / name, model) for name in MITDB}}
 
 
-def ludb(model: ecgsig.Model | None = None) -> Tallies:
-    return {path.stem: marked_span(path, model) for path in sorted((DATA / "ludb").glob("*.hea"))}
+def ludb() -> Tallies:
+    """Every tenth record."""
+    return {path.stem: marked_span(path) for path in sorted((DATA / "ludb").rglob("*0.hea"))}
 
 
 def ablate(settings: Settings, name: str, *, groups: bool = False) -> dict[str, Tallies]:

@@ -57,9 +57,9 @@ def literature(path: Path, model: Model) -> Tally:
     return tally(reference, beats, from_start=True)
 
 
-def marked_span(path: Path, model: Model | None = None) -> Tally:
+def marked_span(path: Path) -> Tally:
     """LUDB leaves the beats at either end unmarked, so only those between its first and last marks count."""
-    beats, marks = ecgsig.label(ecgsig.read(path), model=model), io.read_annotations(path, "ii").samples
+    beats, marks = ecgsig.label(ecgsig.read(path)), io.read_annotations(path, "ii").samples
     inside = (beats.samples >= marks[0]) & (beats.samples <= marks[-1])
     beats = replace(
         beats, samples=beats.samples[inside], labels=beats.labels[inside], confidence=beats.confidence[inside]

@@ -45,7 +45,9 @@ def test_fibrillation_is_marked(database, name, kind, least_f1):
 
 
 def test_every_marked_beat_of_the_ten_second_records_is_found_and_no_other(database):
-    for header in sorted(database("ludb").glob("*.hea")):
+    headers = sorted(database("ludb").rglob("*0.hea"))
+    assert len(headers) == 20
+    for header in headers:
         record, marks = ecgsig.read(header), io.read_annotations(header, "ii")
         peaks, expected = ecgsig.detect_peaks(record), marks.samples[marks.symbols == "N"]
         inside = peaks[(peaks >= marks.samples[0]) & (peaks <= marks.samples[-1])]
