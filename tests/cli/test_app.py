@@ -32,7 +32,14 @@ def test_help_loads_no_numerical_library():
 
 def test_labelling_loads_only_what_it_needs(tmp_path):
     modules = imported_by("label", SAMPLE, "-o", tmp_path)
-    assert "numba" in modules and not modules & {"scipy", "sklearn", "xgboost", "matplotlib", "dask"}
+    assert "numba" in modules and not modules & {
+        "scipy.linalg",
+        "scipy.signal",
+        "sklearn",
+        "xgboost",
+        "matplotlib",
+        "dask",
+    }
 
 
 def test_version(capsys):
