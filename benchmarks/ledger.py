@@ -19,9 +19,9 @@ def remembered(name: str, measure: Callable[[], Any]) -> Any:
     if path.exists():
         print(f"{name}: reusing {path}", file=sys.stderr)
     else:
-        start = time.process_time()
+        start = time.perf_counter()
         result = json.dumps(measure())
         with atomic(path) as partial:
             partial.write_text(result)
-        print(f"{name}: {time.process_time() - start:.0f} s", file=sys.stderr, flush=True)
+        print(f"{name}: {time.perf_counter() - start:.0f} s", file=sys.stderr, flush=True)
     return json.loads(path.read_text())

@@ -22,6 +22,9 @@ from ecgsig.tabular import Method, Table, compare, make_classifier, plan_splits
 JAR = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
 FOLDS = 10
 ALLOWED_GAP = 3.0
+# The seed alone moves these by up to three points, so both sides are averaged over several.
+RANDOMISED = ("adaboost", "bagging", "multiboost", "dagging", "grading", "stacking", "mlp", "random-forest")
+SEEDS = 5
 
 J48, BAYES = "weka.classifiers.trees.J48", "weka.classifiers.bayes.NaiveBayes"
 LOGISTIC = "weka.classifiers.functions.Logistic -R 0.5"  # the penalty that scikit-learn calls C=1
@@ -61,12 +64,34 @@ def weka_learners(table: Table) -> dict[str, str]:
     }
 
 
-def our_learner(name: str) -> object:
+def seeds_of(name: str) -> range:
+    return range(SEEDS if name.startswith(RANDOMISED) else 1)
+
+
+def our_accuracy(table: Table, splits: list, name: str) -> float:
+    models = {str(seed): our_learner(name, seed) for seed in seeds_of(name)}
+    results = compare(table, models, splits=splits).results
+    return 100 * np.mean(
+        [np.mean(x.proba.argmax(axis=1) == x.truth) for seed in models for x in results[seed].trials]
+    )
+
+
+def weka_accuracies(table: Table, splits: list, learners: dict[str, str]) -> dict[str, float]:
+    seeded = {
+        (name, seed): words.replace(" ", f" -S {seed + 1} ", 1) if name.startswith(RANDOMISED) else words
+        for name, words in learners.items()
+        for seed in seeds_of(name)
+    }
+    found = dict(zip(seeded, run_weka(table, splits, list(seeded.values())), strict=True))
+    return {name: np.mean([found[name, seed] for seed in seeds_of(name)]) for name in learners}
+
+
+def our_learner(name: str, seed: int) -> object:
     if name == "random-forest":
-        return Method(RandomForestClassifier(100, random_state=0))
+        return Method(RandomForestClassifier(100, random_state=seed))
     if name == "knn":  # IBk always scales to 0..1
         return make_classifier(name, scaler="min-max")
-    return make_classifier(name)
+    return make_classifier(name, seed=seed)
 
 
 def write_arff(path: Path, table: Table, rows: np.ndarray) -> None:
@@ -79,24 +104,15 @@ def write_arff(path: Path, table: Table, rows: np.ndarray) -> None:
     path.write_text("\n".join(lines) + "\n")
 
 
-def run_weka(table: Table, splits: list, learners: dict[str, str]) -> dict[str, float]:
+def run_weka(table: Table, splits: list, learners: list[str]) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         for fold, (train, test) in enumerate(splits):
             write_arff(Path(folder, f"train{fold}.arff"), table, train)
             write_arff(Path(folder, f"test{fold}.arff"), table, test)
         driver = Path(__file__).with_name("WekaFolds.java")
-        command = [
-            "java",
-            "-XX:+UseSerialGC",
-            "-cp",
-            JAR,
-            driver,
-            folder,
-            str(len(splits)),
-            *learners.values(),
-        ]
+        command = ["java", "-XX:+UseSerialGC", "-cp", JAR, driver, folder, str(len(splits)), *learners]
         lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    return {name: np.array(line.split(), float).mean() for name, line in zip(learners, lines, strict=True)}
+    return [np.array(line.split(), float).mean() for line in lines]
 
 
 def main() -> None:
@@ -110,12 +126,11 @@ def main() -> None:
         learners = {
             name: words for name, words in weka_learners(table).items() if (title, name) not in LEFT_OUT
         }
-        theirs = remembered(f"weka {title}", partial(run_weka, table, splits, learners))
-        results = compare(table, {name: our_learner(name) for name in learners}, splits=splits).results
+        theirs = remembered(f"weka {title}", partial(weka_accuracies, table, splits, learners))
         for name in weka_learners(table):
             cells.setdefault(name, {})[title] = LEFT_OUT.get((title, name), "")
         for name in learners:
-            ours = 100 * np.mean([np.mean(x.proba.argmax(axis=1) == x.truth) for x in results[name].trials])
+            ours = our_accuracy(table, splits, name)
             gaps[f"{name} on {title}"] = ours - theirs[name]
             cells[name][title] = f"{ours:.1f} / {theirs[name]:.1f}"
     print_markdown(["ecgsig / Weka", *TABLES], [[f"`{name}`", *row.values()] for name, row in cells.items()])

@@ -2,7 +2,7 @@
 
     python -m benchmarks.card [--jobs N]
 
-It needs mitdb, svdb, nstdb and ludb under ECGSIG_DATA, and 5 GB of memory a job. Finished parts are kept
+It needs mitdb, svdb, nstdb and ludb under ECGSIG_DATA, and 3 GB of memory a job. Finished parts are kept
 in out/benchmarks under the shipped model's hash, so an interrupted run resumes and a new model starts afresh.
 """
 
