@@ -70,9 +70,8 @@ def _in_threads(queue: deque[Task], collector: Collector, jobs: int) -> None:
         finally:
             fractions.pop(task.name, None)
 
-    pool = ThreadPoolExecutor(
-        jobs, initializer=threadpool_limits, initargs=(1, "openmp")
-    )  # A limit per thread.
+    # OpenMP keeps a limit for each thread.
+    pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
     try:
         _drain(queue, {}, lambda task: pool.submit(work, task), collector, 2 * jobs, fractions)
     finally:

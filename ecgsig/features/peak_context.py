@@ -94,10 +94,8 @@ def _rhythm_posterior(times: Floats, odds: Floats, rr_s: Floats, spread: Floats)
     total = 0.0
     for direction in range(2):
         order = np.arange(count) if direction == 0 else np.arange(count)[::-1].copy()
-        distant, near = (
-            0.0,
-            0,
-        )  # The log weight of the paths that ended too long ago; at first, the empty one.
+        # The log weight of the paths that ended too long ago; at first, the empty one.
+        distant, near = 0.0, 0
         for position in range(count):
             row = order[position]
             while abs(times[row] - times[order[near]]) > _LONGEST_STEP_S:

@@ -6,9 +6,8 @@ import numpy as np
 
 from ecgsig.record import Record
 
-PIECE = (
-    1 << 16
-)  # Samples per read. Small enough to stay in the processor's cache; the hash does not depend on it.
+# Samples per read. Small enough to stay in the processor's cache; the hash does not depend on it.
+PIECE = 1 << 16
 
 
 def fingerprint(record: Record) -> str:

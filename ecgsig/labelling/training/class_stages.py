@@ -50,13 +50,12 @@ class ClassLesson:
 
 @dataclass(frozen=True)
 class ClassStages:
-    """What was learnt, and each lesson's out-of-fold log odds and chance of atrial fibrillation."""
+    """What was learnt, and each lesson's out-of-fold log odds."""
 
     templates: Templates
     stages: dict[str, Stage]
     calibration: Floats
     held_out: list[Floats]
-    held_out_af: list[Floats]
 
 
 def class_lesson(example: Example, source: Source, peaks: Peaks, beats: Description) -> ClassLesson:
@@ -105,14 +104,13 @@ def fit_class_stages(
         tables, [_for_each_lead(lesson) for lesson in lessons], tasks, keep=keep
     )
     odds = [across_leads(lesson.beats, each) for lesson, each in zip(lessons, per_lead, strict=True)]
-    af_chances = [np.zeros_like(each[0]) for each in odds]
     if settings.context:
         rhythms = [af_columns(lesson.beats, each) for lesson, each in zip(lessons, odds, strict=True)]
         answers = [replace(lesson.answers, targets=lesson.in_af) for lesson in lessons]
         stages["af"], af_odds = cross_fit(lambda _: rhythms, answers, [Task(_AF)])
         for number, lesson in enumerate(lessons):
-            odds[number], af_chances[number] = in_context(lesson.beats, odds[number], af_odds[number][0])
-    return ClassStages(banks[EVERYTHING], stages, _calibration(lessons, odds, tasks), odds, af_chances)
+            odds[number], _ = in_context(lesson.beats, odds[number], af_odds[number][0])
+    return ClassStages(banks[EVERYTHING], stages, _calibration(lessons, odds, tasks), odds)
 
 
 def _indices(labels: str) -> tuple[int, ...]:

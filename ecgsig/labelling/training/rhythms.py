@@ -152,9 +152,8 @@ def _fibrillating(rng: np.random.Generator) -> Iterator[Event]:
     sinus, mean_s = _Sinus.drawn(rng, 0.65, 1.2), log_uniform(rng, 0.42, 1.2)
     scatter, ventricular = rng.uniform(0.1, 0.3), rng.choice([0, 0.02, 0.15])
     lasting, flutter_s = rng.random() < 0.6, rng.uniform(0.19, 0.26) * (rng.random() < 0.15)
-    conduction = rng.dirichlet(
-        [1.5, 0.7, 1]
-    )  # How often every second, third or fourth flutter wave gets through.
+    # How often every second, third or fourth flutter wave gets through.
+    conduction = rng.dirichlet([1.5, 0.7, 1])
     while True:
         for _ in range(round(log_uniform(rng, 40, 300))):
             if flutter_s:
