@@ -115,7 +115,7 @@ def describe(
     noise = found.noise[:, ticks]
     per_lead = shape | atrial | spike_columns(leads, beats.centres, same_shape) | {"noise": noise}
     for name in ("p_fit", "qrs_change"):
-        per_lead[f"lookalikes_{name}"] = np.array([same_shape.mean(column) for column in per_lead[name]])
+        per_lead[f"lookalikes_{name}"] = same_shape.mean(per_lead[name])
     per_beat = timing | {
         "beat_chance": chance,
         "shape_rarity": same_shape.distance[:, 2],

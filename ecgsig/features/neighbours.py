@@ -20,7 +20,9 @@ class Lookalikes:
     say: Floats
 
     def mean(self, column: Floats) -> Floats:
-        """A ``(beats,)`` column averaged over each beat's lookalikes, ignoring NaN."""
+        """A ``(beats,)`` or ``(leads, beats)`` column averaged over each beat's lookalikes, ignoring NaN."""
+        if column.ndim == 2:
+            return np.array([self.mean(lead) for lead in column])
         return _weighted_mean(np.asarray(column, np.float32), self.index, self.say)
 
 

@@ -1,5 +1,7 @@
 """Columns for a pacemaker's spike, which is too brief for the working rate and is sought in the original."""
 
+from functools import cache
+
 import numpy as np
 
 from ecgsig.arrays import Floats
@@ -11,6 +13,7 @@ from ecgsig.features.windows import cut, dot
 
 _HZ = 360.0
 _SPAN_S = (-0.19, 0.05)
+_LENGTH = round((_SPAN_S[1] - _SPAN_S[0]) * _HZ)
 _FLANK = 3  # 8 ms
 _MAINS_HZ = (50, 60)
 _HUM_SHARE = 0.5  # Of a window's bending. A spike or a QRS complex has far less at the mains frequencies.
@@ -18,10 +21,9 @@ _HUM_SHARE = 0.5  # Of a window's bending. A spike or a QRS complex has far less
 
 def spike_columns(leads: Leads, centres: Floats, same_shape: Lookalikes) -> Table:
     """``(leads, beats)`` columns. One spike is easily lost in noise, so most are means over lookalikes."""
-    length = round((_SPAN_S[1] - _SPAN_S[0]) * _HZ)
     first = (centres / WORK_HZ + _SPAN_S[0]) * leads.fs
     waves = _without_hum(
-        np.concatenate([cut(x[None], first, length, leads.fs / _HZ) for x in leads.original])
+        np.concatenate([cut(x[None], first, _LENGTH, leads.fs / _HZ) for x in leads.original])
     )
     # How far each sample stands out from both its flanks. Taking the lesser keeps spikes and drops corners.
     middle = waves[:, _FLANK:-_FLANK]
@@ -33,9 +35,6 @@ def spike_columns(leads: Leads, centres: Floats, same_shape: Lookalikes) -> Tabl
     # A small spike loses to the tip of the QRS complex, unless coming before the complex counts for it.
     early = blip * np.square(np.square(1 - np.pad(travel, ((0, 0), (_FLANK, 0), (0, 0)))[:, :-_FLANK]))
 
-    def shared(column: Floats) -> Floats:
-        return np.array([same_shape.mean(lead) for lead in column])
-
     table: Table = {}
     size, floor, sharpest = np.ptp(waves, axis=1), blip.mean(axis=1), steep.max(axis=1)
     for name, trace in (("spike", blip), ("early_spike", early)):
@@ -43,23 +42,31 @@ def spike_columns(leads: Leads, centres: Floats, same_shape: Lookalikes) -> Tabl
         height = np.take_along_axis(trace, at, axis=1)[:, 0]
         time_s = (at[:, 0] + _FLANK) / _HZ + _SPAN_S[0]
         table |= {
-            f"{name}_size": shared(ratio(height, size)),
-            f"{name}_sharpness": shared(ratio(height, sharpest)),
-            f"{name}_clarity": shared(ratio(height, floor)),
-            f"{name}_place": shared(np.take_along_axis(travel, at, axis=1)[:, 0]),
-            f"{name}_time_s": shared(time_s),
-            f"{name}_jitter_s": shared(np.abs(time_s - shared(time_s))),
+            f"{name}_size": same_shape.mean(ratio(height, size)),
+            f"{name}_sharpness": same_shape.mean(ratio(height, sharpest)),
+            f"{name}_clarity": same_shape.mean(ratio(height, floor)),
+            f"{name}_place": same_shape.mean(np.take_along_axis(travel, at, axis=1)[:, 0]),
+            f"{name}_time_s": same_shape.mean(time_s),
+            f"{name}_jitter_s": same_shape.mean(np.abs(time_s - same_shape.mean(time_s))),
         }
-    return table | {"own_spike_clarity": ratio(height, floor)}
+    return table | {"own_spike_clarity": ratio(early.max(axis=1), floor)}
 
 
 def _without_hum(waves: Floats) -> Floats:
     """Every crest of mains hum looks like a spike, so the best-fitting sines are taken out."""
-    phase = 2 * np.pi / _HZ * np.outer(np.arange(waves.shape[1]), _MAINS_HZ)
-    sines = np.hstack((np.sin(phase), np.cos(phase)))
-    drift = np.linspace(-1, 1, len(sines))[:, None]  # The mains frequency is never exact.
-    sines = np.hstack((sines, drift * sines)).astype(np.float32)
-    bends, sine_bends = np.diff(waves, 2, axis=1), np.diff(sines, 2, axis=0)
-    amounts = np.linalg.pinv(sine_bends) @ bends
-    humming = dot(amounts, sine_bends.T @ sine_bends @ amounts) > _HUM_SHARE * dot(bends, bends)
+    sines, solver, overlaps = _mains_basis()
+    bends = np.diff(waves, 2, axis=1)
+    amounts = solver @ bends
+    humming = dot(amounts, overlaps @ amounts) > _HUM_SHARE * dot(bends, bends)
     return waves - sines @ (amounts * humming[:, None]) if humming.any() else waves
+
+
+@cache
+def _mains_basis() -> tuple[Floats, Floats, Floats]:
+    """The sines of hum, what fits them to a window's bends, and the inner products of their own bends."""
+    phase = 2 * np.pi / _HZ * np.outer(np.arange(_LENGTH), _MAINS_HZ)
+    sines = np.hstack((np.sin(phase), np.cos(phase)))
+    drift = np.linspace(-1, 1, _LENGTH)[:, None]  # The mains frequency is never exact.
+    sines = np.hstack((sines, drift * sines)).astype(np.float32)
+    bends = np.diff(sines, 2, axis=0)
+    return sines, np.linalg.pinv(bends), bends.T @ bends
