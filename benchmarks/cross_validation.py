@@ -8,13 +8,13 @@ nested cross-validation of the model card.
 """
 
 import argparse
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 import ecgsig
+from benchmarks.databases import DATA, reference_of
 from benchmarks.measuring import print_markdown
 from ecgsig import Beats, io, scoring
 from ecgsig.labelling import Settings
@@ -24,9 +24,9 @@ from ecgsig.labelling.training.class_stages import ClassLesson, ClassStages, fit
 from ecgsig.labelling.training.course import Course
 from ecgsig.labelling.training.noise import read_noise
 from ecgsig.labelling.training.references import training_sources
+from ecgsig.scoring.comparison import WINDOW_S
 from ecgsig.scoring.splits import TRAINING
 
-DATA = Path(os.environ.get("ECGSIG_DATA", "data"))
 FOLDERS = [DATA / database for database in TRAINING]
 NAMES = [name for names in TRAINING.values() for name in names]
 NOISE = [DATA / "nstdb" / "bw", DATA / "nstdb" / "ma"]
@@ -57,17 +57,8 @@ def held_out(
     return results
 
 
-def reference_of(
-    path: Path, beats: Beats, annotator: str = "atr", classes: scoring.Classes = "ec57"
-) -> Beats:
-    annotations = io.read_annotations(path, annotator)
-    return io.annotations_to_beats(
-        annotations, fs=beats.fs, length=beats.length, classes=scoring.beat_classes(classes)
-    )
-
-
 def wrong_times_s(reference: Beats, beats: Beats) -> np.ndarray:
-    pairs = scoring.match(reference.samples, beats.samples, window=round(0.15 * beats.fs))
+    pairs = scoring.match(reference.samples, beats.samples, window=round(WINDOW_S * beats.fs))
     mislabelled = pairs.reference[reference.labels[pairs.reference] != beats.labels[pairs.test]]
     return np.sort(
         np.concatenate((reference.times_s[[*mislabelled, *pairs.missed]], beats.times_s[pairs.extra]))

@@ -12,7 +12,8 @@ import itertools
 import tempfile
 from pathlib import Path
 
-from benchmarks.measuring import ECGSIG, machine, measure, measure_label, mitdb, print_markdown
+from benchmarks.databases import mitdb
+from benchmarks.measuring import ECGSIG, machine, measure, measure_label, print_markdown
 from ecgsig import SAMPLE, io
 from ecgsig.io.wfdb_header import read_header
 from ecgsig.scoring.splits import MITDB

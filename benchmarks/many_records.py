@@ -15,7 +15,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measuring import ECGSIG, machine, measure, measure_label, mitdb, print_markdown
+from benchmarks.databases import mitdb
+from benchmarks.measuring import ECGSIG, machine, measure, measure_label, print_markdown
 from ecgsig import SAMPLE, io
 from ecgsig.arrays import Ints
 from ecgsig.scoring.splits import MITDB

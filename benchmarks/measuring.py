@@ -46,13 +46,6 @@ def measure_label(source: Path, *options: object) -> Cost:
         return measure(*ECGSIG, "label", source, "-o", output, *options)
 
 
-def mitdb() -> Path:
-    folder = Path(os.environ.get("ECGSIG_DATA", "data")) / "mitdb"
-    if not (folder / "100.hea").exists():
-        sys.exit(f"{folder} is missing; run 'ecgsig fetch mitdb', or set ECGSIG_DATA")
-    return folder
-
-
 def machine() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"^model name\s*: (.+)", info.read_text(), re.MULTILINE) if info.exists() else None
@@ -60,8 +53,10 @@ def machine() -> str:
     return f"{processor}, {loky.cpu_count()} cores, Python {platform.python_version()}"
 
 
+def markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = (headings, ["---", *["---:"] * (len(headings) - 1)], *rows)
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
 def print_markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print()
-    for row in (headings, ["---", *["---:"] * (len(headings) - 1)], *rows):
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
+    print(f"\n{markdown(headings, rows)}\n", flush=True)

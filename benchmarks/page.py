@@ -20,8 +20,9 @@ from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
 import ecgsig
+from benchmarks.databases import mitdb
 from benchmarks.long_records import FRAMES, FS, join_records
-from benchmarks.measuring import machine, mitdb, print_markdown
+from benchmarks.measuring import machine, print_markdown
 from ecgsig.scoring.splits import DS1
 
 ROUNDS = 5

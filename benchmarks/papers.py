@@ -12,8 +12,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks import published, uci
+from benchmarks.databases import mitdb
 from benchmarks.ledger import remembered
-from benchmarks.measuring import machine, mitdb, print_markdown
+from benchmarks.measuring import machine, print_markdown
 from ecgsig import labelling
 from ecgsig.scoring.splits import DS1
 from ecgsig.tabular import Table, compare, describe_names, make_classifier

@@ -7,14 +7,15 @@ none there. It looks at no other beat and makes no mistakes.
 """
 
 import argparse
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 import ecgsig
-from ecgsig import Beats, Record, io, scoring
+from benchmarks.databases import DATA, reference_of
+from benchmarks.measuring import markdown
+from ecgsig import Beats, Record, scoring
 from ecgsig.labelling.corrections import NOT_A_BEAT, TOLERANCE_S, Corrections
 from ecgsig.labelling.groups import group_beats
 from ecgsig.scoring.splits import parse_records
@@ -44,12 +45,12 @@ def curve(cases: Iterable[tuple[Record, Beats, Beats]]) -> dict[int, scoring.Con
 
 
 def table(gross: dict[int, scoring.Confusion]) -> str:
-    lines = ["| Decisions per record | V Se | V +P | V F1 | S Se | S +P | S F1 |", "|---|" + "--:|" * 6]
+    rows = []
     for decisions, confusion in gross.items():
         scores = [confusion.score(kind) for kind in "VS"]
         cells = [f"{100 * value:.1f}" for score in scores for value in (score.se, score.ppv, score.f1)]
-        lines.append(f"| {decisions or 'None (automatic)'} | {' | '.join(cells)} |")
-    return "\n".join(lines)
+        rows.append([decisions or "None (automatic)", *cells])
+    return markdown(["Decisions per record", "V Se", "V +P", "V F1", "S Se", "S +P", "S F1"], rows)
 
 
 def main() -> None:
@@ -58,12 +59,11 @@ def main() -> None:
     parser.add_argument("--database", default="mitdb")
     parser.add_argument("--model", type=Path)
     options = parser.parse_args()
-    folder = Path(os.environ.get("ECGSIG_DATA", "data")) / options.database
+    folder = DATA / options.database
 
     def case(name: str) -> tuple[Record, Beats, Beats]:
-        record, annotations = ecgsig.read(folder / name), io.read_annotations(folder / name, "atr")
-        reference = io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
-        return record, ecgsig.label(record, model=options.model), reference
+        record = ecgsig.read(folder / name)
+        return record, ecgsig.label(record, model=options.model), reference_of(folder / name, record)
 
     print(table(curve(map(case, parse_records(options.records)))))
 

@@ -19,7 +19,8 @@ from importlib.metadata import version
 from typing import Any
 from unittest import mock
 
-from benchmarks.measuring import ECGSIG, Cost, machine, measure, measure_label, mitdb, print_markdown
+from benchmarks.databases import mitdb
+from benchmarks.measuring import ECGSIG, Cost, machine, measure, measure_label, print_markdown
 from ecgsig import SAMPLE, io, label_folder, rhythm
 from ecgsig.batch.files import FileSet
 from ecgsig.labelling import pipeline

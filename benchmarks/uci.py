@@ -1,20 +1,19 @@
 """The public tables of the papers, from the folder ``uci`` under ECGSIG_DATA."""
 
-import os
 import sys
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks.databases import DATA
 from ecgsig.tabular import Table, read_table
 
 
 def _read(name: str, target: str) -> Table:
-    path = Path(os.environ.get("ECGSIG_DATA", "data")) / "uci" / name
+    path = DATA / "uci" / name
     if not path.exists():
-        sys.exit(f"{path} is missing; docs/papers.md says where to get it")
+        sys.exit(f"{path} is missing; docs/development.md says where to get it")
     return read_table(path, target=target)
 
 

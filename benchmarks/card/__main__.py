@@ -15,7 +15,7 @@ import loky
 
 import ecgsig
 from benchmarks.card import experiments, tables, tallies
-from benchmarks.cross_validation import DATA
+from benchmarks.databases import DATA
 from benchmarks.ledger import remembered
 from ecgsig.scoring.splits import DS2, MITDB, PACED_TEST
 

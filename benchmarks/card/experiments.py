@@ -7,7 +7,8 @@ from functools import partial
 
 import ecgsig
 from benchmarks.card.tallies import Tallies, literature, marked_span, standard, tally
-from benchmarks.cross_validation import DATA, FOLDERS, NAMES, NOISE, detected, held_out, reference_of
+from benchmarks.cross_validation import FOLDERS, NAMES, NOISE, detected, held_out
+from benchmarks.databases import DATA, reference_of
 from ecgsig.labelling import Settings
 from ecgsig.labelling.training.class_stages import fit_class_stages
 from ecgsig.scoring.splits import DS1, DS2, MITDB, TRAINING

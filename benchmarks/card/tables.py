@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.card.tallies import CONFIDENCE_EDGES, Tallies
+from benchmarks.measuring import markdown
 from ecgsig.scoring import Confusion, Score
 from ecgsig.scoring.splits import DS2, PACED_TEST, TRAINING
 
@@ -92,7 +93,7 @@ def _targets(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
         rows.append(
             (f"{kind} F1, DS2, first lead alone", figure(one, "f1"), "within 3 of two", _verdict(met), "")
         )
-    return _markdown(("Test", "Result, % (95% interval)", "Goal", "Met", "Best open peer"), rows)
+    return markdown(("Test", "Result, % (95% interval)", "Goal", "Met", "Best open peer"), rows)
 
 
 def _more(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
@@ -108,7 +109,7 @@ def _more(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
         ("Atrial fibrillation by duration, whole DS2 records", scores(ds2, "af")),
         ("Ventricular flutter by duration, all 48 (207 set the rule)", scores(mitdb, "vf")),
     )
-    return _markdown(("", "Se", "+P", "F1"), [(name, *_three(each)) for name, each in rows])
+    return markdown(("", "Se", "+P", "F1"), [(name, *_three(each)) for name, each in rows])
 
 
 def _recipes(default: dict[str, Tallies], paper: dict[str, Tallies]) -> str:
@@ -117,7 +118,7 @@ def _recipes(default: dict[str, Tallies], paper: dict[str, Tallies]) -> str:
         qrs, ds2 = scores(results["mitdb"], "QRS"), only(results["mitdb"], DS2)
         cells = [figure(qrs, statistic, 2, interval=False) for statistic in ("se", "ppv")]
         rows.append((name, *cells, *(_three(scores(ds2, kind))[2] for kind in "VS")))
-    return _markdown(("Recipe", "QRS Se, all 48", "QRS +P, all 48", "V F1, DS2", "S F1, DS2"), rows)
+    return markdown(("Recipe", "QRS Se, all 48", "QRS +P, all 48", "V F1, DS2", "S F1, DS2"), rows)
 
 
 def _literature(tallies: Tallies) -> str:
@@ -125,14 +126,14 @@ def _literature(tallies: Tallies) -> str:
     for name, *values in PUBLISHED:
         triples = [(se, ppv, f"{2 * se * ppv / (se + ppv):.1f}") for se, ppv in (values[:2], values[2:])]
         rows.append((name, *triples[0], *triples[1]))
-    return _markdown(("", "V Se", "V +P", "V F1", "S Se", "S +P", "S F1"), rows)
+    return markdown(("", "V Se", "V +P", "V F1", "S Se", "S +P", "S F1"), rows)
 
 
 def _confidence(sets: dict[str, Tallies]) -> str:
     rows = []
     for name, tallies in sets.items():
         for label in "NVS":
-            counts, right, _ = np.sum([tally["confidence"][label] for tally in tallies.values()], axis=0)
+            counts, right = np.sum([tally["confidence"][label] for tally in tallies.values()], axis=0)
             cells = (
                 f"{100 * r / n:.1f} ({n:,.0f})" if n else "-" for n, r in zip(counts, right, strict=True)
             )
@@ -140,7 +141,7 @@ def _confidence(sets: dict[str, Tallies]) -> str:
     bands = (
         f"{low:g} to {high:g}" for low, high in zip(CONFIDENCE_EDGES, (*CONFIDENCE_EDGES[1:], 1), strict=True)
     )
-    return _markdown(("Confidence", *bands), rows)
+    return markdown(("Confidence", *bands), rows)
 
 
 def _ablation(variants: dict[str, Tallies]) -> str:
@@ -150,7 +151,7 @@ def _ablation(variants: dict[str, Tallies]) -> str:
         classes = [_three(scores(part, kind))[2] for part in (mitdb, svdb) for kind in "VS"]
         qrs = figure(scores(tallies, "QRS"), "f1", 3, interval=False)
         rows.append((name, qrs, *classes, _three(scores(tallies, "Q"))[2]))
-    return _markdown(("F1", "QRS", "V, MIT-BIH", "S, MIT-BIH", "V, SVDB", "S, SVDB", "Q"), rows)
+    return markdown(("F1", "QRS", "V, MIT-BIH", "S, MIT-BIH", "V, SVDB", "S, SVDB", "Q"), rows)
 
 
 def _three(each: Sequence[Score]) -> list[str]:
@@ -159,8 +160,3 @@ def _three(each: Sequence[Score]) -> list[str]:
 
 def _verdict(met: bool) -> str:
     return "yes" if met else "**no**"
-
-
-def _markdown(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = (headings, ["---", *["---:"] * (len(headings) - 1)], *rows)
-    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)

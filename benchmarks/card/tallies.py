@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 import ecgsig
-from benchmarks.cross_validation import reference_of
+from benchmarks.databases import reference_of
 from ecgsig import Beats, Model, io, scoring
+from ecgsig.scoring.comparison import WINDOW_S
 
 CONFIDENCE_EDGES = (0.0, 0.6, 0.75, 0.85, 0.95, 0.99)
 
@@ -24,7 +25,7 @@ def tally(reference: Beats, beats: Beats, *, from_start: bool = False) -> Tally:
         kind: astuple(scoring.compare_spans(reference, beats, kind, from_start=True)) for kind in ("af", "vf")
     }
     return {
-        "matrix": matrix(0.15),
+        "matrix": matrix(WINDOW_S),
         "matrix_50ms": matrix(0.05),
         "confidence": _confidence(reference, beats),
         **spans,
@@ -41,18 +42,13 @@ def standard(path: Path, model: Model | None = None, *, first_lead: bool = False
 def paced_only(path: Path) -> Tally:
     """With fusions of paced and normal beats, which EC57 also counts as Q, taken out of that class."""
     beats = ecgsig.label(ecgsig.read(path))
-    classes = {**io.BEAT_CLASSES, "f": "F"}
-    annotations = io.read_annotations(path, "atr")
-    return tally(
-        io.annotations_to_beats(annotations, fs=beats.fs, length=beats.length, classes=classes), beats
-    )
+    return tally(reference_of(path, beats, classes={**io.BEAT_CLASSES, "f": "F"}), beats)
 
 
 def literature(path: Path, model: Model) -> Tally:
     """As papers score: whole records, at the reference positions, with escape beats as N."""
     record = ecgsig.read(path)
-    blank = Beats(np.empty(0, np.int64), np.empty(0, "U1"), np.empty(0), record.fs, record.length)
-    reference = reference_of(path, blank, classes="literature")
+    reference = reference_of(path, record, classes=scoring.beat_classes("literature"))
     beats = ecgsig.label(record, model=model, at=reference.samples[reference.samples < record.length])
     return tally(reference, beats, from_start=True)
 
@@ -68,15 +64,15 @@ def marked_span(path: Path) -> Tally:
 
 
 def _confidence(reference: Beats, beats: Beats) -> dict[str, list[list[float]]]:
-    """Per label and band of confidence: the beats, how many are right, and the sum of their confidences."""
-    pairs = scoring.match(reference.samples, beats.samples, window=round(0.15 * beats.fs))
+    """Per label and band of confidence: the beats, and how many are right."""
+    pairs = scoring.match(reference.samples, beats.samples, window=round(WINDOW_S * beats.fs))
     right = np.zeros(len(beats))
     right[pairs.test] = reference.labels[pairs.reference] == beats.labels[pairs.test]
     band = np.digitize(beats.confidence, CONFIDENCE_EDGES) - 1
     return {
         label: [
             np.bincount(band, values * (beats.labels == label), len(CONFIDENCE_EDGES)).tolist()
-            for values in (1, right, beats.confidence)
+            for values in (1, right)
         ]
         for label in "NVS"
     }

@@ -1,5 +1,4 @@
 from . import splits as splits
-from .classes import Classes as Classes
 from .classes import beat_classes as beat_classes
 from .comparison import compare as compare
 from .comparison import compare_spans as compare_spans
