@@ -61,3 +61,8 @@ def write_annotated(folder, name, signal, beats):
     folder.mkdir(exist_ok=True, parents=True)
     wfdb.wrsamp(name, FS, ["mV"], ["MLII"], signal[:, None], fmt=["16"], write_dir=str(folder))
     wfdb.wrann(name, "atr", beats.samples, list(beats.labels), write_dir=str(folder))
+
+
+def two_leads(signal):
+    """The signal beside a second view of it: its slope, blended with an inverted and later copy."""
+    return np.column_stack((signal, 3 * np.gradient(signal) - 0.5 * np.roll(signal, 4)))

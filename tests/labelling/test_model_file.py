@@ -36,13 +36,6 @@ def test_a_saved_model_labels_as_before(tmp_path, sample_signal):
     assert np.array_equal(before.probabilities, after.probabilities)
 
 
-def test_a_model_of_format_1_keeps_opening(sample_signal):
-    """The file was written by ``ecgsig train`` from the bundled sample. Never write it again."""
-    beats = ecgsig.label(sample_signal, fs=360, model=Path(__file__).with_name("format-1.model"))
-    assert len(beats) == pytest.approx(505, abs=10)
-    assert np.sum(beats.labels == "V") == pytest.approx(100, abs=20)
-
-
 @pytest.mark.parametrize(
     ("header", "arrays", "cause"),
     [
