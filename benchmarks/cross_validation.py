@@ -17,15 +17,15 @@ import ecgsig
 from benchmarks.databases import DATA, reference_of
 from benchmarks.measuring import print_markdown
 from ecgsig import Beats, io, scoring
-from ecgsig.labelling import Settings
 from ecgsig.labelling.classes import decide, probabilities
-from ecgsig.labelling.sources import Recording, find_recordings
-from ecgsig.labelling.training.class_stages import ClassLesson, ClassStages, fit_class_stages
-from ecgsig.labelling.training.course import Course
-from ecgsig.labelling.training.noise import read_noise
-from ecgsig.labelling.training.references import training_sources
+from ecgsig.models import Settings
 from ecgsig.scoring.comparison import WINDOW_S
 from ecgsig.scoring.splits import TRAINING
+from ecgsig.training.class_stages import ClassLesson, ClassStages, fit_class_stages
+from ecgsig.training.course import Course
+from ecgsig.training.noise import read_noise
+from ecgsig.training.recordings import Recording, find_recordings
+from ecgsig.training.references import training_sources
 
 FOLDERS = [DATA / database for database in TRAINING]
 NAMES = [name for names in TRAINING.values() for name in names]

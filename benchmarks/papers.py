@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+import ecgsig
 from benchmarks import published, uci
 from benchmarks.databases import mitdb
 from benchmarks.ledger import remembered
 from benchmarks.measuring import machine, print_markdown
-from ecgsig import labelling
 from ecgsig.scoring.splits import DS1
 from ecgsig.tabular import Table, compare, describe_names, make_classifier
 
@@ -242,8 +242,8 @@ def beats() -> None:
     """The paper recipe's beat table. Alternate records of DS1 give templates and train; the others test."""
 
     def measure() -> Scores:
-        model = labelling.train(mitdb(), records=DS1[::2], recipe="paper")
-        frame = labelling.beat_table(mitdb(), records=DS1, model=model)
+        model = ecgsig.train(mitdb(), records=DS1[::2], recipe="paper")
+        frame = ecgsig.beat_table(mitdb(), records=DS1, model=model)
         frame = frame[frame["reference"].isin(list("NSVF"))]
         trains = frame["template_source"].to_numpy()
         table = Table(frame.iloc[:, 5:], frame["reference"], groups=frame["record"], train_only=trains)

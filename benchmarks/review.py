@@ -16,8 +16,8 @@ import ecgsig
 from benchmarks.databases import DATA, reference_of
 from benchmarks.measuring import markdown
 from ecgsig import Beats, Record, scoring
-from ecgsig.labelling.corrections import NOT_A_BEAT, TOLERANCE_S, Corrections
-from ecgsig.labelling.groups import group_beats
+from ecgsig.review.corrections import NOT_A_BEAT, TOLERANCE_S, Corrections
+from ecgsig.review.groups import group_beats
 from ecgsig.scoring.splits import parse_records
 
 DECISIONS = (6, 9, 12, 18, 24, 36, 48)

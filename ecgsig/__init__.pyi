@@ -8,22 +8,23 @@ from . import tabular as tabular
 from .batch import evaluate as evaluate
 from .batch import label_folder as label_folder
 from .beats import Beats as Beats
-from .beats import Span as Span
 from .errors import EcgsigError as EcgsigError
 from .io import fetch as fetch
 from .io import read as read
-from .labelling import Corrections as Corrections
-from .labelling import Group as Group
-from .labelling import Model as Model
-from .labelling import beat_table as beat_table
 from .labelling import detect_peaks as detect_peaks
-from .labelling import group_beats as group_beats
 from .labelling import label as label
-from .labelling import load_model as load_model
-from .labelling import save_model as save_model
-from .labelling import train as train
+from .models import Model as Model
+from .models import load_model as load_model
+from .models import save_model as save_model
 from .record import Record as Record
+from .review import Corrections as Corrections
+from .review import Group as Group
+from .review import group_beats as group_beats
 from .rhythm import summarise as summarise
 from .sample import SAMPLE as SAMPLE
+from .spans import Span as Span
+from .spans import Spans as Spans
+from .training import beat_table as beat_table
+from .training import train as train
 
 __version__: str

@@ -9,5 +9,5 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Labels: TypeAlias = NDArray[np.str_]
-Samples: TypeAlias = NDArray[np.int64]
+Positions: TypeAlias = NDArray[np.int64]
 """Positions in a signal, counted from its first sample."""

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Labels, Mask, Samples
+from ecgsig.arrays import Floats, Labels, Mask, Positions
+from ecgsig.spans import Span
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,15 +15,6 @@ CLASSES = ("N", "S", "V", "F", "Q")
 """AAMI classes: normal, supraventricular ectopic, ventricular ectopic, fusion, paced or unclassifiable."""
 
 SpanKind = Literal["unreadable", "af", "vf"]
-
-
-@dataclass(frozen=True)
-class Span:
-    """Samples ``start <= i < stop``: unreadable, or suspected atrial or ventricular fibrillation."""
-
-    kind: SpanKind
-    start: int
-    stop: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +41,7 @@ class Beats:
         ``(beats,)`` true where a correction set the label. ``None`` when no corrections were applied.
     """
 
-    samples: Samples
+    samples: Positions
     labels: Labels
     confidence: Floats
     fs: float

@@ -9,9 +9,9 @@ import ecgsig
 from benchmarks.card.tallies import Tallies, literature, marked_span, standard, tally
 from benchmarks.cross_validation import FOLDERS, NAMES, NOISE, detected, held_out
 from benchmarks.databases import DATA, reference_of
-from ecgsig.labelling import Settings
-from ecgsig.labelling.training.class_stages import fit_class_stages
+from ecgsig.models import Settings
 from ecgsig.scoring.splits import DS1, DS2, MITDB, TRAINING
+from ecgsig.training.class_stages import fit_class_stages
 
 OUTER_FOLDS = 4
 NOISE_STRESS_SOURCES = ("118", "119")

@@ -8,7 +8,7 @@ from ecgsig.batch.naming import signal_of
 from ecgsig.batch.result import Result
 from ecgsig.batch.task import Task
 from ecgsig.errors import InputError
-from ecgsig.labelling.corrections import Corrections
+from ecgsig.review.corrections import Corrections
 
 
 def keep_corrections(given: Mapping[Path, Corrections], tasks: Sequence[Task]) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ecgsig import io, labelling
+from ecgsig import io, models
 from ecgsig.batch import cluster, folder
 from ecgsig.batch.files import annotation_files, remove_partials
 from ecgsig.batch.manifest import Manifest
@@ -20,8 +20,8 @@ from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
 from ecgsig.batch.task import Options, Outcome, Task
 from ecgsig.batch.workers import run_locally
 from ecgsig.errors import EcgsigError, InputError, ReadError
-from ecgsig.labelling.corrections import Corrections
 from ecgsig.record import MAX_FS, MIN_FS
+from ecgsig.review.corrections import Corrections
 from ecgsig.scoring.splits import select
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def label_folder(
     output, model_file = Path(output), None if model is None else Path(model)
     sources, absent = _find(_as_paths(paths), records)
     given = {path: Corrections.load(path) for path in _as_paths(corrections)}
-    loaded = labelling.load_model(model_file)
+    loaded = models.load_model(model_file)
     options = Options(
         output, model_file, loaded.digest, lead, None if fs is None else float(fs), at, report, force
     )

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from ecgsig import __version__, io, labelling, rhythm
-from ecgsig.arrays import Floats, Samples
+from ecgsig import __version__, io, labelling, models, rhythm
+from ecgsig.arrays import Floats, Positions
 from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, KEPT_CORRECTIONS, PAGE, FileSet, Writer
 from ecgsig.batch.folder import INDEX
 from ecgsig.batch.result import Result, Status
 from ecgsig.batch.tables import write_beats
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
-from ecgsig.labelling.corrections import Corrections
 from ecgsig.record import Record
+from ecgsig.review.corrections import Corrections
 
 Watcher = Callable[[float], None]
 """Told which fraction of a record has been labelled. It may raise `Cancelled`."""
@@ -109,7 +109,7 @@ def give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
 
 def _label(task: Task, watch: Watcher) -> Outcome:
     options, files = task.options, task.files
-    model = labelling.load_model(options.model_file)
+    model = models.load_model(options.model_file)
     if (model.digest, __version__) != (options.model, options.release):
         raise ModelError(
             f"a worker has another model or release than this run's, {options.release}; match them"
@@ -142,7 +142,7 @@ def _label(task: Task, watch: Watcher) -> Outcome:
 
 
 def _provenance(
-    task: Task, record: Record, signal: str, positions: Samples | None, corrections: Corrections | None
+    task: Task, record: Record, signal: str, positions: Positions | None, corrections: Corrections | None
 ) -> Result:
     """Everything that the labels depend on."""
     options = task.options
@@ -172,7 +172,7 @@ def _already_done(task: Task, wanted: Result) -> Result | None:
     return previous if same and task.files.is_intact() else None
 
 
-def _given_positions(task: Task, record: Record) -> Samples | None:
+def _given_positions(task: Task, record: Record) -> Positions | None:
     if task.options.at is None:
         return None
     annotations = io.read_annotations(task.path, task.options.at, fs=record.fs)

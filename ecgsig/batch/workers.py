@@ -12,7 +12,7 @@ from typing import Protocol
 import loky
 from threadpoolctl import threadpool_limits
 
-from ecgsig import io, labelling
+from ecgsig import io, labelling, models
 from ecgsig.batch.task import Cancelled, Outcome, Task, give_up, label_record
 from ecgsig.record import Record
 from ecgsig.sample import SAMPLE
@@ -52,7 +52,7 @@ def _warm_up(task: Task) -> None:
     """Compile the kernels once, and here, where Ctrl-C is heard, rather than in every worker."""
     sample = io.read(SAMPLE)
     start = Record.from_array(sample.read(0, int(WARM_UP_S * sample.fs)), fs=sample.fs)
-    labelling.label(start, model=labelling.load_model(task.options.model_file))
+    labelling.label(start, model=models.load_model(task.options.model_file))
 
 
 def _in_threads(queue: deque[Task], collector: Collector, jobs: int) -> None:

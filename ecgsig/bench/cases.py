@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Samples
+from ecgsig.arrays import Floats, Positions
 from ecgsig.errors import InputError
 from ecgsig.io import read
 from ecgsig.labelling import detect_peaks
@@ -54,7 +54,7 @@ class Case:
         peaks = peaks[(peaks > half_width) & (peaks < len(signal) - half_width)]
         offsets = np.linspace(-half_width, half_width, self.length)
 
-        def cut(centres: Samples, count: int) -> Floats:
+        def cut(centres: Positions, count: int) -> Floats:
             return np.interp(np.resize(centres, count)[:, None] + offsets, np.arange(len(signal)), signal)
 
         others = np.delete(peaks, np.s_[::TEMPLATE_EVERY])
@@ -83,6 +83,6 @@ class Plan:
 
 
 @cache
-def _sample() -> tuple[Floats, Samples]:
+def _sample() -> tuple[Floats, Positions]:
     record = read(SAMPLE)
     return record.read()[:, 0], detect_peaks(record)

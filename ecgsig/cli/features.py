@@ -20,7 +20,7 @@ def features(
     fs: Rate = None,
 ) -> None:
     """Write a table with one row of features per beat."""
-    from ecgsig.labelling import write_beat_table
+    from ecgsig.training import write_beat_table
 
     with announce_compiling(), progress("Measuring") as advance:
         rows, failures = write_beat_table(

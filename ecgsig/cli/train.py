@@ -33,11 +33,12 @@ def train(
     fs: Rate = None,
 ) -> None:
     """Learn a model from annotated recordings."""
-    from ecgsig import labelling
+    import ecgsig
+    from ecgsig.training import check_output
 
-    labelling.check_output(out, folders)
+    check_output(out, folders)
     with announce_compiling(), progress("Training") as advance:
-        model = labelling.train(
+        model = ecgsig.train(
             folders,
             records=records,
             recipe=recipe,
@@ -49,5 +50,5 @@ def train(
             fs=fs,
             progress=advance,
         )
-        labelling.save_model(model, out)
+        ecgsig.save_model(model, out)
     print(f"Wrote {out}, trained on {len(model.training_records)} of the records.")

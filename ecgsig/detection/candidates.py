@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.detection import emd
-from ecgsig.detection.filters import WORK_HZ, high_pass, low_pass
-from ecgsig.detection.leads import Leads
-from ecgsig.detection.running import median, running_mean, running_quantile
 from ecgsig.jit import kernel
+from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.filters import WORK_HZ, high_pass, low_pass
+from ecgsig.leads.running import median, running_mean, running_quantile
 
 TICK = 6
 """Slowly changing measures are kept once every this many working samples: 50 ms."""
@@ -74,7 +74,7 @@ class Candidates:
         ``(samples,)`` the weighted mean of the envelopes.
     """
 
-    positions: Samples
+    positions: Positions
     band: Floats
     mode: Floats
     envelope: Floats
@@ -107,7 +107,7 @@ def find_candidates(leads: Leads, settings: PeakSettings) -> Candidates:
 
 
 @kernel
-def strongest(positions: Samples, scores: Floats, spacing: float) -> Mask:
+def strongest(positions: Positions, scores: Floats, spacing: float) -> Mask:
     """Keep the highest-scoring positions that lie at least ``spacing`` apart."""
     keep = np.zeros(len(positions), np.bool_)
     free = np.ones(len(positions), np.bool_)
@@ -163,7 +163,7 @@ def _rms(modes: Floats) -> Floats:
 
 
 @kernel
-def _crests(trace: Floats, reach: int, least: float) -> Samples:
+def _crests(trace: Floats, reach: int, least: float) -> Positions:
     found = np.empty(len(trace) // (reach + 1) + 1, np.int64)
     count, i = 0, 0
     while i < len(trace):

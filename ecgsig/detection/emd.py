@@ -3,8 +3,8 @@
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.detection.filters import WORK_HZ
 from ecgsig.jit import kernel
+from ecgsig.leads.filters import WORK_HZ
 
 
 def sift(signal: Floats, sifts: int = 1) -> Floats:

@@ -7,12 +7,12 @@ that record's episodes and nothing in the other training records.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ecgsig.arrays import Floats, Samples
+from ecgsig.arrays import Floats, Positions
 from ecgsig.detection.candidates import TICK, Candidates
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import Leads
-from ecgsig.detection.running import median
 from ecgsig.detection.stretches import runs
+from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import median
 
 _HOP = 60  # Half a second.
 _HOPS = 5  # In a window.
@@ -24,7 +24,7 @@ _SURE, _LIKELY = 0.8, 0.5  # Shares of the power that lie in the main frequency:
 _LEAST_SURE_WINDOWS = 2
 
 
-def fibrillation_stretches(leads: Leads, found: Candidates) -> Samples:
+def fibrillation_stretches(leads: Leads, found: Candidates) -> Positions:
     """``(stretches, 2)`` working samples, in order and apart."""
     hops = found.band.shape[1] // _HOP
     if hops < _HOPS:

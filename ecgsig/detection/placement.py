@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Ints, Samples
+from ecgsig.arrays import Floats, Ints, Positions
 from ecgsig.detection.candidates import TICK, Candidates
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import Leads
 from ecgsig.jit import kernel
+from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.filters import WORK_HZ
 
 _REACH = 9  # 75 ms to each side of the crest.
 _BASELINE_REACH = 24  # 0.2 s
@@ -15,7 +15,7 @@ _LEAST_SAY = 0.08  # The first lead sets the position unless it is much the nois
 _USUAL_SIDE = 1.6  # Where R and S are about equal, staying on the patient's usual side keeps RR steady.
 
 
-def place_on_r_waves(leads: Leads, found: Candidates, at: Samples) -> Samples:
+def place_on_r_waves(leads: Leads, found: Candidates, at: Positions) -> Positions:
     """For crests ``at``, the recording's sample at the tip of the QRS complex's main wave, up or down."""
     weight = found.weight[:, at // TICK]
     say = weight * found.envelope[:, at]
@@ -39,7 +39,7 @@ def place_on_r_waves(leads: Leads, found: Candidates, at: Samples) -> Samples:
 
 
 @kernel
-def _deflections(signal: Floats, lead: Ints, at: Samples) -> tuple[Samples, Floats]:
+def _deflections(signal: Floats, lead: Ints, at: Positions) -> tuple[Positions, Floats]:
     """``(2, beats)`` positions and sizes of the highest and the lowest point near each crest.
 
     A size is the geometric mean of height and sharpness, so that a slurred S does not outweigh the R.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Samples
+from ecgsig.arrays import Floats, Positions
 from ecgsig.detection.candidates import TICK, Candidates
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import Leads
 from ecgsig.detection.stretches import runs
+from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.filters import WORK_HZ
 
 LONGEST_PAUSE_S = 15.0
 """A quiet lead without beats for longer than this is more likely off the skin than on a heart at rest."""
@@ -18,7 +18,7 @@ _MOST_DRIFT = 1.25  # Of the baseline during a pause, in QRS amplitudes.
 _STANDARD_BEATS = 8
 
 
-def unreadable_stretches(leads: Leads, found: Candidates, crests: Samples) -> Samples:
+def unreadable_stretches(leads: Leads, found: Candidates, crests: Positions) -> Positions:
     """``(stretches, 2)`` working samples in which beats, if there were any, could not be seen.
 
     These are the times when every lead is dead, and the gaps between ``crests`` that are too noisy or too
@@ -39,10 +39,10 @@ def unreadable_stretches(leads: Leads, found: Candidates, crests: Samples) -> Sa
     return np.array(stretches, np.int64).reshape(-1, 2)
 
 
-def _is_quiet(leads: Leads, found: Candidates, start: int, stop: int, beats: Samples) -> bool:
+def _is_quiet(leads: Leads, found: Candidates, start: int, stop: int, beats: Positions) -> bool:
     """Whether some lead that shows the ``beats`` would also have shown one between ``start`` and ``stop``."""
 
-    def height(at: Samples) -> Floats:
+    def height(at: Positions) -> Floats:
         return np.abs(found.band[:, at]) / found.gain[:, at // TICK]
 
     around = np.clip(beats[:, None] + np.arange(-8, 9), 0, found.band.shape[1] - 1)

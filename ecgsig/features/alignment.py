@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints, Mask
-from ecgsig.detection.running import median, running_quantile, shifted
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid
 from ecgsig.features.table import ratio
 from ecgsig.features.windows import centred, cut, dot, norm, taper, unit
 from ecgsig.jit import kernel
+from ecgsig.leads.running import median, running_quantile, shifted
 
 QRS_LENGTH = 27
 """0.22 s around the middle of a complex holds the widest."""

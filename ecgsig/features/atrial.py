@@ -8,13 +8,13 @@ intervals, when the sinus node has had time to fire.
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.running import median, running_mean, running_quantile, shifted
 from ecgsig.features.alignment import QRS_LENGTH, Aligned, local_mean
 from ecgsig.features.dominant import warped_distance
 from ecgsig.features.table import Table, ratio
 from ecgsig.features.windows import centred, cosines, cut, detrended, dot, norm, project, unit
 from ecgsig.jit import kernel
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import median, running_mean, running_quantile, shifted
 
 _LENGTH = 26  # 0.22 s before the QRS complex starts.
 _BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ecgsig.arrays import Mask
-from ecgsig.detection.running import running_mean, running_quantile, shifted
 from ecgsig.features.description import Description
 from ecgsig.features.table import Table, by_quality
+from ecgsig.leads.running import running_mean, running_quantile, shifted
 
 _TIMING = ("local_rr_s", "rr_jitter", "rr_least_jitter", "rr_jitter_nearby", "rr_spread", "rr_repeats")
 _P_WAVE = ("usual_p_clarity", "p_steadiness", "p_steadiness_before", "p_steadiness_after", "sinus_p_clarity")

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.detection.candidates import TICK, Candidates
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import Leads
-from ecgsig.detection.running import running_quantile
 from ecgsig.features.alignment import align
 from ecgsig.features.atrial import atrial_columns
 from ecgsig.features.neighbours import Lookalikes, find_lookalikes
@@ -19,6 +16,9 @@ from ecgsig.features.table import Table
 from ecgsig.features.templates import TemplateSettings
 from ecgsig.features.timing import timing_columns
 from ecgsig.features.windows import adaptive_windows, half_widths
+from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import running_quantile
 
 TRAITS: dict[str, Callable[[Floats], Floats]] = {
     "qrs_change": lambda x: 3 * x,
@@ -78,7 +78,12 @@ class Description:
 
 
 def describe(
-    leads: Leads, found: Candidates, peaks: Samples, chance: Floats, broken: Mask, settings: TemplateSettings
+    leads: Leads,
+    found: Candidates,
+    peaks: Positions,
+    chance: Floats,
+    broken: Mask,
+    settings: TemplateSettings,
 ) -> Description:
     """Measure at least one beat.
 

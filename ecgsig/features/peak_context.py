@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Samples
+from ecgsig.arrays import Floats, Positions
 from ecgsig.detection.candidates import strongest
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.running import running_quantile
 from ecgsig.features.table import Table
 from ecgsig.jit import kernel
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import running_quantile
 
 REFRACTORY_S = 0.2
 """The ventricles cannot beat again sooner than this."""
@@ -20,7 +20,7 @@ _NEARBY = 24  # Likely beats to each side that set the expected interval.
 _LONGEST_STEP_S = 3.0
 
 
-def peak_context_columns(at: Samples, chance: Floats, first: Table) -> Table:
+def peak_context_columns(at: Positions, chance: Floats, first: Table) -> Table:
     """One row per candidate, from the ``chance`` that the first look gave each of being a beat."""
     times = at / WORK_HZ
     likely = strongest(at, chance, REFRACTORY_S * WORK_HZ) & (chance > 0.5)

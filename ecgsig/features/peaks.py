@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.detection.candidates import TICK, Candidates, strongest
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import Leads
-from ecgsig.detection.running import median, running_quantile
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid, warped_distance
 from ecgsig.features.neighbours import find_lookalikes
 from ecgsig.features.table import Table, by_quality, ratio
 from ecgsig.features.windows import centred, cosines, cut, dot, norm, project, taper, unit
 from ecgsig.jit import kernel
+from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import median, running_quantile
 
 _LENGTH = 27  # 0.22 s holds the widest QRS complex.
 _MARGIN = 4
@@ -116,13 +116,13 @@ def peak_columns(leads: Leads, found: Candidates) -> Table:
     }
 
 
-def _gaps(at: Samples, chosen: Mask) -> Floats:
+def _gaps(at: Positions, chosen: Mask) -> Floats:
     gaps = np.full(len(at), np.nan, np.float32)
     gaps[np.flatnonzero(chosen)[1:]] = np.diff(at[chosen])
     return gaps
 
 
-def _distance_to_edge(valid: Mask, at: Samples) -> Floats:
+def _distance_to_edge(valid: Mask, at: Positions) -> Floats:
     """Seconds to the nearest end of the signal or of a gap, up to half a second."""
     edges = np.concatenate(([-1], np.flatnonzero(valid[1:] != valid[:-1]), [len(valid)]))
     following = np.searchsorted(edges, at)
@@ -130,7 +130,7 @@ def _distance_to_edge(valid: Mask, at: Samples) -> Floats:
 
 
 @kernel
-def _window_peak(trace: Floats, at: Samples, start: int, stop: int) -> Floats:
+def _window_peak(trace: Floats, at: Positions, start: int, stop: int) -> Floats:
     out = np.zeros((len(trace), len(at)), np.float32)
     for lead in range(len(trace)):
         for row in range(len(at)):
@@ -142,7 +142,7 @@ def _window_peak(trace: Floats, at: Samples, start: int, stop: int) -> Floats:
 
 
 @kernel
-def _higher_neighbour(at: Samples, height: Floats, step: int, reach: float) -> Samples:
+def _higher_neighbour(at: Positions, height: Floats, step: int, reach: float) -> Positions:
     """The index of the nearest higher candidate in the direction ``step``, or -1."""
     out = np.full(len(at), -1, np.int64)
     for row in range(len(at)):

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.running import median, shifted
 from ecgsig.features.alignment import QRS_LENGTH, Aligned, local_mean
 from ecgsig.features.dominant import warped_distance
 from ecgsig.features.table import Table, ratio
 from ecgsig.features.windows import centred, cosines, cut, detrended, dot, norm, project, unit
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import median, shifted
 
 _HALF = QRS_LENGTH // 2
 _T_LENGTH, _T_STEP = 10, 3  # From the end of the QRS window to 0.34 s after its middle.

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import Leads
 from ecgsig.features.neighbours import Lookalikes
 from ecgsig.features.table import Table, ratio
 from ecgsig.features.windows import cut, dot
+from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.filters import WORK_HZ
 
 _HZ = 360.0
 _SPAN_S = (-0.19, 0.05)

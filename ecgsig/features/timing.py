@@ -3,9 +3,9 @@
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask
-from ecgsig.detection.running import median, running_mean, running_quantile, shifted
 from ecgsig.features.table import Table
 from ecgsig.jit import kernel
+from ecgsig.leads.running import median, running_mean, running_quantile, shifted
 
 _SAME_RATE = 0.14  # A step in RR larger than this starts or ends a run. The sinus node changes more gently.
 _LONGEST_RUN = 200

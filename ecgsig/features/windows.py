@@ -6,10 +6,10 @@ Windows are ``(leads, samples, beats)``. With beats innermost, every sum over sa
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.running import running_mean
 from ecgsig.features.table import ratio
 from ecgsig.jit import kernel
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import running_mean
 
 _LONE_BEAT_RR_S = 0.8  # Stands in where there is no interval at all.
 _RR_RANGE_S = (0.24, 2.4)  # 250 to 25 beats a minute.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ecgsig.arrays import Mask, Samples
+from ecgsig.arrays import Mask, Positions
 from ecgsig.beats import Beats, Span, SpanKind
 from ecgsig.io.annotation_file import Annotations, encode
 from ecgsig.io.output import atomic
@@ -59,7 +59,7 @@ def write_annotations(path: str | os.PathLike[str], beats: Beats) -> None:
         partial.write_bytes(data)
 
 
-def _spans(kind: SpanKind, edges: Samples, opens: Mask, length: int) -> Iterator[Span]:
+def _spans(kind: SpanKind, edges: Positions, opens: Mask, length: int) -> Iterator[Span]:
     changes = np.minimum(edges[np.diff(opens, prepend=False)], length).tolist()
     for start, stop in zip(changes[::2], [*changes[1::2], length], strict=False):
         if start < stop:

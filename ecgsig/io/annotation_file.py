@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ecgsig.arrays import Ints, Labels, Mask, Samples
+from ecgsig.arrays import Ints, Labels, Mask, Positions
 from ecgsig.errors import InputError, ReadError
 from ecgsig.io.locating import HEADER, local_path, main_file, record_name
 from ecgsig.io.wfdb_header import read_header
@@ -31,7 +31,7 @@ RATE_NOTE = "## time resolution: "
 class Annotations:
     """Annotations in time order: an array of each field, and the rate in hertz that ``samples`` count in."""
 
-    samples: Samples
+    samples: Positions
     symbols: Labels
     subtypes: Ints
     notes: np.ndarray

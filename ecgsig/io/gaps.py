@@ -5,22 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Samples
+from ecgsig.arrays import Floats, Positions
 
 
 @dataclass(frozen=True, eq=False)
 class Runs:
     """Run ``i`` is stored rows ``edges[i]:edges[i + 1]``, and starts at the record's sample ``starts[i]``."""
 
-    edges: Samples
-    starts: Samples
+    edges: Positions
+    starts: Positions
 
     @classmethod
     def unbroken(cls, rows: int) -> "Runs":
         return cls(np.array([0, rows]), np.array([0]))
 
     @classmethod
-    def at(cls, edges: Samples, positions: Floats) -> "Runs":
+    def at(cls, edges: Positions, positions: Floats) -> "Runs":
         """Each run at the sample nearest its position, or as soon after as the run before it allows."""
         missing = np.rint(np.clip(positions - positions[0], 0, 1e18)).astype(np.int64) - edges[:-1]
         return cls(edges, edges[:-1] + np.maximum.accumulate(missing))

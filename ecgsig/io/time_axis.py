@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.io.gaps import Runs
 
 JUMP = 1.5  # A step this many times the usual one has lost a sample.
@@ -41,7 +41,7 @@ class Sampling:
 
     period: float
     precision: float
-    edges: Samples
+    edges: Positions
     origins: Floats
     tick: float
     scatter: float
@@ -131,7 +131,7 @@ def _lasting_gaps(times: Floats, steps: Floats) -> Mask:
     return is_gap
 
 
-def _fit(times: Floats, edges: Samples, tick: float) -> Sampling:
+def _fit(times: Floats, edges: Positions, tick: float) -> Sampling:
     """One least-squares slope for all runs, and an intercept for each."""
     sizes = np.diff(edges)
     rows = np.arange(len(times)) - np.repeat((edges[:-1] + edges[1:] - 1) / 2, sizes)

@@ -1,4 +1,4 @@
-"""The pipeline, training, the model file, beat groups and corrections."""
+"""The pipeline, from a recording to its labelled beats."""
 
 import lazy_loader
 

@@ -1,14 +1,2 @@
-from .beat_tables import beat_table as beat_table
-from .beat_tables import write_beat_table as write_beat_table
-from .corrections import Corrections as Corrections
-from .groups import Group as Group
-from .groups import group_beats as group_beats
-from .model import Model as Model
-from .model_file import load_model as load_model
-from .model_file import save_model as save_model
 from .pipeline import detect_peaks as detect_peaks
 from .pipeline import label as label
-from .settings import RECIPES as RECIPES
-from .settings import Settings as Settings
-from .sources import check_output as check_output
-from .training.course import train as train

@@ -10,13 +10,13 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Labels
 from ecgsig.beats import CLASSES
-from ecgsig.detection.running import running_mean
 from ecgsig.features.atrial_rhythm import atrial_rhythm_columns
 from ecgsig.features.description import Description
 from ecgsig.features.table import Table
 from ecgsig.features.templates import Templates, similarity_columns
-from ecgsig.labelling.model import Model, chance_of
-from ecgsig.labelling.settings import Settings
+from ecgsig.leads.running import running_mean
+from ecgsig.models.model import Model, chance_of
+from ecgsig.models.settings import Settings
 
 
 class Question(NamedTuple):

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import Span, SpanKind
 from ecgsig.detection.candidates import Candidates, strongest
 from ecgsig.detection.fibrillation import fibrillation_stretches
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import Leads
 from ecgsig.detection.placement import place_on_r_waves
 from ecgsig.detection.silence import unreadable_stretches
 from ecgsig.detection.stretches import inside, runs, without
 from ecgsig.features.peak_context import REFRACTORY_S, peak_context_columns
 from ecgsig.features.peaks import peak_columns
-from ecgsig.labelling.model import Model, chance_of
 from ecgsig.labelling.pieces import join_spans
+from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.models.model import Model, chance_of
 
 _SURE, _MANY_SURE, _LEAST_MEAN_CHANCE = 0.95, 10, 0.78  # Chosen on training records with noise added.
 _LEAST_CHANCE = 0.4  # Below a half, since the beats in doubt are mostly the ectopic ones that matter.
@@ -26,7 +26,7 @@ _LEAST_CHANCE = 0.4  # Below a half, since the beats in doubt are mostly the ect
 class Peaks:
     """R peaks in samples of the recording, the chance that each is a beat, and the spans without beats."""
 
-    samples: Samples
+    samples: Positions
     chance: Floats
     spans: tuple[Span, ...]
 
@@ -67,7 +67,7 @@ def select_peaks(leads: Leads, found: Candidates, chance: Floats | None) -> Peak
     return Peaks(place_on_r_waves(leads, found, at[kept]), chance[kept], join_spans(spans))
 
 
-def _credible(at: Samples, chance: Floats, unreadable: Samples) -> Mask:
+def _credible(at: Positions, chance: Floats, unreadable: Positions) -> Mask:
     """False for an island of beats amid unreadable time with too few sure ones. Noise makes those."""
     island = np.searchsorted(np.sort(unreadable[:, 0]), at)
     count, sure = np.bincount(island), np.bincount(island, chance > _SURE)
@@ -75,14 +75,14 @@ def _credible(at: Samples, chance: Floats, unreadable: Samples) -> Mask:
     return ((sure >= _MANY_SURE) | (mostly & (sure >= np.minimum(count, 2))))[island]
 
 
-def given_peaks(leads: Leads, found: Candidates, samples: Samples) -> Peaks:
+def given_peaks(leads: Leads, found: Candidates, samples: Positions) -> Peaks:
     """Positions taken on trust. Only dead leads and fibrillation then interrupt the rhythm."""
     dead = _spans("unreadable", runs(~leads.any_valid), leads)
     fibrillation = _spans("vf", fibrillation_stretches(leads, found), leads)
     return Peaks(samples, np.ones(len(samples), np.float32), join_spans(dead + fibrillation))
 
 
-def _spans(kind: SpanKind, stretches: Samples, leads: Leads) -> list[Span]:
+def _spans(kind: SpanKind, stretches: Positions, leads: Leads) -> list[Span]:
     samples = np.minimum(np.rint(stretches * (leads.fs / WORK_HZ)).astype(int), leads.length)
     samples[stretches == leads.valid.shape[1]] = leads.length
     return [Span(kind, start, stop) for start, stop in samples.tolist()]

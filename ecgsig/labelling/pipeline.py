@@ -7,18 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import CLASSES, Beats, Span
 from ecgsig.detection.candidates import Candidates, find_candidates
-from ecgsig.detection.leads import Leads, prepare
 from ecgsig.errors import InputError
 from ecgsig.features.description import TRAIT_COUNT, Description, describe
 from ecgsig.labelling.af_spans import af_spans
 from ecgsig.labelling.classes import classify, decide
-from ecgsig.labelling.model import Model
-from ecgsig.labelling.model_file import load_model
 from ecgsig.labelling.peaks import Peaks, given_peaks, judge_candidates, select_peaks
 from ecgsig.labelling.pieces import join_spans, own_beats, piece_bounds, with_overlap
+from ecgsig.leads.conditioning import Leads, prepare
+from ecgsig.models.model import Model
+from ecgsig.models.model_file import load_model
 from ecgsig.record import Record
 
 ModelLike = Model | str | os.PathLike[str] | None
@@ -41,7 +41,7 @@ class Piece:
     own: Mask
 
     @property
-    def samples(self) -> Samples:
+    def samples(self) -> Positions:
         return self.peaks.samples[self.own] + self.offset
 
     def describe(self, model: Model) -> Description | None:
@@ -110,7 +110,7 @@ def label(
 
 def detect_peaks(
     recording: Record | ArrayLike, fs: float | None = None, *, model: ModelLike = None
-) -> Samples:
+) -> Positions:
     """The sample positions of the R peaks: those of `label`, without the work of classifying them."""
     return np.concatenate([piece.samples for piece in detect(as_record(recording, fs), as_model(model))])
 
@@ -150,7 +150,7 @@ def as_model(model: ModelLike) -> Model:
     return model if isinstance(model, Model) else load_model(model)
 
 
-def _find_peaks(leads: Leads, model: Model, given: Samples | None) -> tuple[Candidates | None, Peaks]:
+def _find_peaks(leads: Leads, model: Model, given: Positions | None) -> tuple[Candidates | None, Peaks]:
     if not len(leads):
         samples = np.empty(0, np.int64) if given is None else given
         return None, Peaks(
@@ -168,7 +168,7 @@ def _unclassifiable(count: int) -> tuple[Floats, Floats, Floats]:
     return only_q, np.zeros(count, np.float32), np.zeros((count, TRAIT_COUNT), np.float32)
 
 
-def _positions(at: ArrayLike, record: Record) -> Samples:
+def _positions(at: ArrayLike, record: Record) -> Positions:
     given = np.asarray(at)
     if given.ndim != 1 or given.dtype.kind not in "iuf" or np.any(given != np.floor(given)):
         raise InputError(f"{record.name}: at must be a list of whole sample positions")

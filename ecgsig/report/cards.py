@@ -7,7 +7,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import Beats
-from ecgsig.labelling.groups import Group
+from ecgsig.review.groups import Group
 from ecgsig.rhythm import in_spans, relative_intervals, rr_intervals
 
 OVERLAID = 30

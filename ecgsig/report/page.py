@@ -16,14 +16,14 @@ from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Labels
 from ecgsig.beats import Beats
-from ecgsig.labelling.corrections import DECISIONS, TOLERANCE_S, Corrections
-from ecgsig.labelling.groups import group_beats
 from ecgsig.record import Record
 from ecgsig.report import waveform
 from ecgsig.report.cards import OVERLAY_S, Card, describe_groups
 from ecgsig.report.events import EventStrip, notable_events
 from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
 from ecgsig.report.rendering import link, render
+from ecgsig.review.corrections import DECISIONS, TOLERANCE_S, Corrections
+from ecgsig.review.groups import group_beats
 from ecgsig.rhythm import RhythmSettings, rr_intervals, summarise
 from ecgsig.rhythm.settings import DEFAULTS
 

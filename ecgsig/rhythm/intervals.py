@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ecgsig.arrays import Floats, Mask, Samples
+from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import Beats, Span
 from ecgsig.rhythm.settings import DEFAULTS
 
@@ -13,7 +13,7 @@ MIN_COVERAGE = 0.5  # A window that is mostly unreadable gives no rate: a few be
 NEIGHBOURS = 8  # Intervals on each side that set the local rhythm: a few breaths.
 
 
-def in_spans(spans: Sequence[Span], first: Samples, last: Samples | None = None) -> Mask:
+def in_spans(spans: Sequence[Span], first: Positions, last: Positions | None = None) -> Mask:
     """Whether each position, or any sample of each range ``first..last``, lies in a span."""
     edges = np.array([(span.start, span.stop) for span in spans if span.start < span.stop], np.int64)
     starts, stops = np.sort(edges.reshape(-1, 2), axis=0).T

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Ints, Mask, Samples
+from ecgsig.arrays import Floats, Ints, Mask, Positions
 from ecgsig.beats import CLASSES, Beats, SpanKind
 from ecgsig.errors import InputError
 from ecgsig.scoring.confusion import ROWS, Confusion
@@ -60,17 +60,17 @@ def _class_numbers(beats: Beats) -> Ints:
     return numbers
 
 
-def _rescale(samples: Samples | Floats, factor: float) -> Samples:
+def _rescale(samples: Positions | Floats, factor: float) -> Positions:
     return np.floor(samples * factor + 0.5).astype(np.int64)
 
 
-def _edges(beats: Beats, kind: SpanKind, fs: float) -> Samples:
+def _edges(beats: Beats, kind: SpanKind, fs: float) -> Positions:
     """``(spans, 2)`` starts and stops at the rate `fs`."""
     edges = np.array([(span.start, span.stop) for span in beats.spans_of(kind)], np.int64).reshape(-1, 2)
     return _rescale(edges, fs / beats.fs)
 
 
-def _inside(samples: Samples, edges: Samples) -> Mask:
+def _inside(samples: Positions, edges: Positions) -> Mask:
     """Where more spans have begun than ended, which holds for overlapping spans too."""
     starts, stops = np.sort(edges, axis=0).T
     return np.searchsorted(starts, samples, "right") > np.searchsorted(stops, samples, "right")

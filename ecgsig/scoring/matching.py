@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecgsig.arrays import Samples
+from ecgsig.arrays import Positions
 from ecgsig.errors import InputError
 from ecgsig.jit import kernel
 
@@ -27,10 +27,10 @@ class Matching(NamedTuple):
         Test beats with no partner.
     """
 
-    reference: Samples
-    test: Samples
-    missed: Samples
-    extra: Samples
+    reference: Positions
+    test: Positions
+    missed: Positions
+    extra: Positions
 
 
 def match(
@@ -52,7 +52,7 @@ def match(
     return Matching(steps[paired, 0], steps[paired, 1], steps[~in_test, 0], steps[~in_reference, 1])
 
 
-def _padded(positions: ArrayLike, name: str) -> Samples:
+def _padded(positions: ArrayLike, name: str) -> Positions:
     samples = np.asarray(positions, dtype=np.int64)
     if samples.ndim != 1 or (samples[1:] < samples[:-1]).any():
         raise InputError(f"the {name} beats must be one list of sample positions in time order")
@@ -72,7 +72,7 @@ def _belong_together(early: int, late: int, after_early: int, after_late: int, w
 
 
 @kernel
-def _walk(reference: Samples, test: Samples, window: int, start: int, stop: int) -> Samples:
+def _walk(reference: Positions, test: Positions, window: int, start: int, stop: int) -> Positions:
     """One row of (reference index, test index) per pair or lone beat."""
     steps = np.full((len(reference) + len(test), 2), _UNPAIRED, np.int64)
     count = r = t = 0

@@ -4,7 +4,7 @@ import pytest
 from ecgsig import io
 from ecgsig.batch import label_folder
 from ecgsig.errors import InputError
-from ecgsig.labelling.corrections import Corrections
+from ecgsig.review.corrections import Corrections
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from ecgsig.detection.candidates import TICK, PeakSettings, find_candidates, strongest
-from ecgsig.detection.filters import WORK_HZ
-from ecgsig.detection.leads import prepare
 from ecgsig.detection.placement import place_on_r_waves
-from ecgsig.labelling import RECIPES
+from ecgsig.leads.conditioning import prepare
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.models import RECIPES
 from tests.signals import FS, errors, sinus, steady
 
 TIMES = steady(70, 40)

@@ -3,7 +3,7 @@ import pytest
 from PyEMD import EMD
 
 from ecgsig.detection import emd
-from ecgsig.detection.filters import WORK_HZ, to_work_rate
+from ecgsig.leads.filters import WORK_HZ, to_work_rate
 
 INSIDE = slice(1400, -1400)  # The two treat the ends differently, and that fades within 11 seconds.
 

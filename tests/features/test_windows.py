@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.interpolate import CubicHermiteSpline
 
-from ecgsig.detection.filters import WORK_HZ
 from ecgsig.features.windows import adaptive_windows, cut, half_widths
+from ecgsig.leads.filters import WORK_HZ
 
 
 @pytest.mark.parametrize("step", [1.0, 3.0, 0.37])

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from ecgsig import Beats
-from ecgsig.labelling.groups import Group
 from ecgsig.report.cards import describe_groups
 from ecgsig.report.events import notable_events
 from ecgsig.report.rendering import clock, duration
+from ecgsig.review.groups import Group
 from ecgsig.rhythm import RhythmSettings
 
 

@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 from ecgsig import SAMPLE, Beats, Record, Span
 from ecgsig.cli import main
 from ecgsig.errors import InputError
-from ecgsig.labelling.corrections import Corrections
-from ecgsig.labelling.groups import group_beats
 from ecgsig.report import write_page
+from ecgsig.review.corrections import Corrections
+from ecgsig.review.groups import group_beats
 
 MARKUP = "</script></title><img src=x onerror=alert(1)>{{7*7}}$(id)\"'"
 

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from ecgsig.arrays import Floats
 from ecgsig.detection.candidates import PeakSettings
 from ecgsig.detection.emd import sift
-from ecgsig.detection.filters import WORK_HZ
 from ecgsig.errors import InputError
 from ecgsig.labelling.pipeline import ModelLike, as_model, detect
+from ecgsig.leads.filters import WORK_HZ
 from ecgsig.record import Record
 from ecgsig.report.plots.canvas import ACCENT, FAINT, INK, sample_span
 

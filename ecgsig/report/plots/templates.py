@@ -11,8 +11,8 @@ from ecgsig.arrays import Floats
 from ecgsig.beats import Beats
 from ecgsig.errors import InputError
 from ecgsig.features.templates import template_distances
-from ecgsig.labelling.model import Model
 from ecgsig.labelling.pipeline import ModelLike, as_model, detect
+from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.report.palette import CLASS_LOOKS
 from ecgsig.report.plots.canvas import FAINT, INK, axes_or_new

@@ -1,1 +1,0 @@
-"""From annotated records to a model."""

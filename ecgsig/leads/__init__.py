@@ -1,0 +1,1 @@
+"""Any number of leads in, clean ones out."""

@@ -1,0 +1,127 @@
+"""From the samples of a recording to at most two clean leads at the working rate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Mask
+from ecgsig.detection.stretches import runs
+from ecgsig.jit import kernel
+from ecgsig.leads.filters import WORK_HZ, high_pass, to_work_rate, work_length
+
+DEAD_S = 1.0  # A live lead never holds one value this long; a clipped QRS does so for far less.
+_DROPOUT_S = 0.025  # Missing samples up to this long cannot hide a QRS complex, and are bridged.
+_BASELINE_HZ = 0.5  # The usual limit for monitoring: removes wander, keeps P and T waves.
+_SIMILAR_COVERAGE = 0.02  # A lead gives way to a later one only if that is valid for this much more time.
+
+
+@dataclass(frozen=True)
+class Leads:
+    """The leads of one piece of a recording, in arbitrary units. There are none if all are dead.
+
+    Attributes
+    ----------
+    original
+        One array of ``length`` samples per lead, at the recording's rate ``fs``, with gaps bridged.
+    signal
+        ``(leads, samples)`` at `WORK_HZ`, without baseline wander or mains hum.
+    valid
+        ``(leads, samples)`` at `WORK_HZ`, false where a lead is missing or constant.
+    """
+
+    original: tuple[Floats, ...]
+    fs: float
+    length: int
+    signal: Floats
+    valid: Mask
+
+    def __len__(self) -> int:
+        return len(self.signal)
+
+    @property
+    def any_valid(self) -> Mask:
+        """``(samples,)`` true where some lead is live."""
+        return np.any(self.valid, axis=0)
+
+
+def prepare(samples: Floats, fs: float) -> Leads:
+    """Choose and condition the leads of ``(samples, leads)``, in which NaN marks missing samples."""
+    length = work_length(len(samples), fs)
+    originals, valid = [], []
+    for column in samples.T:
+        original, live = _mend(column, fs)
+        if live.any():
+            originals.append(original)
+            valid.append(live)
+        if len(valid) >= 2 and min(valid[0].mean(), valid[1].mean()) > 1 - _SIMILAR_COVERAGE:
+            break
+    chosen = _choose(valid)
+    signal = [high_pass(to_work_rate(originals[lead], fs), _BASELINE_HZ) for lead in chosen]
+    return Leads(
+        original=tuple(originals[lead] for lead in chosen),
+        fs=fs,
+        length=len(samples),
+        signal=np.array(signal, np.float32).reshape(len(chosen), length),
+        valid=np.array([valid[lead] for lead in chosen], bool).reshape(len(chosen), length),
+    )
+
+
+def _choose(valid: list[Mask]) -> list[int]:
+    """The first two leads, unless a later one covers time that they do not."""
+    if len(valid) <= 2:
+        return list(range(len(valid)))
+
+    def earliest_of_the_best(coverage: Floats) -> int:
+        return int(np.argmax(coverage >= coverage.max() - _SIMILAR_COVERAGE))
+
+    own = np.mean(valid, axis=1)
+    first = earliest_of_the_best(own)
+    together = np.mean(np.array(valid) | valid[first], axis=1) + 0.1 * own
+    together[first] = -1
+    return sorted((first, earliest_of_the_best(together)))
+
+
+def _mend(column: Floats, fs: float) -> tuple[Floats, Mask]:
+    """Centre and scale a lead and draw a line across each dead stretch. Also says where it is live."""
+    live = np.ones(work_length(len(column), fs), bool)
+    dead = np.zeros(len(column), bool)
+    _mark_dead(column, min(round(DEAD_S * fs), len(column)), dead)
+    gaps = runs(dead) if dead.any() else np.empty((0, 2), np.int64)
+    some = (column[~dead] if len(gaps) else column)[:: 1 + len(column) // 2000]
+    if not len(some):
+        return np.zeros(0, np.float32), ~live
+    centre = np.median(some)
+    scale = np.median(np.abs(some - centre)) or np.abs(some - centre).max() or 1.0
+    mended = np.empty(len(column), np.float32)
+    _rescale(column, float(centre), 1 / scale, mended)
+    if len(gaps):
+        edges = np.unique(np.clip(gaps + np.array([-1, 0]), 0, len(column) - 1))
+        edges = edges[~dead[edges]]
+        mended[dead] = np.interp(np.flatnonzero(dead), edges, mended[edges])
+    for start, stop in gaps[gaps[:, 1] - gaps[:, 0] > _DROPOUT_S * fs] * (WORK_HZ / fs):
+        live[int(start) : int(np.ceil(stop))] = False
+    return mended, live
+
+
+@kernel
+def _mark_dead(column: Floats, least: int, dead: Mask) -> None:
+    """Mark what is not finite, and every run of at least ``least`` equal samples."""
+    for i in range(len(column)):
+        dead[i] = not np.isfinite(column[i])
+    stop = 0
+    for probe in range(0, len(column), least):  # Any run that long holds one of these.
+        if probe >= stop:
+            start, stop = probe, probe + 1
+            while start > 0 and column[start - 1] == column[probe]:
+                start -= 1
+            while stop < len(column) and column[stop] == column[probe]:
+                stop += 1
+            if stop - start >= least:
+                dead[start:stop] = True
+
+
+@kernel
+def _rescale(column: Floats, centre: float, gain: float, out: Floats) -> None:
+    for i in range(len(column)):
+        # The limit keeps one absurd sample from overflowing the squares taken later.
+        out[i] = min(max((column[i] - centre) * gain, -1e6), 1e6)

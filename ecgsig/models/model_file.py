@@ -1,0 +1,142 @@
+"""The model file: a NumPy ``.npz`` archive of plain arrays and one JSON header. It holds no pickle."""
+
+import hashlib
+import json
+import os
+import zipfile
+from dataclasses import asdict, fields
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecgsig import io
+from ecgsig.errors import ModelError
+from ecgsig.features.templates import Templates
+from ecgsig.labelling.classes import QUESTIONS
+from ecgsig.models.estimators import Estimator
+from ecgsig.models.forest import Forest
+from ecgsig.models.model import Classifier, Model, Stage
+from ecgsig.models.settings import Settings
+
+FORMAT = "ecgsig-model"
+VERSION = 1
+SHIPPED = Path(__file__).parents[1] / "data" / "default.model"
+
+_MOST_BYTES = 1 << 30
+_PROBE_TOLERANCE = 0.01  # In log odds.
+_QUESTIONS_OF_STAGE = {"peaks": 1, "peaks_in_context": 1, "beats": len(QUESTIONS), "af": 1}
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    """Write a model, whole or not at all."""
+    arrays: dict[str, Any] = {"templates": model.templates.shapes, "calibration": model.calibration}
+    stages = {}
+    for name, stage in model.stages.items():
+        arrays |= {f"{name}.probe": stage.probe, f"{name}.probe_answers": stage.log_odds(stage.probe)}
+        kinds = []
+        for number, classifier in enumerate(stage.classifiers):
+            kind, parts = _take_apart(classifier)
+            arrays |= {f"{name}.{number}.{part}": array for part, array in parts.items()}
+            kinds.append(kind)
+        stages[name] = {"classifiers": kinds, "columns": stage.columns}
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "settings": asdict(model.settings),
+        "questions": QUESTIONS,
+        "template_labels": model.templates.labels.tolist(),
+        "stages": stages,
+        "training_records": dict(model.training_records),
+    }
+    with io.atomic(path) as partial, partial.open("wb") as file:
+        np.savez_compressed(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+
+
+def load_model(path: str | os.PathLike[str] | None = None) -> Model:
+    """Read a model, by default the shipped one, and check that it still answers as when it was saved."""
+    file = SHIPPED if path is None else Path(path)
+    try:
+        status = file.stat()
+        if not file.is_file() or status.st_size > _MOST_BYTES:
+            raise ModelError(f"{file} is not an ecgsig model, which is a file of at most 1 GB")
+        return _load(file.absolute(), status.st_ino, status.st_mtime_ns, status.st_size)
+    except OSError as error:
+        raise ModelError(f"{file} cannot be read: {error.strerror}") from None
+
+
+@lru_cache(maxsize=4)
+def _load(file: Path, *_changes_with_the_file: int) -> Model:
+    content = file.read_bytes()
+    if not zipfile.is_zipfile(BytesIO(content)):
+        raise ModelError(f"{file} is not an ecgsig model, or is cut short; `ecgsig train` makes one")
+    try:
+        with np.load(BytesIO(content), allow_pickle=False) as archive:
+            return _put_together(archive, hashlib.sha256(content).hexdigest())
+    except ModelError as error:
+        raise ModelError(f"{file}: {error}") from None
+    except Exception as error:
+        # Damage shows as any of a dozen exceptions from zipfile, zlib, json and numpy.
+        raise ModelError(f"{file} is a damaged model ({type(error).__name__}: {error})") from None
+
+
+def _put_together(archive: Any, digest: str) -> Model:
+    if sum(member.file_size for member in archive.zip.infolist()) > _MOST_BYTES:
+        raise ModelError("it unpacks to more than 1 GB, the limit for a model")
+    header = json.loads(archive["header"].tobytes()) if "header" in archive else {}
+    if header.get("format") != FORMAT:
+        raise ModelError("it is not an ecgsig model; `ecgsig train` makes one")
+    if header["version"] > VERSION:
+        raise ModelError(f"its format is version {header['version']}; upgrade ecgsig to read it")
+    settings = Settings.from_dict(header["settings"])
+    templates = Templates(archive["templates"].astype(np.float32), np.array(header["template_labels"], str))
+    calibration = archive["calibration"].astype(np.float32)
+    if templates.shapes.shape != (len(templates.labels), settings.templates.length):
+        raise ValueError("its templates do not match its settings")
+    if (
+        calibration.shape != (len(QUESTIONS), 2)
+        or not np.isfinite([*calibration.flat, *templates.shapes.flat]).all()
+    ):
+        raise ValueError("its calibration or templates are not valid")
+    names = _QUESTIONS_OF_STAGE if settings.context else ["beats"]
+    stages = {name: _stage(archive, name, header["stages"][name]) for name in names}
+    return Model(settings, templates, stages, calibration, dict(header["training_records"]), digest)
+
+
+def _stage(archive: Any, name: str, header: dict[str, Any]) -> Stage:
+    columns = tuple(map(str, header["columns"]))
+    probe = np.ascontiguousarray(archive[f"{name}.probe"], np.float32)
+    kinds = header["classifiers"]
+    if probe.ndim != 2 or len(probe) != len(columns) or len(kinds) != _QUESTIONS_OF_STAGE[name]:
+        raise ValueError(f"the parts of its stage {name} do not match")
+    classifiers = (_classifier(archive, f"{name}.{i}", kind, len(columns)) for i, kind in enumerate(kinds))
+    stage = Stage(columns, tuple(classifiers), probe)
+    if not np.allclose(
+        stage.log_odds(probe), archive[f"{name}.probe_answers"], atol=_PROBE_TOLERANCE, rtol=0
+    ):
+        raise ModelError(
+            "it no longer gives the answers it was saved with, so a library has changed; train it again"
+        )
+    return stage
+
+
+def _classifier(archive: Any, key: str, kind: str, columns: int) -> Classifier:
+    if kind == "scikit-learn":
+        from ecgsig import tabular
+
+        return Estimator(tabular.loads(archive[f"{key}.estimator"].tobytes()))
+    trees = Forest(**{field.name: archive[f"{key}.{field.name}"] for field in fields(Forest)})
+    if not trees.is_sound(columns):
+        raise ValueError(f"its trees {key} are not valid")
+    return trees
+
+
+def _take_apart(classifier: Classifier) -> tuple[str, dict[str, Any]]:
+    if isinstance(classifier, Estimator):
+        from ecgsig import tabular
+
+        return "scikit-learn", {"estimator": np.frombuffer(tabular.dumps(classifier.fitted), np.uint8)}
+    assert isinstance(classifier, Forest)
+    return "forest", asdict(classifier)

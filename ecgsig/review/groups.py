@@ -1,0 +1,119 @@
+"""Groups of similar beats, so that one decision can label hundreds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Ints
+from ecgsig.beats import CLASSES, Beats
+from ecgsig.errors import InputError
+from ecgsig.review.clustering import divide
+from ecgsig.rhythm import in_spans, relative_intervals, rr_intervals
+
+GROUPS = 12  # For a recording of up to an hour.
+GROUPS_PER_DOUBLING = 6
+MAX_DEFAULT_GROUPS = 48
+
+# Chosen with the simulated reviewer on out-of-fold labels of the training records, by a random search whose
+# optimum was flat. The scales are relative to `Beats.traits`.
+BASE_WEIGHT = 0.02  # Of a beat beyond doubt; a sure error weighs 1 more.
+OPINION_SCALE = 6.0
+NEIGHBOURS_SCALE = 7.0  # Tells the beats of a run from single ones.
+PREMATURITY_SCALE = 1.5
+INTERVAL_SCALE = 2.5  # In a long run no beat is early for its neighbours, but all are fast for the recording.
+CENTRAL_SHARE = 0.3  # The typical beat is the surest of this share of a group, nearest to its median.
+NEIGHBOURS = 4  # Beats to each side.
+RATIO_RANGE = (0.4, 2.5)  # A pause must not lie so far out that it claims a group.
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Similar beats that share one automatic label.
+
+    Attributes
+    ----------
+    label
+        The automatic class of every member.
+    members
+        Indices into the `Beats`, from the most typical to the least.
+    confidence
+        The members' mean confidence.
+    """
+
+    label: str
+    members: Ints
+    confidence: float
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @property
+    def typical(self) -> int:
+        """The index of the beat that stands for the group."""
+        return int(self.members[0])
+
+
+def default_count(duration_s: float) -> int:
+    """12 groups for up to an hour, and 6 more each time the duration doubles, up to 48."""
+    doublings = math.log2(max(1.0, duration_s / 3600))
+    return min(MAX_DEFAULT_GROUPS, GROUPS + round(GROUPS_PER_DOUBLING * doublings))
+
+
+def group_beats(beats: Beats, count: int | None = None) -> list[Group]:
+    """Divide the beats into `count` groups, the most doubtful first.
+
+    Every class present has a group of its own, even if that makes more than `count`. There are fewer if too
+    few beats differ. Doubtful beats weigh more, so that groups are spent where labels may be wrong.
+    """
+    if count is None:
+        count = default_count(beats.length / beats.fs)
+    if count < 1:
+        raise InputError(f"the number of groups must be at least 1, not {count}")
+    if not len(beats):
+        return []
+    points = _coordinates(beats)
+    weights = (BASE_WEIGHT + np.clip(1 - beats.confidence, 0, 1)).astype(np.float32)
+    groups = []
+    for part in divide(points, weights, beats.labels, count):
+        distances = np.square(points[part] - np.median(points[part], axis=0)).sum(axis=1)
+        members = part[np.argsort(distances, kind="stable")]
+        surest = np.argmax(beats.confidence[members[: 1 + int(CENTRAL_SHARE * len(members))]])
+        members[: surest + 1] = np.roll(members[: surest + 1], 1)
+        groups.append(Group(str(beats.labels[part[0]]), members, float(beats.confidence[part].mean())))
+    return sorted(groups, key=lambda group: (group.confidence, len(group)))
+
+
+def _coordinates(beats: Beats) -> Floats:
+    """``(beats, k)`` in which beats that deserve the same label lie close."""
+    rr_s = rr_intervals(beats)
+    usual_s = np.median(rr_s[rr_s > 0]) if (rr_s > 0).any() else 1.0
+    opinion = np.sqrt(_chances(beats))  # The root spreads out small chances, which are where errors hide.
+    ectopic = opinion[:, [CLASSES.index("S"), CLASSES.index("V")]].T
+    columns = [
+        OPINION_SCALE * opinion,
+        *(NEIGHBOURS_SCALE * _smoothed(column) for column in ectopic),
+        PREMATURITY_SCALE * _log_ratio(relative_intervals(beats)),
+        INTERVAL_SCALE * _log_ratio(rr_s / usual_s),
+        in_spans(beats.spans_of("af"), beats.samples),
+        *([] if beats.traits is None else [beats.traits]),
+    ]
+    return np.column_stack([column.astype(np.float32, copy=False) for column in columns])
+
+
+def _chances(beats: Beats) -> Floats:
+    """``(beats, 6)`` chances of each class, and of being no beat."""
+    own = beats.labels[:, None] == np.array(CLASSES)
+    classes = own if beats.probabilities is None else beats.probabilities
+    # Confidence is the chance of the label times that of being a beat at all.
+    is_beat = np.clip(beats.confidence / np.maximum((classes * own).sum(axis=1), 1e-6), 0, 1)
+    return np.column_stack([classes * is_beat[:, None], 1 - is_beat]).astype(np.float32)
+
+
+def _smoothed(column: Floats) -> Floats:
+    bell = np.hanning(2 * NEIGHBOURS + 3)[1:-1]
+    return np.convolve(column, bell / bell.sum())[NEIGHBOURS:-NEIGHBOURS]
+
+
+def _log_ratio(ratios: Floats) -> Floats:
+    return np.nan_to_num(np.log(np.clip(ratios, *RATIO_RANGE)))

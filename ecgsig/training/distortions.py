@@ -1,0 +1,114 @@
+"""What other devices and worse days do to a recording.
+
+Inversion, units and the order of leads are not here: the columns do not depend on them.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ecgsig.arrays import Mask
+from ecgsig.training.noise import Recorded, make_noise, steady_noise
+from ecgsig.training.strips import Strip, log_uniform
+
+_NOISE_SIZE = (0.03, 0.42)  # RMS in the QRS band over QRS amplitude: from barely visible to about -6 dB.
+
+
+def excerpt(strip: Strip, seconds: float, rng: np.random.Generator) -> Strip:
+    length = round(seconds * strip.fs)
+    start = int(rng.integers(max(len(strip.samples) - length, 0) + 1))
+    return strip.excerpt(start, start + length)
+
+
+def other_leads(strip: Strip, rng: np.random.Generator) -> Strip:
+    """One lead alone, or new leads that look at the heart from other angles."""
+    choice = rng.random()
+    if choice < 0.3 or strip.samples.shape[1] == 1 or not len(strip.positions):
+        second = strip.samples.shape[1] > 1 and rng.random() < 0.3 and len(strip.positions) > 0
+        lead = int(second and _shows_beats(strip)[1])
+        return replace(strip, samples=strip.samples[:, [lead]])
+    if choice < 0.55:
+        angles = rng.uniform(0, np.pi, 2)
+        size = strip.qrs_size() + 1e-12
+        return replace(
+            strip, samples=strip.samples / np.sqrt(size) @ np.array([np.cos(angles), np.sin(angles)])
+        )
+    return strip
+
+
+def _shows_beats(strip: Strip) -> Mask:
+    """Per lead, whether the QRS complexes stand out from what lies between them."""
+    between = replace(strip, positions=strip.positions - round(0.2 * strip.fs))
+    return strip.qrs_size() > 2.5 * between.qrs_size()
+
+
+def other_speed(strip: Strip, rng: np.random.Generator) -> Strip:
+    """The same samples at a slightly different rate: a faster or slower heart, with waves to match."""
+    return replace(strip, fs=strip.fs * log_uniform(rng, 0.87, 1.15))
+
+
+def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
+    """Stretches of noise from a few seconds to two minutes long, on one lead or all."""
+    if not len(strip.positions):
+        return strip
+    samples, size = strip.samples.copy(), strip.qrs_size()
+    start = 0
+    while start < len(samples) - strip.fs:
+        stretch = samples[start : start + round(log_uniform(rng, 4, 120) * strip.fs)]
+        if rng.random() < 0.65:
+            strength = log_uniform(rng, *_NOISE_SIZE) * np.exp(rng.normal(0, 0.2, len(size)))
+            if len(size) > 1 and rng.random() < 0.3:
+                strength[rng.integers(len(size))] *= 0.05
+            fade = np.minimum(
+                np.minimum(np.arange(len(stretch)), np.arange(len(stretch))[::-1]) / strip.fs * 4, 1
+            )
+            stretch += (
+                make_noise(len(stretch), len(size), strip.fs, recorded, rng) * strength * size * fade[:, None]
+            )
+        start += len(stretch)
+    return replace(strip, samples=samples)
+
+
+def perhaps_humming(strip: Strip, rng: np.random.Generator) -> Strip:
+    """Now and then with mains hum, which only the search for a pacemaker's spike can see."""
+    if rng.random() > 0.15 or not len(strip.positions) or strip.fs < 125:
+        return strip
+    hum = np.sin(2 * np.pi * rng.choice([50, 60]) / strip.fs * np.arange(len(strip.samples)))[:, None]
+    return replace(strip, samples=strip.samples + hum * strip.qrs_size() * log_uniform(rng, 0.02, 0.5))
+
+
+def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
+    """Changes of gain, clipping, gaps, and leads that carry only noise for a while."""
+    if not len(strip.positions):
+        return strip
+    samples, size = strip.samples - np.nanmedian(strip.samples, axis=0), strip.qrs_size()
+    length, leads = samples.shape
+    if rng.random() < 0.35:
+        limit = size * rng.uniform(0.3, 0.8)
+        wraps = rng.random() < 0.3  # Some recorders' numbers overflow instead.
+        samples = (samples + limit) % (2 * limit) - limit if wraps else np.clip(samples, -limit, limit)
+    lost = np.zeros((length, leads), bool)
+    for _ in range(1 + int(strip.duration_s / 80)):
+        start = int(rng.integers(length))
+        span = slice(start, start + round(log_uniform(rng, 2, 50) * strip.fs))
+        hit = np.ones(leads, bool) if rng.random() < 0.5 else np.arange(leads) == rng.integers(leads)
+        fault = rng.random()
+        if fault < 0.25:
+            samples[start:, hit] *= log_uniform(rng, 0.1, 10)
+        elif fault < 0.45:
+            samples[span, hit], lost[span, hit] = np.nan, True
+        elif length - start > strip.fs:
+            noise = make_noise(len(samples[span]), leads, strip.fs, recorded, rng)
+            samples[span, hit], lost[span, hit] = (noise * size * log_uniform(rng, 0.003, 1))[:, hit], True
+    return replace(strip, samples=samples).keeping(np.any(~lost[strip.positions], axis=1))
+
+
+def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
+    """No heart at all."""
+    length, leads = strip.samples.shape
+    noise = make_noise(length, leads, strip.fs, recorded, rng)
+    if rng.random() < 0.45:
+        noise = steady_noise(length, leads, strip.fs, rng)
+    return replace(strip, samples=noise, unmarked=np.zeros(length, bool)).keeping(
+        np.zeros(len(strip.labels), bool)
+    )

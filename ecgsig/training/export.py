@@ -1,0 +1,112 @@
+"""The table of beats that the classifier sees, for other classifiers to use."""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ecgsig import io, scoring
+from ecgsig.arrays import Labels, Positions
+from ecgsig.errors import EcgsigError
+from ecgsig.features.table import to_matrix
+from ecgsig.labelling.classes import beat_columns
+from ecgsig.labelling.pipeline import ModelLike, as_model, detect
+from ecgsig.models.model import Model
+from ecgsig.scoring.comparison import WINDOW_S
+from ecgsig.training.recordings import Names, PathLike, Paths, Recording, check_output, find_recordings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def beat_table(
+    paths: Paths,
+    *,
+    records: Names = None,
+    model: ModelLike = None,
+    annotator: str = "atr",
+    lead: str | None = None,
+    fs: float | None = None,
+) -> "pd.DataFrame":
+    """One row per detected beat of the recordings in ``paths``.
+
+    The columns are ``record``, ``sample``, ``time_s``, ``reference`` (the class that ``annotator`` gave, or
+    empty), ``template_source`` (whether the model's templates were learnt from this record), and then the
+    model's features, as the beat's cleanest lead shows them.
+    """
+    import pandas as pd
+
+    loaded, recordings = as_model(model), find_recordings(paths, records, lead=lead, fs=fs)
+    return pd.concat(
+        (frame for x in recordings for frame in _frames(x, loaded, annotator)), ignore_index=True
+    )
+
+
+def write_beat_table(
+    paths: Paths,
+    out: PathLike,
+    *,
+    records: Names = None,
+    model: ModelLike = None,
+    annotator: str = "atr",
+    lead: str | None = None,
+    fs: float | None = None,
+    progress: Callable[[float, int], None] | None = None,
+) -> tuple[int, list[EcgsigError]]:
+    """Write `beat_table` as CSV, a piece at a time. Returns its rows, and why any records are left out."""
+    check_output(out, paths)
+    failures: list[EcgsigError] = []
+    loaded, recordings = (
+        as_model(model),
+        find_recordings(paths, records, lead=lead, fs=fs, failed=failures.append),
+    )
+    rows = 0
+    with io.atomic(out) as partial, partial.open("wb") as file:
+        for done, recording in enumerate(recordings, 1):
+            whole_until, whole_rows = file.tell(), rows
+            try:
+                for frame in _frames(recording, loaded, annotator):
+                    frame["record"] = io.as_text_cell(recording.name)
+                    frame.round({"time_s": 4}).to_csv(
+                        file, header=not file.tell(), index=False, lineterminator="\n"
+                    )
+                    rows += len(frame)
+            except EcgsigError as error:
+                failures.append(error)
+                file.truncate(file.seek(whole_until))
+                rows = whole_rows
+            if progress:
+                progress(done, len(recordings))
+        if not file.tell():
+            raise failures[-1]
+    return rows, failures
+
+
+def _frames(recording: Recording, model: Model, annotator: str) -> Iterator["pd.DataFrame"]:
+    """The rows of one recording, a piece at a time."""
+    import pandas as pd
+
+    columns, record = model.stages["beats"].columns, recording.record
+    annotations = recording.reference(annotator)
+    reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
+    trained_on = io.fingerprint(record) in model.training_records.values()
+    for piece in detect(record, model):
+        beats, samples = piece.describe(model), piece.samples
+        values = np.empty((len(columns), 0), np.float32)
+        if beats is not None:
+            each = to_matrix(
+                beat_columns(beats, model.templates, model.settings), columns, beats.weight.shape
+            )
+            cleanest = beats.weight.argmax(axis=0) * len(piece.own) + np.arange(len(piece.own))
+            values = each[:, cleanest[piece.own]]
+        classes = _classes_at(samples, reference.samples, reference.labels, record.fs) if reference else ""
+        where = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
+        about = {**where, "reference": classes, "template_source": trained_on}
+        yield pd.DataFrame(about | dict(zip(columns, values, strict=True)))
+
+
+def _classes_at(samples: Positions, reference: Positions, labels: Labels, fs: float) -> Labels:
+    classes = np.full(len(samples), "", "<U1")
+    pairs = scoring.match(reference, samples, window=round(WINDOW_S * fs))
+    classes[pairs.test] = labels[pairs.reference]
+    return classes

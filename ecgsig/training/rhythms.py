@@ -1,0 +1,199 @@
+"""Made-up rhythms: when each beat falls and where it comes from.
+
+The public databases hold few patients with pacemakers, atrial fibrillation, long atrial runs, pauses, or very
+slow or fast hearts. These scripts are played with a training patient's own beats, in `synthesis`.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ecgsig.training.strips import log_uniform
+
+Atria = Literal["sinus", "ectopic", "silent", "fibrillating", "fluttering"]
+Ventricles = Literal["conducted", "blocked", "ectopic", "fused", "paced", "none"]
+
+
+class Event(NamedTuple):
+    """One cycle. ``blocked`` is a conducted beat with a bundle-branch block that the others lack."""
+
+    rr_s: float
+    atria: Atria = "sinus"
+    ventricles: Ventricles = "conducted"
+
+    @property
+    def label(self) -> str:
+        if self.ventricles in ("conducted", "blocked"):
+            return "S" if self.atria == "ectopic" else "N"
+        return {"ectopic": "V", "fused": "F", "paced": "Q"}[self.ventricles]
+
+
+@dataclass
+class _Sinus:
+    """A sinus node that drifts, follows the breath, and now and then speeds up for a while."""
+
+    rng: np.random.Generator
+    base_s: float
+    breathing: float
+    drift: float = 0.0
+    phase: float = 0.0
+    effort: float = 0.0
+    aim: float = 0.0
+
+    @classmethod
+    def drawn(cls, rng: np.random.Generator, low_s: float, high_s: float) -> "_Sinus":
+        base_s = log_uniform(rng, low_s, high_s)
+        return cls(rng, base_s, log_uniform(rng, 0.004, 0.16) * min(base_s, 1) ** 1.5)
+
+    def next_s(self) -> float:
+        self.drift = 0.97 * self.drift + self.rng.normal(0, 0.003 + 0.15 * self.breathing)
+        if self.rng.random() < (0.03 if self.aim else 0.003):
+            self.aim = 0.0 if self.aim else self.rng.uniform(0.1, 0.5)
+        self.effort += 0.1 * (self.aim - self.effort)
+        self.phase += self.base_s * self.rng.uniform(0.9, 2.1)
+        wobble = self.breathing * (np.sin(self.phase) + self.rng.normal(0, 0.35))
+        return max(0.24, float(self.base_s * np.exp(self.drift + wobble - self.effort)))
+
+
+def _plain(rng: np.random.Generator) -> Iterator[Event]:
+    """Sinus rhythm from 25 to 250 a minute, perhaps with dropped beats and pauses."""
+    sinus = _Sinus.drawn(rng, *((0.24, 2.4) if rng.random() < 0.6 else (0.6, 1.3)))
+    dropping = rng.choice([0, 0, 0.01, 0.04, 0.12]) * (sinus.base_s > 0.5)
+    spells = rng.random() < 0.4  # Whether a dropped beat starts a spell in which every second one is dropped.
+    while True:
+        yield Event(sinus.next_s())
+        if rng.random() >= dropping:
+            continue
+        if spells or rng.random() < 0.4:
+            for _ in range(rng.geometric(0.08 if spells else 1)):
+                yield from (Event(sinus.next_s(), ventricles="none"), Event(sinus.next_s()))
+        else:
+            yield Event(sinus.next_s() * rng.uniform(1.4, 2.2) if rng.random() < 0.8 else rng.uniform(3, 10))
+
+
+def _wide_at_times(rng: np.random.Generator) -> Iterator[Event]:
+    """Sinus rhythm with spells of wide beats: a bundle-branch block, or the ventricles' own rhythm."""
+    sinus, own_rhythm = _Sinus.drawn(rng, 0.6, 1.3), rng.random() < 0.5
+    while True:
+        for _ in range(round(log_uniform(rng, 30, 120))):
+            yield Event(sinus.next_s())
+        own_s = sinus.base_s * rng.uniform(0.7, 1.3)
+        for _ in range(round(log_uniform(rng, 4, 40))):
+            if own_rhythm:
+                yield Event(own_s * np.exp(rng.normal(0, 0.03)), "silent", "ectopic")
+            else:
+                yield Event(sinus.next_s(), "sinus", "blocked")
+
+
+def _atrial(rng: np.random.Generator) -> Iterator[Event]:
+    """Premature atrial beats: single, in bigeminy that is barely early, and in runs."""
+    sinus = _Sinus.drawn(rng, 0.6, 1.4)
+    run_mean, between_mean = ((1, 1.02), (1, 2), (1.3, 12), (3, 20))[rng.integers(4)]
+    share = rng.uniform(0.55, 0.92) if run_mean == 1 else rng.uniform(0.42, 0.78)
+    if share > 0.8:
+        sinus.breathing = min(sinus.breathing, 0.02)
+    return _atrial_runs(rng, sinus, max(0.3, sinus.base_s * share), run_mean, between_mean)
+
+
+def _tachycardic(rng: np.random.Generator) -> Iterator[Event]:
+    """Attacks of supraventricular tachycardia, which start and stop at once, as the sinus node never does."""
+    sinus, run_mean = _Sinus.drawn(rng, 0.55, 1.2), log_uniform(rng, 12, 70)
+    coupling_s = np.clip(sinus.base_s * rng.uniform(0.45, 0.72), 0.3, 0.6)
+    return _atrial_runs(rng, sinus, coupling_s, run_mean, run_mean * log_uniform(rng, 0.8, 2.5))
+
+
+def _mostly_atrial(rng: np.random.Generator) -> Iterator[Event]:
+    """A slow or sick sinus node, whose beats are outnumbered by short atrial runs."""
+    sinus = _Sinus.drawn(rng, 0.9, 2.4)
+    coupling_s = min(sinus.base_s * rng.uniform(0.45, 0.75), rng.uniform(0.5, 1.0))
+    return _atrial_runs(rng, sinus, coupling_s, log_uniform(rng, 1.5, 10), log_uniform(rng, 1, 2.5))
+
+
+def _atrial_runs(
+    rng: np.random.Generator, sinus: _Sinus, coupling_s: float, run_mean: float, between_mean: float
+) -> Iterator[Event]:
+    jitter = log_uniform(rng, 0.012, 0.08) * min(1, 4 * (1 - coupling_s / sinus.base_s))
+    recovery = rng.uniform(1.0, 1.25)
+    while True:
+        for _ in range(rng.geometric(1 / between_mean) - 1):
+            yield Event(sinus.next_s())
+        pace = np.exp(sinus.drift - sinus.effort)
+        for _ in range(rng.geometric(1 / run_mean)):
+            yield Event(max(0.27, coupling_s * pace * np.exp(rng.normal(0, jitter))), "ectopic")
+        yield Event(sinus.next_s() * recovery * (rng.uniform(1.2, 2.5) if rng.random() < 0.03 else 1))
+
+
+def _ventricular(rng: np.random.Generator) -> Iterator[Event]:
+    """Premature ventricular beats: single, interpolated, in long bigeminy, and in runs."""
+    sinus = _Sinus.drawn(rng, 0.5, 1.5)
+    coupling_s = max(0.36, min(sinus.base_s * rng.uniform(0.45, 0.85), 0.8))
+    run_mean = rng.choice([1, 1, 1, 1.5, 6, 15])
+    run_s = coupling_s * rng.uniform(0.6, 1)
+    between_mean = rng.choice([1, 1.05, 2, 10]) if run_mean == 1 else run_mean * rng.uniform(2, 6)
+    interpolated = run_mean == 1 and sinus.base_s > 0.95 and rng.random() < 0.4
+    fusing = rng.choice([0, 0, 0.25])
+    while True:
+        if rng.random() < fusing:
+            yield from (Event(sinus.next_s() * rng.uniform(0.92, 1), "sinus", "fused"), Event(sinus.next_s()))
+            continue
+        early_s = min(coupling_s, 0.5 * sinus.base_s) if interpolated else coupling_s
+        yield Event(early_s * np.exp(rng.normal(0, 0.04)), "silent", "ectopic")
+        for _ in range(rng.geometric(1 / run_mean) - 1):
+            yield Event(max(0.29, run_s) * np.exp(rng.normal(0, 0.05)), "silent", "ectopic")
+        yield Event(max(0.35, (1.08 if interpolated else 2) * sinus.next_s() - early_s))
+        for _ in range(rng.geometric(1 / between_mean) - 1 + interpolated):
+            yield Event(sinus.next_s())
+
+
+def _fibrillating(rng: np.random.Generator) -> Iterator[Event]:
+    """Atrial fibrillation or flutter, throughout or in attacks, perhaps with ventricular beats."""
+    sinus, mean_s = _Sinus.drawn(rng, 0.65, 1.2), log_uniform(rng, 0.42, 1.2)
+    scatter, ventricular = rng.uniform(0.1, 0.3), rng.choice([0, 0.02, 0.15])
+    lasting, flutter_s = rng.random() < 0.6, rng.uniform(0.19, 0.26) * (rng.random() < 0.15)
+    # How often every second, third or fourth flutter wave gets through.
+    conduction = rng.dirichlet([1.5, 0.7, 1])
+    while True:
+        for _ in range(round(log_uniform(rng, 40, 300))):
+            if flutter_s:
+                yield Event(
+                    flutter_s * rng.choice([2, 3, 4], p=conduction) * rng.normal(1, 0.05), "fluttering"
+                )
+                continue
+            if rng.random() < ventricular:
+                yield Event(max(0.3, mean_s * rng.uniform(0.55, 0.8)), "fibrillating", "ectopic")
+            yield Event(0.25 + (mean_s - 0.25) * np.exp(rng.normal(0, 1.4 * scatter)), "fibrillating")
+        for _ in range(0 if lasting else round(log_uniform(rng, 30, 200))):
+            yield Event(sinus.next_s())
+
+
+def _paced(rng: np.random.Generator) -> Iterator[Event]:
+    """A pacemaker at a fixed rate or following the atria, which stands by when the heart beats first."""
+    escape_s, jitter = rng.uniform(0.66, 1.1), log_uniform(rng, 0.003, 0.04)
+    sinus = _Sinus.drawn(rng, 0.65, 1.1) if rng.random() < 0.12 else None
+    atria: Atria = "fibrillating" if sinus is None and rng.random() < 0.4 else "silent"
+    own, ventricular = rng.choice([0, 0.02, 0.1]), rng.choice([0, 0.02, 0.08])
+    while True:
+        if sinus is None:
+            yield Event(escape_s * np.exp(rng.normal(0, jitter)), atria, "paced")
+        else:
+            yield Event(sinus.next_s(), "sinus", "paced")
+        if rng.random() < ventricular:
+            yield Event(escape_s * rng.uniform(0.5, 0.8), atria, "ectopic")
+        elif rng.random() < own:
+            for _ in range(rng.geometric(0.3)):
+                share = rng.uniform(0.6 if atria == "fibrillating" else 0.9, 0.98)
+                yield Event(escape_s * share, atria if atria == "fibrillating" else "sinus")
+
+
+SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Event]]] = {
+    "plain": _plain,
+    "wide_at_times": _wide_at_times,
+    "atrial": _atrial,
+    "tachycardic": _tachycardic,
+    "mostly_atrial": _mostly_atrial,
+    "ventricular": _ventricular,
+    "fibrillating": _fibrillating,
+    "paced": _paced,
+}

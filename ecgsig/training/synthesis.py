@@ -1,0 +1,114 @@
+"""Playing a made-up rhythm with a training patient's own waves."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ecgsig.arrays import Floats
+from ecgsig.training import waves
+from ecgsig.training.noise import Recorded, make_noise
+from ecgsig.training.rhythms import SCRIPTS, Event
+from ecgsig.training.strips import Strip, log_uniform
+
+_CHAOTIC = ("fibrillating", "fluttering")
+
+Timeline = list[tuple[float, Event]]
+
+
+def synthesise(
+    donor: waves.Donor,
+    script: str,
+    *,
+    seconds: float,
+    fs: float,
+    recorded: Recorded,
+    rng: np.random.Generator,
+) -> Strip:
+    """A strip in the rhythm ``script``. Some patients are also given a wide QRS or a tall T wave."""
+    own = donor
+    if script not in ("paced", "wide_at_times") and rng.random() < (0.45 if script == "plain" else 0.2):
+        donor = waves.bundle_branch_block(donor, rng)
+    elif rng.random() < 0.12:
+        tall = donor.qrst.hump(rng.uniform(0.2, 0.3), rng.uniform(0.035, 0.06))
+        heights = donor.size * rng.uniform(0.4, 1.4) * rng.choice([-1, 1])
+        donor = replace(donor, qrst=donor.qrst.plus(tall, heights))
+    timeline = _timeline(SCRIPTS[script](rng), seconds, rng)
+
+    samples = make_noise(round(seconds * fs), len(donor.size), fs, recorded, rng)
+    samples *= donor.size * log_uniform(rng, 0.002, 0.015)
+    _add_beats(samples, fs, timeline, donor, own, rng)
+    _add_f_waves(samples, fs, timeline, donor, rng)
+    if script == "paced" and all(event.atria == "silent" for _, event in timeline[:3]):
+        for number, p_s in enumerate(np.arange(0, seconds, rng.uniform(0.55, 1.0))):  # Complete heart block.
+            donor.p.add_to(samples, fs, p_s + rng.normal(0, 0.01), number)
+
+    beats = [(at_s, event) for at_s, event in timeline if at_s >= 0 and event.ventricles != "none"]
+    return Strip(
+        samples=samples,
+        fs=fs,
+        positions=np.array([int(at_s * fs + 0.5) for at_s, _ in beats], np.int64),
+        labels=np.array([event.label for _, event in beats], "<U1"),
+        in_af=np.array([event.atria in _CHAOTIC and script != "paced" for _, event in beats], np.int64),
+        unmarked=np.zeros(len(samples), bool),
+    )
+
+
+def _timeline(events: Iterable[Event], seconds: float, rng: np.random.Generator) -> Timeline:
+    timeline, at_s = [], rng.uniform(-0.5, 0)
+    for event in events:
+        at_s += event.rr_s
+        if at_s >= seconds - 0.02:
+            break
+        timeline.append((at_s, event))
+    return timeline
+
+
+def _add_beats(
+    samples: Floats,
+    fs: float,
+    timeline: Timeline,
+    donor: waves.Donor,
+    own: waves.Donor,
+    rng: np.random.Generator,
+) -> None:
+    """Conducted beats come from ``donor``, and the others from the patient's ``own`` unaltered waves."""
+    blocked = waves.bundle_branch_block(donor, rng)
+    atrial = {"sinus": donor.p, "ectopic": waves.ectopic_p(donor, rng)}
+    ventricular = {
+        "conducted": donor.qrst,
+        "blocked": blocked.qrst,
+        "ectopic": waves.ectopic_qrst(own, rng),
+        "paced": waves.paced_qrst(own, rng),
+    }
+    pace_s = None
+    for number, (at_s, event) in enumerate(timeline):
+        pace_s = 0.8 * (pace_s or event.rr_s) + 0.2 * min(event.rr_s, 1.5)
+        repolarisation = min(max((pace_s / donor.rr_s) ** 0.5, 0.5), 1.25)
+        if event.atria in atrial:
+            p_wave = blocked.p if event.ventricles == "blocked" else atrial[event.atria]
+            p_wave.add_to(samples, fs, at_s, number)
+        if event.ventricles == "fused":
+            share = rng.uniform(0.25, 0.6)
+            ventricular["ectopic"].add_to(samples, fs, at_s, number, repolarisation, share)
+            ventricular["conducted"].add_to(samples, fs, at_s, number, repolarisation, 1 - share)
+        elif event.ventricles != "none":
+            ventricular[event.ventricles].add_to(samples, fs, at_s, number, repolarisation)
+
+
+def _add_f_waves(
+    samples: Floats, fs: float, timeline: Timeline, donor: waves.Donor, rng: np.random.Generator
+) -> None:
+    """The ripple of the atria: 4 to 8 Hz, wandering in rate and size unless they flutter."""
+    active = np.zeros(len(samples))
+    for at_s, event in timeline:
+        active[max(int((at_s - event.rr_s) * fs), 0) : max(int(at_s * fs), 0)] = event.atria in _CHAOTIC
+    if not active.any():
+        return
+    flutter = any(event.atria == "fluttering" for _, event in timeline)
+    knots = np.linspace(0, len(samples), 2 + int(3 * len(samples) / fs))
+    hz = rng.normal(4.5, 0.1, len(knots)) if flutter else rng.normal(rng.uniform(4.5, 7.5), 1, len(knots))
+    size = rng.uniform(2, 2.4, len(knots)) if flutter else rng.uniform(0.3, 1.3, len(knots))
+    phase = np.cumsum(2 * np.pi / fs * np.interp(np.arange(len(samples)), knots, hz))
+    ripple = np.interp(np.arange(len(samples)), knots, size) * (np.sin(phase) + 0.3 * np.sin(2 * phase))
+    samples += (active * ripple)[:, None] * donor.size * rng.uniform(0.003, 0.05, len(donor.size))

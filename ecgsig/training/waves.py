@@ -1,0 +1,169 @@
+"""A training patient's beats taken apart into waves, and the ectopic and paced waves made from them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Positions
+from ecgsig.training.strips import Strip, log_uniform
+
+_LEAST_DONORS = 20
+_QRS_END_S = 0.08  # After the peak. The wave beyond it shortens with the heart rate.
+
+
+@dataclass(frozen=True)
+class Waves:
+    """``(copies, samples, leads)`` of one wave that start and end at zero, at ``times_s`` from the R peak."""
+
+    times_s: Floats
+    copies: Floats
+
+    def stretched(self, factor: float) -> "Waves":
+        """With the QRS complex wider by ``factor``, and the T wave only later."""
+        inside = np.clip(self.times_s, -np.inf, _QRS_END_S)
+        return replace(self, times_s=self.times_s + inside * (factor - 1))
+
+    def plus(self, shape: Floats, sizes: Floats) -> "Waves":
+        return replace(self, copies=self.copies + shape[:, None] * sizes)
+
+    def hump(self, at_s: float, width_s: float) -> Floats:
+        return np.exp(-0.5 * ((self.times_s - at_s) / width_s) ** 2)
+
+    def add_to(
+        self,
+        samples: Floats,
+        fs: float,
+        at_s: float,
+        copy: int,
+        repolarisation: float = 1.0,
+        gain: float = 1.0,
+    ) -> None:
+        times_s = at_s + self.times_s + np.maximum(self.times_s - _QRS_END_S, 0) * (repolarisation - 1)
+        span = np.arange(max(int(times_s[0] * fs) + 1, 0), min(int(times_s[-1] * fs), len(samples)))
+        gains = gain * np.interp(self.times_s, (_QRS_END_S, 0.16), (1, min(repolarisation, 1)))
+        for lead, wave in enumerate(self.copies[copy % len(self.copies)].T):
+            samples[span, lead] += np.interp(span / fs, times_s, wave * gains)
+
+
+@dataclass(frozen=True)
+class Donor:
+    """The waves of one patient, whose sinus interval is ``rr_s``. ``ectopic`` is real PVCs of one shape."""
+
+    rr_s: float
+    size: Floats
+    p: Waves
+    qrst: Waves
+    ectopic: Waves | None
+
+
+def take_apart(strip: Strip) -> Donor | None:
+    """The strip's waves, or None if it has too few undisturbed sinus beats."""
+    rr_s = np.diff(strip.positions) / strip.fs
+    sinus = (strip.labels == "N") & (strip.in_af != 1)
+    calm = sinus[:-2] & sinus[1:-1] & sinus[2:]
+    if calm.sum() < 2 * _LEAST_DONORS:
+        return None
+    usual_s = float(np.median(rr_s[1:][calm]))
+    before_s = min(0.3, 0.38 * usual_s)
+    donors = strip.positions[1:-1][calm & (rr_s[1:] >= usual_s)]
+    whole = _typical(strip, donors, before_s, min(usual_s - before_s, 0.6), keep=0.6)
+    if whole is None or len(whole.copies) < _LEAST_DONORS or usual_s < 0.55:
+        return None
+
+    # The P wave and the QRS complex part at the flattest point between them.
+    slope = np.abs(np.gradient(whole.copies.mean(axis=0), axis=0)).sum(axis=1)
+    slope = np.convolve(slope, np.ones(1 + round(0.02 * strip.fs)), mode="same")
+    split = int(np.argmin(np.where((whole.times_s > -0.115) & (whole.times_s < -0.045), slope, np.inf)))
+    p = _levelled(whole.times_s[: split + 1], whole.copies[:, : split + 1])
+    qrst = _levelled(whole.times_s[split:], whole.copies[:, split:])
+    lone = (strip.labels[1:-1] == "V") & (rr_s[:-1] > 0.45) & (rr_s[1:] > 0.7)
+    ectopic = _typical(strip, strip.positions[1:-1][lone], 0.13, 0.48, keep=0.35)
+    return Donor(usual_s, strip.qrs_size(), p, qrst, ectopic)
+
+
+def ectopic_p(donor: Donor, rng: np.random.Generator) -> Waves:
+    """A P wave from elsewhere in the atria: of another size or sign, at another distance from the QRS."""
+    copies, leads = donor.p.copies, len(donor.size)
+    mean = copies.mean(axis=0)
+    kept = rng.uniform(-1, 1, leads) if rng.random() < 0.7 else rng.uniform(0.5, 1.2, leads)
+    moved = Waves(donor.p.times_s + rng.uniform(-0.04, 0.03), copies + mean * (kept - 1))
+    hump = moved.hump(rng.uniform(-0.18, -0.1), rng.uniform(0.015, 0.025))
+    return moved.plus(hump, np.ptp(mean, axis=0) * rng.normal(0, 0.4, leads))
+
+
+def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
+    """The same patient with a wide conducted beat."""
+    width_s = rng.uniform(0.11, 0.18)
+    wide = _widened(_wide(donor, rng, real=rng.random() < 0.5, width_s=width_s), width_s)
+    earlier_s = min(_qrs_span_s(wide)[0] - _qrs_span_s(donor.qrst)[0], 0)
+    return replace(donor, qrst=wide, p=replace(donor.p, times_s=donor.p.times_s + earlier_s), ectopic=None)
+
+
+def ectopic_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
+    return _wide(donor, rng, real=rng.random() < 0.8, width_s=rng.uniform(0.12, 0.18))
+
+
+def paced_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
+    """A very wide complex after the pacemaker's spike, which a recorder may blunt or barely show."""
+    wide = _wide(donor, rng, real=rng.random() < 0.6, width_s=0.14)
+    wide = _widened(wide, rng.uniform(0.13, 0.22))
+    at_s = _qrs_span_s(wide)[0] - rng.uniform(0, 0.025)
+    fine_s = np.arange(min(at_s - 0.04, wide.times_s[0]), wide.times_s[-1], 0.001)
+    place = np.interp(fine_s, wide.times_s, np.arange(len(wide.times_s)))
+    below, part = np.minimum(place.astype(int), len(wide.times_s) - 2), place[:, None]
+    some = wide.copies[:40]
+    fine = Waves(fine_s, some[:, below] + (part - below[:, None]) * (some[:, below + 1] - some[:, below]))
+    width_s = rng.uniform(0.0025, 0.0065)
+    spike = fine.hump(at_s, width_s) + rng.uniform(-0.3, 0.3) * fine.hump(at_s + 3 * width_s, 2 * width_s)
+    heights = np.clip(log_uniform(rng, 0.07, 0.9) * np.exp(rng.normal(0, 0.6, len(donor.size))), 0.04, 1.5)
+    return fine.plus(
+        spike, np.ptp(fine.copies.mean(axis=0), axis=0) * heights * rng.choice([-1, 1], len(heights))
+    )
+
+
+def _wide(donor: Donor, rng: np.random.Generator, *, real: bool, width_s: float) -> Waves:
+    if real and donor.ectopic is not None:
+        return donor.ectopic
+    wide = _widened(donor.qrst, width_s)
+    leads = len(donor.size)
+    turned = rng.normal(0, 0.6, (leads, leads)) + np.diag(rng.choice([-0.8, 0.8], leads))
+    fading = np.interp(wide.times_s, (0.1, 0.16), (1, 0.3))[:, None]
+    copies = wide.copies / (donor.size + 1e-12) @ turned * fading
+    heights = np.ptp(copies.mean(axis=0), axis=0) + 1e-12
+    wide = replace(wide, copies=copies * np.clip(heights, 0.6, 2) / heights * donor.size)
+    # A beat that spreads slowly has a T wave opposite to its QRS complex.
+    area = wide.copies.mean(axis=0)[np.abs(wide.times_s) < 0.08].mean(axis=0)
+    return wide.plus(wide.hump(rng.uniform(0.26, 0.33), 0.065), -area * rng.uniform(0.3, 0.9))
+
+
+def _widened(waves: Waves, width_s: float) -> Waves:
+    """With a QRS complex at least ``width_s`` long, whose middle is at time zero."""
+    onset_s, end_s = _qrs_span_s(waves)
+    centred = replace(waves, times_s=waves.times_s - (onset_s + end_s) / 2)
+    return centred.stretched(float(np.clip(width_s / (end_s - onset_s + 1e-3), 1, 2.8)))
+
+
+def _qrs_span_s(waves: Waves) -> tuple[float, float]:
+    slope = np.linalg.norm(np.gradient(waves.copies.mean(axis=0), waves.times_s, axis=0), axis=1)
+    slope[waves.times_s > 0.12] = 0
+    steep = waves.times_s[slope >= 0.15 * slope.max()]
+    return float(steep[0]), float(steep[-1])
+
+
+def _typical(strip: Strip, at: Positions, before_s: float, after_s: float, *, keep: float) -> Waves | None:
+    """The share ``keep`` of the beats that lie nearest to their median, in time order."""
+    offsets = np.arange(-round(before_s * strip.fs), round(after_s * strip.fs))
+    at = at[(at + offsets[0] >= 0) & (at + offsets[-1] < len(strip.samples))][:700]
+    copies = strip.samples[at[:, None] + offsets]
+    copies = copies[np.isfinite(copies).all(axis=(1, 2))]
+    if len(copies) * keep < 3:
+        return None
+    waves = _levelled(offsets / strip.fs, copies)
+    distance = np.abs(waves.copies - np.median(waves.copies, axis=0)).sum(axis=(1, 2))
+    return replace(waves, copies=waves.copies[distance <= np.quantile(distance, keep)])
+
+
+def _levelled(times_s: Floats, copies: Floats) -> Waves:
+    end = int(np.searchsorted(times_s, times_s[0] + 0.012))
+    first, last = copies[:, :end].mean(axis=1, keepdims=True), copies[:, -end:].mean(axis=1, keepdims=True)
+    return Waves(times_s, copies - first - (last - first) * np.linspace(0, 1, len(times_s))[:, None])

@@ -1,0 +1,34 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import xgboost
+
+from ecgsig.models import forest
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(1001, 6)).round(1).astype(np.float32)  # Rounded, so that rows lie on thresholds.
+    yes = rows[:, 0] * rows[:, 1] + rows[:, 2] > 0
+    rows[rng.random(rows.shape) < 0.15] = np.nan
+    options = {"objective": "binary:logistic", "base_score": 0.5, "grow_policy": "lossguide", "nthread": 1}
+    return rows, xgboost.train(options, xgboost.DMatrix(rows, yes), 20)
+
+
+def test_the_kernel_equals_xgboost(fitted):
+    rows, booster = fitted
+    expected = booster.predict(xgboost.DMatrix(rows), output_margin=True)
+    assert np.allclose(
+        forest.from_xgboost(booster).log_odds(np.ascontiguousarray(rows.T)), expected, atol=1e-4
+    )
+
+
+def test_trees_that_would_read_outside_their_arrays_are_unsound(fitted):
+    trees = forest.from_xgboost(fitted[1])
+    assert trees.is_sound(6)
+    assert not trees.is_sound(2)
+    assert not replace(trees, left=trees.left + 1000).is_sound(6)
+    assert not replace(trees, left=trees.left - 1000).is_sound(6)
+    assert not replace(trees, value=trees.value[:, :-1]).is_sound(6)

@@ -1,0 +1,81 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ecgsig
+from ecgsig.errors import ModelError
+from ecgsig.models import Settings
+from ecgsig.models.model_file import SHIPPED
+from ecgsig.scoring.splits import TRAINING
+
+
+def rewritten(path, header=None, **arrays):
+    """The shipped model with some of its parts replaced."""
+    with np.load(SHIPPED) as archive:
+        parts = dict(archive)
+    text = json.dumps(json.loads(parts["header"].tobytes()) | (header or {}))
+    parts["header"] = np.frombuffer(text.encode(), np.uint8)
+    with path.open("wb") as file:
+        np.savez(file, **(parts | {name: change(parts[name]) for name, change in arrays.items()}))
+    return path
+
+
+def test_the_shipped_model_is_small_and_learnt_from_the_training_records_alone():
+    model = ecgsig.load_model()
+    assert SHIPPED.stat().st_size < 5e6
+    assert model.settings == Settings()
+    assert set(model.training_records) == {f"{db}/{name}" for db, names in TRAINING.items() for name in names}
+
+
+def test_a_saved_model_labels_as_before(tmp_path, sample_signal):
+    ecgsig.save_model(ecgsig.load_model(), tmp_path / "copy.model")
+    before, after = (ecgsig.label(sample_signal, fs=360, model=x) for x in (None, tmp_path / "copy.model"))
+    assert np.array_equal(before.probabilities, after.probabilities)
+
+
+@pytest.mark.parametrize(
+    ("header", "arrays", "cause"),
+    [
+        ({"version": 2}, {}, "version 2; upgrade"),
+        ({"format": "other"}, {}, "not an ecgsig model"),
+        ({"stages": {}}, {}, "damaged"),
+        ({}, {"templates": lambda x: x[:, :-1]}, "templates do not match"),
+        ({}, {"calibration": lambda x: x * np.nan}, "calibration"),
+        ({}, {"beats.1.column": lambda x: x + 10_000}, "trees beats.1 are not valid"),
+        ({}, {"beats.1.value": lambda x: x * 1.1}, "no longer gives the answers"),
+    ],
+)
+def test_a_model_that_cannot_be_trusted_is_refused(tmp_path, header, arrays, cause):
+    with pytest.raises(ModelError, match=f"my.model.*{cause}"):
+        ecgsig.load_model(rewritten(tmp_path / "my.model", header, **arrays))
+
+
+def test_loading_runs_no_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "sprung",)
+
+    (tmp_path / "pickle.model").write_bytes(pickle.dumps(Trap()))
+    for path in (tmp_path / "pickle.model", rewritten(tmp_path / "my.model", templates=lambda _: [Trap()])):
+        with pytest.raises(ModelError):
+            ecgsig.load_model(path)
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_a_missing_file_or_a_folder(tmp_path):
+    with pytest.raises(ModelError, match=r"absent\.model cannot be read"):
+        ecgsig.load_model(tmp_path / "absent.model")
+    with pytest.raises(ModelError, match="not an ecgsig model"):
+        ecgsig.load_model(tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_cut_or_overwritten_file_is_refused(tmp_path, seed):
+    content = SHIPPED.read_bytes()
+    at = int(np.random.default_rng(seed).integers(len(content) * 0.9))
+    (tmp_path / "my.model").write_bytes(content[:at] + (b"\xa5" * 200 + content[at + 200 :]) * (seed % 2))
+    with pytest.raises(ModelError, match=r"my\.model"):
+        ecgsig.load_model(tmp_path / "my.model")
