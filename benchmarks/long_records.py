@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.databases import mitdb
 from benchmarks.measuring import ECGSIG, machine, measure, measure_label, print_markdown
 from ecgsig import SAMPLE, io
-from ecgsig.io.wfdb_header import read_header
+from ecgsig.io.wfdb.header import read_header
 from ecgsig.scoring.splits import MITDB
 
 FS, FRAMES = 360, 650_000  # Of every MIT-BIH record, which all share one format, gain and baseline too.

@@ -1,13 +1,13 @@
 """How every numba kernel is compiled."""
 
+import re
+import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 
 from ecgsig import __version__
 
@@ -33,25 +33,33 @@ def exact_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, *, fastmath: set[str] | bool) -> Function:
-    dispatcher: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
-    with suppress(RuntimeError):  # numba found no writable folder
-        dispatcher._cache = _Cache(function)
-    return cast(Function, dispatcher)
+    # numba checks only the kernel's own source file, and an upgrade may change a kernel or a constant that it
+    # takes from another. Cache files are named after the function, so this gives each release its own.
+    function.__qualname__ += "_" + re.sub(r"\W", "_", __version__)
+    options: dict[str, Any] = {"nogil": True, "fastmath": fastmath, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # numba found no writable folder
+        return cast(Function, numba.njit(cache=False, **options)(function))
 
 
-class _Cache(FunctionCache):
-    """What ``cache=True`` installs, with two changes."""
+@kernel
+def _nothing() -> None:
+    pass
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Cached code needs only numba's runtime. numba would import its whole compiler here, and scipy with
-        # it, which takes a third of a second. It still does so when there is something to compile.
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
 
-    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
-        # numba checks only the kernel's own source file, and an upgrade may change a file that it calls.
-        return *super()._index_key(signature, codegen), __version__
+def start_without_blas() -> None:
+    """Set numba up without its look for a BLAS, which imports scipy.linalg and is half of the work.
+
+    No kernel needs one. This briefly hides that module from every thread, so it is for a command to call at
+    its start, and never for the library.
+    """
+    if "scipy.linalg" not in sys.modules:
+        sys.modules["scipy.linalg"] = cast(Any, None)
+        try:
+            _nothing()
+        finally:
+            del sys.modules["scipy.linalg"]
 
 
 def announce_compilation(say: Callable[[str], object]) -> AbstractContextManager[object]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime, time
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,10 @@ class Record:
         ``source(start, stop)`` returns ``(stop - start, leads)`` float64, NaN where a lead is invalid.
     files
         The files that the samples come from.
+    units
+        Each lead's unit: ``V``, ``mV``, ``uV`` or ``nV`` for a voltage, and empty where it is not known.
+    start
+        When the first sample was taken, if the file says: a `datetime`, or a `time` if it gives no date.
     """
 
     name: str
@@ -42,8 +47,12 @@ class Record:
     leads: tuple[str, ...]
     source: Callable[[int, int], Floats] = field(repr=False)
     files: tuple[Path, ...] = field(default=(), repr=False)
+    units: tuple[str, ...] = ()
+    start: datetime | time | None = field(default=None, repr=False)  # A date can identify a patient.
 
     def __post_init__(self) -> None:
+        if len(self.units) != len(self.leads):  # None were given, or `replace` has changed the leads.
+            object.__setattr__(self, "units", ("",) * len(self.leads))
         check_limits(self.name, fs=self.fs, length=self.length)
 
     @property

@@ -24,6 +24,15 @@ def negate(x):
     return -x
 """
 
+CALLER = """
+from ecgsig.jit import kernel
+from ecgsig.probe import negate
+
+@kernel
+def call(x):
+    return negate(x)
+"""
+
 # Root ignores file permissions until it gives up its capabilities, which Linux lets a process do.
 GIVE_UP_ROOT_POWERS = """
 import ctypes, os
@@ -83,10 +92,23 @@ def test_only_the_first_run_of_a_release_announces(install):
     assert run(install, "import ecgsig; ecgsig.__version__ = '99'" + ANNOUNCED) == [jit.COMPILING]
 
 
-def test_the_library_prints_nothing_and_cached_code_needs_no_compiler(install):
-    script = QUIET + "import sys; print('numba.np.linalg' in sys.modules)"
-    assert run(install, script) == ["True"]
-    assert run(install, script) == ["False"]
+def test_the_library_prints_nothing(install):
+    assert run(install, QUIET) == []
+
+
+def test_an_upgrade_reaches_a_kernel_whose_own_file_is_unchanged(install):
+    (install / "ecgsig/caller.py").write_text(CALLER)
+    script = "from ecgsig.caller import call; print(call(1))"
+    assert run(install, script) == ["-1"]
+    (install / "ecgsig/probe.py").write_text(KERNELS.replace("-x", "-5 * x"))
+    assert run(install, "import ecgsig; ecgsig.__version__ = '99'; " + script) == ["-5"]
+
+
+def test_a_command_starts_numba_without_scipys_blas_and_can_still_import_it(install):
+    script = "from ecgsig import jit; jit.start_without_blas()" + QUIET
+    script += "import sys; print('scipy.linalg' in sys.modules)\n"
+    script += "from scipy import linalg; print(linalg.det([[2]]))"
+    assert run(install, script) == ["False", "2.0"]
 
 
 @needs_permissions

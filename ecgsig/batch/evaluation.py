@@ -11,7 +11,7 @@ from ecgsig.batch.manifest import Manifest
 from ecgsig.batch.naming import signal_of
 from ecgsig.batch.result import Result
 from ecgsig.errors import InputError, ReadError
-from ecgsig.io.wfdb_header import read_header
+from ecgsig.io.wfdb.header import read_header
 from ecgsig.scoring import Evaluation, RecordScores, compare, compare_spans
 from ecgsig.scoring.classes import Classes, beat_classes
 from ecgsig.scoring.comparison import LEARNING_S

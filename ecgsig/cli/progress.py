@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 from ecgsig.cli.console import say
 
@@ -46,8 +46,11 @@ def _logger(description: str) -> Callable[[float, int], None]:
     return advance
 
 
-def announce_compiling() -> AbstractContextManager[object]:
+@contextmanager
+def announce_compiling() -> Iterator[None]:
     """Within this context, say once why there is a wait when a kernel is not in numba's cache."""
-    from ecgsig.jit import announce_compilation
+    from ecgsig.jit import announce_compilation, start_without_blas
 
-    return announce_compilation(say)
+    with announce_compilation(say):
+        start_without_blas()
+        yield

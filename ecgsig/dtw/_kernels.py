@@ -23,16 +23,16 @@ Chosen = tuple[Floats, Ints, Ints]
 Tile = tuple[int, int, int, int]
 """Start and stop in the order of `x`, then in the order of `y`."""
 
-Table = tuple[Floats, Floats, int | None, Floats]
+Operands = tuple[Floats, Floats, int | None, Floats]
 """`x`, `y`, `channels`, and the row above the current strip."""
 
 _inlined = register_jitable(forceinline=True)
 
 
 @_inlined
-def _sample(i: int, table: Table) -> tuple[int, Any]:
+def _sample(i: int, operands: Operands) -> tuple[int, Any]:
     """Where sample `i` of `y` starts, and its first channel in every lane. Past the end, the last sample."""
-    x, y, channels, _ = table
+    x, y, channels, _ = operands
     start = min(i * _width(channels), len(y) - _width(channels))
     return start, spread(y[start], x)
 
@@ -43,9 +43,9 @@ def _width(channels: int | None) -> int:
 
 
 @_inlined
-def _cell(corner: Any, up: Any, left: Any, j: int, sample: tuple[int, Any], table: Table) -> Any:
+def _cell(corner: Any, up: Any, left: Any, j: int, sample: tuple[int, Any], operands: Operands) -> Any:
     """The cost of the cheapest path to a cell, from those of its three neighbours."""
-    x, y, channels, _ = table
+    x, y, channels, _ = operands
     (start, level), width = sample, _width(channels)
     total = add_squared_difference(minimum(minimum(corner, up), left), load(x, j * width), level)
     for channel in range(1, width):
@@ -55,34 +55,41 @@ def _cell(corner: Any, up: Any, left: Any, j: int, sample: tuple[int, Any], tabl
 
 
 @_inlined
-def _column(previous: Any, j: int, in_band: tuple[bool, bool, bool, bool], rows: Any, table: Table) -> Any:
+def _column(
+    previous: Any, j: int, in_band: tuple[bool, bool, bool, bool], rows: Any, operands: Operands
+) -> Any:
     """The cells in column `j` of the row above a strip, and of its four rows, a to d."""
-    row = table[3]
+    row = operands[3]
     corner, a, b, c, d = previous
     up, wall = load(row, j), spread(np.inf, row)
-    new_a = _cell(corner, up, a, j, rows[0], table) if in_band[0] else wall
-    new_b = _cell(a, new_a, b, j, rows[1], table) if in_band[1] else wall
-    new_c = _cell(b, new_b, c, j, rows[2], table) if in_band[2] else wall
-    new_d = _cell(c, new_c, d, j, rows[3], table) if in_band[3] else wall
+    new_a = _cell(corner, up, a, j, rows[0], operands) if in_band[0] else wall
+    new_b = _cell(a, new_a, b, j, rows[1], operands) if in_band[1] else wall
+    new_c = _cell(b, new_b, c, j, rows[2], operands) if in_band[2] else wall
+    new_d = _cell(c, new_c, d, j, rows[3], operands) if in_band[3] else wall
     store(row, j, new_d)
     return up, new_a, new_b, new_c, new_d
 
 
 @_inlined
-def _advance(cells: Any, j: int, stop: int, i: int, first: int, last: int, table: Table) -> Any:
+def _advance(cells: Any, j: int, stop: int, i: int, first: int, last: int, operands: Operands) -> Any:
     """Take the strip that starts at row `i` through the columns from `j` up to `stop`.
 
     Its top row's band runs from `first` to `last`, and each later row's lies one column further on.
     """
-    rows = (_sample(i, table), _sample(i + 1, table), _sample(i + 2, table), _sample(i + 3, table))
+    rows = (
+        _sample(i, operands),
+        _sample(i + 1, operands),
+        _sample(i + 2, operands),
+        _sample(i + 3, operands),
+    )
     while j < min(first + 3, stop):  # The rows enter the band one by one,
-        cells = _column(cells, j, (j <= last, first < j <= last + 1, j == first + 2, False), rows, table)
+        cells = _column(cells, j, (j <= last, first < j <= last + 1, j == first + 2, False), rows, operands)
         j += 1
     while j < min(last + 1, stop):  # run together,
-        cells = _column(cells, j, (True, True, True, True), rows, table)
+        cells = _column(cells, j, (True, True, True, True), rows, operands)
         j += 1
     while j < stop:  # and leave it one by one.
-        cells = _column(cells, j, (False, j <= last + 1, j <= last + 2, True), rows, table)
+        cells = _column(cells, j, (False, j <= last + 1, j <= last + 2, True), rows, operands)
         j += 1
     return cells
 
@@ -98,7 +105,7 @@ def _measure(x: Floats, y: Floats, channels: int | None, radius: int) -> tuple[i
 def _sweep(x: Floats, y: Floats, channels: int | None, radius: int, row: Floats) -> None:
     """Leave in ``row[0]`` the distance from each lane of `x` to `y`."""
     n, m, left, right = _measure(x, y, channels, radius)
-    table, wall = (x, y, channels, row), spread(np.inf, x)
+    operands, wall = (x, y, channels, row), spread(np.inf, x)
     for j in range(min(right, n)):
         store(row, j, wall)
     cells = (wall, wall, wall, wall, wall)
@@ -108,7 +115,7 @@ def _sweep(x: Floats, y: Floats, channels: int | None, radius: int, row: Floats)
             store(row, last, wall)  # the one cell above the top row that the strip before did not reach
         corner = load(row, first - 1) if first > 0 else wall if i else spread(0, x)
         cells = (corner, wall, wall, wall, wall)
-        cells = _advance(cells, max(0, first), min(last + 4, n), i, first, last, table)
+        cells = _advance(cells, max(0, first), min(last + 4, n), i, first, last, operands)
     store(row, 0, square_root(cells[1 + (m - 1) % 4]))
 
 
@@ -121,10 +128,10 @@ def pair_distance(x: Floats, y: Floats, channels: int | None, radius: int) -> fl
     """
     n, m, left, right = _measure(x, y, channels, radius)
     row = np.full(n, np.inf, x.dtype)
-    table = (x, y, channels, row)
+    operands = (x, y, channels, row)
     wall, straight = spread(np.inf, x), spread(0, x)
     for k in range(max(n, m)):
-        straight = _cell(straight, straight, straight, min(k, n - 1), _sample(k, table), table)
+        straight = _cell(straight, straight, straight, min(k, n - 1), _sample(k, operands), operands)
     bound = first_lane(straight)
     cells = (wall, wall, wall, wall, wall)
     live_start = live_stop = 0  # Outside these columns, the row above is over the bound.
@@ -135,7 +142,7 @@ def pair_distance(x: Floats, y: Floats, channels: int | None, radius: int) -> fl
         cells, end = (corner, wall, wall, wall, wall), min(last + 4, n)
         while j < end and (j == start or first_lane(_least(cells)) <= bound):
             stop = min(max(j, live_stop) + 8, end)  # 8 columns usually hold all that a strip gains
-            cells, j = _advance(cells, j, stop, i, first, last, table), stop
+            cells, j = _advance(cells, j, stop, i, first, last, operands), stop
         live_start, live_stop = start, j
         while live_start < live_stop and row[live_start] > bound:
             live_start += 1

@@ -7,8 +7,8 @@ import numpy as np
 
 from ecgsig.arrays import Mask, Positions
 from ecgsig.beats import Beats, Span, SpanKind
-from ecgsig.io.annotation_file import Annotations, encode
 from ecgsig.io.output import atomic
+from ecgsig.io.wfdb.annotation_file import Annotations, encode
 
 _MEMBERS = {"N": "NLRB", "S": "AaJSejn", "V": "VrE", "F": "F", "Q": "Q/f?"}
 BEAT_CLASSES: Mapping[str, str] = {symbol: label for label, symbols in _MEMBERS.items() for symbol in symbols}

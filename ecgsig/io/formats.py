@@ -1,67 +1,89 @@
-"""Read a recording in whichever format it is."""
+"""The table of formats: which files are recordings, which belong to them, and what reads them."""
 
 import os
-from collections.abc import Sequence
-from numbers import Real
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
 
-from ecgsig.errors import InputError, ReadError
+from ecgsig.errors import ReadError
 from ecgsig.io.leads import LeadChoice
-from ecgsig.io.locating import EDF_SUFFIXES, HEADER, local_path, main_file
-from ecgsig.record import MAX_FS, MIN_FS, Record
+from ecgsig.io.wfdb import files as wfdb_files
+from ecgsig.record import Record
 
 
-def read(path: str | os.PathLike[str], *, lead: LeadChoice = None, fs: float | None = None) -> Record:
-    """Open the ECG leads of a WFDB record, an EDF or BDF file, or a text table.
+@dataclass(frozen=True)
+class Format:
+    """All that the rest of the package knows about one format.
 
-    Parameters
+    Attributes
     ----------
-    path
-        A file, or a WFDB record's name with or without ``.hea`` or ``.dat``.
-    lead
-        The signals to use: a name in any case, or several as a list or separated by commas. By default,
-        every ECG lead, the most useful first.
-    fs
-        The sampling rate in hertz of a text file that gives none. A file's own rate always wins.
-
-    Raises
-    ------
-    NoEcgError
-        The file is sound but holds no ECG.
-    ReadError
-        It is missing, damaged or ambiguous.
+    suffixes
+        Those of the main file, which stands for a recording, in lower case.
+    read
+        ``read(main_file, lead, fs)``. Only a file that states no rate uses ``fs``.
+    is_recording
+        Whether a file with such a suffix, met in a folder, deserves a result.
+    part_suffixes, parts, main_file
+        For a recording of several files: the others' suffixes, those of a main file, and the main file of a
+        part or of a bare name.
+    lost
+        ``lost(folder, names)`` gives the main files that a folder should hold, present or not.
     """
-    if fs is not None and not (isinstance(fs, Real) and MIN_FS <= fs <= MAX_FS):
-        raise InputError(f"fs must be a sampling rate from {MIN_FS:g} to {MAX_FS:g} Hz, not {fs!r}")
-    if lead is not None and not (
-        isinstance(lead, Sequence) and lead and all(isinstance(n, str) for n in lead)
-    ):
-        raise InputError(f"lead must be a name or a list of names, not {lead!r}")
-    file = local_path(path)
-    try:
-        return _read(main_file(file), lead, fs)
-    except InputError as error:  # A rate or a length beyond the limits is the file's fault, not the caller's.
-        raise ReadError(str(error)) from None
-    except OSError as error:
-        raise ReadError(f"cannot read {error.filename or file}: {error.strerror or error}") from error
+
+    suffixes: tuple[str, ...]
+    read: Callable[[Path, LeadChoice, float | None], Record]
+    is_recording: Callable[[Path], bool] = lambda path: True
+    part_suffixes: tuple[str, ...] = ()
+    parts: Callable[[Path], Iterable[Path]] = lambda path: ()
+    main_file: Callable[[Path], Path | None] = lambda path: None
+    lost: Callable[[Path, Collection[str]], Iterable[str]] = lambda folder, names: ()
 
 
-def _read(file: Path, lead: LeadChoice, fs: float | None) -> Record:
-    if file.is_dir():
-        next(file.iterdir(), None)  # A folder that cannot be listed says so here.
-        raise ReadError(f"{file} is a folder; name a recording in it")
-    if not file.is_file():
-        if file.suffix.lower() != HEADER and file.with_name(f"{file.name}.dat").is_file():
-            raise ReadError(f"the header {file}{HEADER} is missing")
-        raise ReadError(f"{file}: no such file or WFDB record")
-    if file.suffix.lower() == HEADER:
-        from ecgsig.io.wfdb_record import read_wfdb
+def _late(name: str) -> Callable[..., Any]:
+    """A function of this package, imported on its first call, so that each format costs only its users."""
+    return lambda *arguments: resolve_name(f"ecgsig.io.{name}")(*arguments)
 
-        return read_wfdb(file, lead)
-    if file.suffix.lower() in EDF_SUFFIXES:
-        from ecgsig.io.edf_record import read_edf
 
-        return read_edf(file, lead)
-    from ecgsig.io.text_record import read_text
+FORMATS = {
+    "WFDB": Format(
+        (wfdb_files.HEADER,),
+        _late("wfdb.record:read_wfdb"),
+        part_suffixes=wfdb_files.SIGNAL_SUFFIXES,
+        parts=wfdb_files.parts,
+        main_file=wfdb_files.header_of,
+        lost=wfdb_files.listed_headers,
+    ),
+    "EDF": Format((".edf", ".bdf"), _late("edf:read_edf")),
+    "text": Format(
+        (".csv", ".tsv", ".txt"), _late("text.record:read_text"), _late("text.columns:is_recording")
+    ),
+}
+TEXT = FORMATS["text"]  # Also the format of a named file whose suffix says nothing.
 
-    return read_text(file, lead, fs)
+
+def format_of(path: Path) -> Format | None:
+    """The format whose main files have the suffix of ``path``."""
+    return next((each for each in FORMATS.values() if path.suffix.lower() in each.suffixes), None)
+
+
+def local_path(path: str | os.PathLike[str]) -> Path:
+    """``path``, unless it is a URL: reading never uses the network."""
+    if re.match(r"\w{2,}:/", os.fspath(path)) and not os.path.lexists(path):
+        raise ReadError(f"{path} is a URL, not a local file; download it first (see ecgsig fetch)")
+    return Path(path)
+
+
+def main_file(path: Path) -> Path:
+    """The file that stands for the recording that ``path`` names or is a part of; otherwise ``path``."""
+    if not path.name or (format_of(path) and os.path.isfile(path)):  # noqa: PTH113
+        return path
+    return next((file for each in FORMATS.values() if (file := each.main_file(path))), path)
+
+
+def record_name(path: Path) -> str:
+    """A main file's name without its extension. A dot in a bare record name is part of the name."""
+    is_part = any(path.suffix.lower() in each.part_suffixes for each in FORMATS.values())
+    return path.stem if is_part or format_of(path) else path.name

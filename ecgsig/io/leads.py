@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from ecgsig.errors import NoEcgError, ReadError
+from ecgsig.io.units import could_be_voltage
 
 LeadChoice: TypeAlias = str | Sequence[str] | None
 Kind = Literal["ecg", "unnamed", "unknown", "other"]
@@ -30,7 +31,6 @@ _NOT_ECG = re.compile(
     r"noise|quality|status|markers?|events?|triggers?|annotations?|labels?|peaks?|battery|off|st|qtc?|"
     r"id|age|sex|weight|height|confidence)\b"
 )
-_VOLTAGE = re.compile(r"[munµμ]?v(olts?)?|(milli|micro)volts?|adu|adc|lsb|counts?|raw|a\.?u\.?|nu|")
 
 
 def kind_of(name: str, unit: str = "") -> Kind:
@@ -43,7 +43,7 @@ def kind_of(name: str, unit: str = "") -> Kind:
         return "other"
     if _ECG_WORD.search(name) or _standard_name(name):
         return "ecg"
-    if not _VOLTAGE.fullmatch(unit.casefold().strip()):
+    if not could_be_voltage(unit):
         return "other"
     return "unnamed" if _UNNAMED.fullmatch(re.sub(r"[\W_]", "", name)) else "unknown"
 

@@ -4,13 +4,10 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ecgsig.errors import ReadError
-from ecgsig.io.locating import EDF_SUFFIXES, HEADER, TEXT_SUFFIXES, main_file, record_name
-from ecgsig.io.wfdb_header import read_header
+from ecgsig.io.formats import FORMATS, TEXT, Format, format_of, main_file, record_name
 
 
 @dataclass(frozen=True)
@@ -32,9 +29,13 @@ def find(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> li
         for source in _walk(path) if os.path.isdir(path) else [_named(path)]:  # noqa: PTH112
             found.setdefault(_identity(source.path), source)
     for source in list(found.values()):
-        for part in _parts(source.path):
+        for part in _format(source.path).parts(source.path):
             found.pop(_identity(part), None)
     return _with_unique_names(list(found.values()))
+
+
+def _format(path: Path) -> Format:
+    return format_of(path) or TEXT
 
 
 def _named(path: Path) -> Source:
@@ -57,39 +58,13 @@ def _walk(root: Path) -> Iterator[Source]:
             continue
         visited.add(folder.resolve())
         folders[:] = sorted(child for child in folders if not child.startswith((".", "__MACOSX")))
-        for file in sorted({*files, *_lost_headers(folder, set(files))}):
-            if not file.startswith(".") and _is_recording(path := folder / file):
+        lost = [name for each in FORMATS.values() for name in each.lost(folder, set(files))]
+        for path in (folder / file for file in sorted({*files, *lost}) if not file.startswith(".")):
+            if (found := format_of(path)) and found.is_recording(path):
                 yield Source(path, (folder.relative_to(root) / record_name(path)).as_posix())
     for error in unreadable:
         path = Path(error.filename)
         yield Source(path, path.relative_to(root).as_posix() if path != root else root.resolve().name)
-
-
-def _lost_headers(folder: Path, files: set[str]) -> list[str]:
-    """Headers that ``RECORDS`` and a signal file both call for. A wholly absent record was not wanted."""
-    with suppress(OSError):
-        if "RECORDS" in files and (folder / "RECORDS").is_file():
-            names = (folder / "RECORDS").read_text(encoding="utf-8", errors="replace").split()
-            return [name + HEADER for name in names if f"{name}.dat" in files]
-    return []
-
-
-def _is_recording(path: Path) -> bool:
-    suffix = path.suffix.lower()
-    if suffix in TEXT_SUFFIXES and path.name != "SHA256SUMS.txt" and path.is_file():
-        from ecgsig.io.text_columns import is_recording
-
-        return is_recording(path)
-    return suffix in (HEADER, *EDF_SUFFIXES)
-
-
-def _parts(path: Path) -> Iterator[Path]:
-    """The files that belong to a WFDB record and are no recordings of their own."""
-    if path.suffix.lower() == HEADER:
-        with suppress(ReadError, OSError):
-            header = read_header(path)
-            names = [f"{name}.hea" for name, _ in header.segments] + [s.file for s in header.signals]
-            yield from (path.parent / name for name in set(names) if name != path.name)
 
 
 def _with_unique_names(sources: list[Source]) -> list[Source]:
@@ -105,7 +80,7 @@ def _with_unique_names(sources: list[Source]) -> list[Source]:
                 names[i] = "/".join([*parts[max(0, len(parts) - depth) :], PurePosixPath(names[i]).name])
     for group in _namesakes(names):
         for i in group:
-            if (path := sources[i].path).suffix.lower() != HEADER and record_name(path) != path.name:
+            if not _format(path := sources[i].path).part_suffixes and record_name(path) != path.name:
                 names[i] += path.suffix
     taken = set(map(_folded, names))
     for group in _namesakes(names):

@@ -20,7 +20,7 @@ from ._impute import OutlierMasker as OutlierMasker
 from ._impute import RegressionImputer as RegressionImputer
 from ._method import Method as Method
 from ._method import NestedChoiceClassifier as NestedChoiceClassifier
-from ._metrics import Result as Result
+from ._metrics import Performance as Performance
 from ._names import classifier_names as classifier_names
 from ._names import describe_names as describe_names
 from ._nbtree import NBTreeClassifier as NBTreeClassifier

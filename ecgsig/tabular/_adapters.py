@@ -8,10 +8,10 @@ from sklearn.utils import check_random_state
 
 from ecgsig.arrays import Floats, Ints
 
-from ._base import Classifier, Seed
+from ._base import Seed, TableClassifier
 
 
-class XGBoostClassifier(Classifier):
+class XGBoostClassifier(TableClassifier):
     """XGBoost for labels of any kind, stored in the format that XGBoost keeps readable across its releases.
 
     The defaults are XGBoost's own, but for the single thread.
@@ -70,7 +70,7 @@ class XGBoostClassifier(Classifier):
             )
 
 
-class NeighboursClassifier(Classifier):
+class NeighboursClassifier(TableClassifier):
     """k-NN with votes weighted by inverse distance, which also works with fewer than k rows.
 
     The default of seven neighbours is the wrapper-selection paper's. Scale the columns first.

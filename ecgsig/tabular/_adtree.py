@@ -6,11 +6,11 @@ from scipy.special import expit, log_expit, softmax
 from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.jit import kernel
 
-from ._base import Classifier
+from ._base import TableClassifier
 from ._entropy import TIE, class_weights, known, midpoint, restrict, sorted_columns
 
 
-class ADTreeClassifier(Classifier):
+class ADTreeClassifier(TableClassifier):
     """Boosted tests, each hung below the root or below one side of an earlier test.
 
     A row's score is the sum of the values on every path that it follows, and a missing value ends a path. The

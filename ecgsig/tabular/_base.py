@@ -51,7 +51,7 @@ class TableEstimator(BaseEstimator):
         return table, codes, classes
 
 
-class Classifier(ClassifierMixin, TableEstimator):
+class TableClassifier(ClassifierMixin, TableEstimator):
     """Subclasses give `_fit` and `_proba`, and see classes 0, 1, ..., of which there are at least two."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:

@@ -6,7 +6,7 @@ from scipy.special import ndtr, softmax
 from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import InputError
 
-from ._base import Classifier
+from ._base import TableClassifier
 
 MAX_STEPS = 1024
 """A kernel density is tabulated on at most this many steps, so predicting needs no training rows."""
@@ -14,7 +14,7 @@ LEAST_CHANCE = 1e-75
 """No one column may rule a class out. Weka has the same floor."""
 
 
-class NaiveBayesClassifier(Classifier):
+class NaiveBayesClassifier(TableClassifier):
     """Naive Bayes that skips missing values and knows each column's resolution.
 
     A value stands for an interval as wide as the column's mean gap between distinct values, and no class's

@@ -6,11 +6,11 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ecgsig.arrays import Floats, Ints
 
-from ._base import Classifier, Estimator, Seed, allows_nan, fit_member
+from ._base import Estimator, Seed, TableClassifier, allows_nan, fit_member
 from ._c45 import C45Classifier
 
 
-class AdaBoostM1Classifier(Classifier):
+class AdaBoostM1Classifier(TableClassifier):
     """Freund and Schapire's AdaBoost.M1. Probabilities are shares of the weighted vote.
 
     scikit-learn's AdaBoost needs a member that takes weights, and stops at the first that makes no training

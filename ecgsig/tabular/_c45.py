@@ -11,7 +11,7 @@ from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import InputError
 from ecgsig.jit import kernel
 
-from ._base import Classifier
+from ._base import TableClassifier
 from ._entropy import class_weights, rate_splits, restrict, sorted_columns
 
 LEAF = -1
@@ -35,7 +35,7 @@ class _Rows(NamedTuple):
     weight: Floats
 
 
-class C45Classifier(Classifier):
+class C45Classifier(TableClassifier):
     """C4.5, release 8, on numeric columns.
 
     It splits by gain ratio among the columns of at least average gain, sends a row with a missing value down

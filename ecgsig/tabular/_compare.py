@@ -16,7 +16,7 @@ from ._catalogue import make_classifier
 from ._cost import estimate_seconds, in_words, timed
 from ._folds import plan_splits, stratified_sample
 from ._method import Method, NestedChoiceClassifier, Prepared, prepare, transform
-from ._metrics import Result, Trial, summarise
+from ._metrics import Performance, Trial, summarise
 from ._table import Table
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Comparison:
     """Results by name, starting with the majority baseline, and the reason for each model that has none."""
 
     classes: tuple[str, ...]
-    results: dict[str, Result]
+    results: dict[str, Performance]
     failures: dict[str, str]
 
     def to_dict(self) -> dict[str, Any]:

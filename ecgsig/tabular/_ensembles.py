@@ -8,13 +8,13 @@ from sklearn.utils import check_random_state
 
 from ecgsig.arrays import Floats, Ints
 
-from ._base import Classifier, Estimator, Seed, allows_nan, fit_member, member_proba, out_of_fold_proba
+from ._base import Estimator, Seed, TableClassifier, allows_nan, fit_member, member_proba, out_of_fold_proba
 from ._bayes import NaiveBayesClassifier
 from ._c45 import C45Classifier
 from ._folds import stratified_folds
 
 
-class DaggingClassifier(Classifier):
+class DaggingClassifier(TableClassifier):
     """Ting and Witten's dagging: the mean of members trained on disjoint stratified parts of the rows.
 
     Parameters
@@ -45,7 +45,7 @@ class DaggingClassifier(Classifier):
         return np.mean([member_proba(member, X, len(self.classes_)) for member in self.estimators_], axis=0)
 
 
-class _Combiner(Classifier):
+class _Combiner(TableClassifier):
     """Learns from its members' out-of-fold answers how to combine them."""
 
     def __init__(

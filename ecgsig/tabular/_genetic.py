@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ecgsig.arrays import Floats, Ints, Mask
 
-from ._base import Classifier, Seed
+from ._base import Seed, TableClassifier
 
 QUANTILES = np.r_[0.01, 0.02, 0.035, np.linspace(0.05, 0.95, 19), 0.965, 0.98, 0.99]
 """Where thresholds may lie. They are denser in the tails, where rare classes are."""
@@ -18,7 +18,7 @@ ALWAYS = 0
 """The gene that tests nothing, with which a rule can be shorter than its chromosome."""
 
 
-class GeneticRuleClassifier(Classifier):
+class GeneticRuleClassifier(TableClassifier):
     """An ordered list of rules such as ``x3 > 0.4 and x7 <= 12``; the first that matches a row decides.
 
     The paper names a genetic algorithm and gives no detail. This one is iterative rule learning: breed one

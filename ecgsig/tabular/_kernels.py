@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import InputError
 
-from ._base import Classifier, Seed, few_rows_expected
+from ._base import Seed, TableClassifier, few_rows_expected
 from ._folds import holdout, stratified_sample
 
 KERNELS = ("linear", "poly", "rbf", "puk")
@@ -24,7 +24,7 @@ def pearson_kernel(X: Floats, Y: Floats, *, omega: float = 1.0, sigma: float = 1
     return (1 + 4 * (2 ** (1 / omega) - 1) / sigma**2 * euclidean_distances(X, Y, squared=True)) ** -omega
 
 
-class KernelMachine(Classifier):
+class KernelMachine(TableClassifier):
     """A classifier made of functions ``kernel(x, vectors_) @ weights_ + offsets_``.
 
     Subclasses find those in `_solve` and turn the functions' values into a score for each class in `_scores`.

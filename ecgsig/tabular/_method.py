@@ -13,9 +13,9 @@ from sklearn.utils import check_random_state
 from ecgsig.arrays import Floats, Ints
 
 from ._base import (
-    Classifier,
     Estimator,
     Seed,
+    TableClassifier,
     allows_nan,
     few_rows_expected,
     fit_member,
@@ -58,7 +58,7 @@ def transform(transformers: Sequence[Estimator], X: Floats) -> Floats:
     return X
 
 
-class Method(Classifier):
+class Method(TableClassifier):
     """A pipeline that accepts missing values and any classes, whatever its parts accept.
 
     Gaps that remain are filled with the training mean just before the first part that cannot take them.
@@ -93,7 +93,7 @@ class Method(Classifier):
         return member_proba(self.model_, transform(self.transformers_, X), len(self.classes_))
 
 
-class NestedChoiceClassifier(Classifier):
+class NestedChoiceClassifier(TableClassifier):
     """Chooses among candidates by cross-validation within the training rows, so its own test score is honest.
 
     With few rows the single best candidate is largely luck, so it chooses a blend, by Caruana's ensemble

@@ -28,7 +28,7 @@ class Figure(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class Performance:
     """One model's scores.
 
     Attributes
@@ -69,7 +69,7 @@ def _flat(figures: dict[str, Figure]) -> dict[str, float | None]:
     }
 
 
-def summarise(trials: Sequence[Trial], classes: Sequence[str], columns: Sequence[str]) -> Result:
+def summarise(trials: Sequence[Trial], classes: Sequence[str], columns: Sequence[str]) -> Performance:
     """Pool the trials. Most test sets lack the rare classes, so a mean of their scores would flatter."""
     confusions = np.array([_confusion(trial) for trial in trials])
     each = [_from_confusion(confusion) for confusion in confusions]
@@ -97,7 +97,7 @@ def summarise(trials: Sequence[Trial], classes: Sequence[str], columns: Sequence
     )
     rated = [trial.importances for trial in trials if trial.importances is not None]
     importances = dict(zip(columns, np.mean(rated, axis=0).tolist(), strict=True)) if rated else None
-    return Result(figures, sensitivity, specificity, confusions.sum(axis=0), importances, trials)
+    return Performance(figures, sensitivity, specificity, confusions.sum(axis=0), importances, trials)
 
 
 def _figure(values: Sequence[float], pooled: float | None = None) -> Figure:

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from ecgsig.arrays import Floats, Ints, Mask
 
-from ._base import Classifier
+from ._base import TableClassifier
 from ._entropy import discretise, interval_counts, rate_splits, restrict, sorted_columns
 
 MIN_ROWS = 30
@@ -26,7 +26,7 @@ class _Part(NamedTuple):
     errors: int
 
 
-class NBTreeClassifier(Classifier):
+class NBTreeClassifier(TableClassifier):
     """Splits for as long as naive Bayes on each side clearly beats naive Bayes on the whole.
 
     Leaves discretise their columns by entropy. Two departures from Kohavi make it fast on wide tables: errors

@@ -10,7 +10,7 @@ from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import InputError
 
 from ._adapters import XGBoostClassifier
-from ._base import Classifier, Estimator, Seed, allows_nan, fit_member, member_proba
+from ._base import Estimator, Seed, TableClassifier, allows_nan, fit_member, member_proba
 from ._c45 import C45Classifier
 from ._folds import holdout, stratified_sample
 
@@ -20,7 +20,7 @@ MIN_REGION_ROWS = 30
 MIN_REGION_SHARE = 0.01
 
 
-class ThresholdPartitionClassifier(Classifier):
+class ThresholdPartitionClassifier(TableClassifier):
     """The threshold multi-classifier: a small C4.5 tree makes regions, and each region has its own model.
 
     The tree sees only whether each value is below its column's quantile q, above quantile 1 - q, or outside
@@ -115,7 +115,7 @@ def column_quantiles(X: Floats, quantiles: Sequence[float]) -> Floats:
     return np.nanquantile(np.where(np.isnan(X).all(axis=0), 0, X), quantiles, axis=0)
 
 
-class TwoStageClassifier(Classifier):
+class TwoStageClassifier(TableClassifier):
     """First normal or not, then which of the other classes.
 
     An abnormal class's probability is the product of the two stages', and the most probable class is the

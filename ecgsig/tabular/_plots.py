@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
 from ._compare import BASELINE, Comparison
-from ._metrics import Result
+from ._metrics import Performance
 
 MOST_BARS = 20
 LITERAL: Any = {"text.parse_math": False}
@@ -20,7 +20,7 @@ LITERAL: Any = {"text.parse_math": False}
 
 
 @matplotlib.rc_context(LITERAL)
-def plot_confusion(result: Result, *, title: str = "") -> Figure:
+def plot_confusion(result: Performance, *, title: str = "") -> Figure:
     """Counts of test rows, shaded by their share of the true class."""
     classes, counts = [_short(name) for name in result.sensitivity], result.confusion
     side = min(3.2 + 0.4 * len(classes), 20)
@@ -38,7 +38,7 @@ def plot_confusion(result: Result, *, title: str = "") -> Figure:
 
 
 @matplotlib.rc_context(LITERAL)
-def plot_roc(result: Result, *, title: str = "") -> Figure:
+def plot_roc(result: Performance, *, title: str = "") -> Figure:
     """A curve for each class against the rest, over all test rows together."""
     truth = np.concatenate([trial.truth for trial in result.trials])
     proba = np.vstack([trial.proba for trial in result.trials])

@@ -10,7 +10,7 @@ from scipy import fft, signal
 from ecgsig import io
 from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
-from ecgsig.io.wfdb_header import read_header
+from ecgsig.io.wfdb.header import read_header
 from ecgsig.training.strips import log_uniform
 
 Recorded = Sequence[tuple[Floats, float]]

@@ -39,4 +39,4 @@ def write_record(tmp_path, counts):
 @pytest.fixture
 def streamed(monkeypatch):
     """Treat every WFDB record as too long to load when it is opened."""
-    monkeypatch.setattr("ecgsig.io.wfdb_record.LOAD_SAMPLES", 0)
+    monkeypatch.setattr("ecgsig.io.wfdb.record.LOAD_SAMPLES", 0)

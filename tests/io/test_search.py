@@ -46,8 +46,8 @@ def test_what_is_missing_is_kept_so_that_reading_it_fails(tmp_path, write_record
     (tmp_path / "RECORDS").write_text("rec\n")
     sources = find([tmp_path, tmp_path / "absent"])
     assert [source.name for source in sources] == ["rec", "absent"]
-    for source in sources:
-        with pytest.raises(ReadError, match="no such file"):
+    for source, cause in zip(sources, ["rec.hea is missing", "no such file"], strict=True):
+        with pytest.raises(ReadError, match=cause):
             read(source.path)
 
 

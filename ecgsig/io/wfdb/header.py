@@ -1,12 +1,14 @@
 """Parse a WFDB header strictly.
 
 ``wfdb.rdheader`` reads a rate that it cannot parse as 250 Hz, and drops the accents from file names, so a
-damaged header would give wrong results and a sound one could fail. Comments and dates are never kept.
+damaged header would give wrong results and a sound one could fail. Comments are never kept.
 """
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date, datetime, time
 from pathlib import Path
 
 from ecgsig.errors import ReadError
@@ -30,6 +32,7 @@ class Signal:
     skew: int
     offset: int
     gain: float
+    is_calibrated: bool
     baseline: int
     unit: str
     first_value: int
@@ -46,6 +49,7 @@ class Header:
     frames: int | None
     signals: tuple[Signal, ...] = ()
     segments: tuple[tuple[str, int], ...] = ()
+    start: datetime | time | None = None
 
 
 def read_header(path: Path) -> Header:
@@ -80,10 +84,28 @@ def _parse(path: Path, lines: list[str]) -> Header:
     frames = (_count(fields[3], "length") or None) if len(fields) > 3 else None
     if len(lines) - 1 != count:
         raise ValueError(f"it announces {count} {what} and describes {len(lines) - 1}")
+    start = _start(*fields[4:6])
     if segmented:
-        return Header(path, rate, frames, segments=tuple(_segment(line) for line in lines[1:]))
+        return Header(path, rate, frames, segments=tuple(_segment(line) for line in lines[1:]), start=start)
     signals = (_signal(line, number) for number, line in enumerate(lines[1:]))
-    return Header(path, rate, frames, signals=tuple(_renamed(signal, name, path) for signal in signals))
+    return Header(
+        path, rate, frames, signals=tuple(_renamed(signal, name, path) for signal in signals), start=start
+    )
+
+
+def _start(clock: str = "", day: str = "") -> datetime | time | None:
+    """``[[HH:]MM:]SS[.sss]`` and ``DD/MM/YYYY``. A field that is nonsense counts as not stated."""
+    try:
+        hours, minutes, seconds = ["0", "0", *clock.split(":")][-3:]
+        second, microsecond = divmod(round(float(seconds) * 1e6), 10**6)
+        at = time(int(hours), int(minutes), second, microsecond)
+    except (ValueError, OverflowError):
+        return None
+    with suppress(ValueError, OverflowError):
+        day_of_month, month, year = map(int, day.split("/"))
+        if year >= 1000:
+            return datetime.combine(date(year, month, day_of_month), at)
+    return at if at != time() else None  # "0:0:0 0/0/0" is how programs write that they do not know.
 
 
 def _renamed(signal: Signal, old_name: str, header: Path) -> Signal:
@@ -120,6 +142,7 @@ def _signal(line: str, number: int) -> Signal:
         skew=int(storage[3] or 0),
         offset=int(storage[4] or 0),
         gain=_number(gain[1], "gain") or DEFAULT_GAIN,
+        is_calibrated=_number(gain[1], "gain") != 0,
         baseline=int(gain[2] or zero),
         unit=gain[3] or "",
         first_value=numbers[2] if len(numbers) > 2 else zero,

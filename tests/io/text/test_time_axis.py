@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ecgsig.io.time_axis import UnevenTimesError, find_sampling, unwrap_counter
+from ecgsig.io.text.time_axis import UnevenTimesError, find_sampling, unwrap_counter
 
 ROWS = np.arange(20_000)
 CLOCKS = {

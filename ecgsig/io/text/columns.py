@@ -11,9 +11,9 @@ import pandas as pd
 from ecgsig.arrays import Floats
 from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io.leads import Kind, kind_of
-from ecgsig.io.text_cells import Clock, NumberStyle, kind_of_cell
-from ecgsig.io.text_layout import Layout, read_layout
-from ecgsig.io.text_preamble import (
+from ecgsig.io.text.cells import Clock, NumberStyle, kind_of_cell
+from ecgsig.io.text.layout import Layout, read_layout
+from ecgsig.io.text.preamble import (
     RATE_NAME,
     has_too_few_names,
     headings,
@@ -52,7 +52,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class TextTable:
     """A text file's signals, the column that places its rows in time, and the rates that it states."""
 
     path: Path
@@ -72,7 +72,7 @@ class Table:
         return len(self.layout.rows) >= MIN_ROWS and (is_flat or any(_is_smooth(c.values) for c in likely))
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> TextTable:
     """Raises `NoEcgError` for a file that is plainly no recording."""
     layout = read_layout(path)
     if layout.separator == "," and has_too_few_names(layout):
@@ -93,11 +93,13 @@ def read_table(path: Path) -> Table:
             rates |= set(column.values[:1].tolist())
         if column.name.lower() in ("lead", "channel") and kind == "text" and 1 < len(cells) < MIN_ROWS / 4:
             raise ReadError(f"{path} mixes leads in one column; save it with a column for each lead")
-    return Table(path, layout, signals, axis, rates)
+    return TextTable(path, layout, signals, axis, rates)
 
 
 def is_recording(path: Path) -> bool:
     """Whether a text file met in a folder deserves a result, even if that will be a failure."""
+    if path.name == "SHA256SUMS.txt" or not path.is_file():
+        return False
     try:
         table = read_table(path)
     except NoEcgError:

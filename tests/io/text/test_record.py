@@ -8,7 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ecgsig.errors import NoEcgError, ReadError
-from ecgsig.io import find, read, text_layout, text_record, text_rows
+from ecgsig.io import find, read
+from ecgsig.io.text import layout as text_layout
+from ecgsig.io.text import record as text_record
+from ecgsig.io.text import rows as text_rows
 
 ROWS = 1500
 MIDNIGHT = datetime(2021, 2, 1) - timedelta(seconds=2)

@@ -4,8 +4,8 @@ import json
 import re
 
 from ecgsig.io.leads import kind_of
-from ecgsig.io.text_cells import PADDING, kind_of_cell
-from ecgsig.io.text_layout import SPACES, Layout, split
+from ecgsig.io.text.cells import PADDING, kind_of_cell
+from ecgsig.io.text.layout import SPACES, Layout, split
 from ecgsig.record import MIN_FS
 
 HEADER_LINES = 6  # How far above the data the names may be, not counting empty lines.

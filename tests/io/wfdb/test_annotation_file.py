@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ecgsig.errors import InputError, ReadError
 from ecgsig.io import Annotations, read_annotations
-from ecgsig.io.annotation_file import decode, encode
+from ecgsig.io.wfdb.annotation_file import decode, encode
 
 SAMPLES = np.array([0, 5, 1028, 1028, 2052, 100_000, 5_000_000_000])
 SYMBOLS = ["N", "+", "V", "~", "/", "+", "A"]

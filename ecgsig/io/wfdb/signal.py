@@ -12,7 +12,7 @@ from wfdb.io._signal import BYTES_PER_SAMPLE, COMPRESSED_FMTS, INVALID_SAMPLE_VA
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import ReadError
-from ecgsig.io.wfdb_header import Signal
+from ecgsig.io.wfdb.header import Signal
 
 DIFFERENCES = "8"  # The format that stores each sample as a step from the one before.
 CATCH_UP_FRAMES = 1 << 20

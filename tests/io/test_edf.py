@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ecgsig.errors import NoEcgError, ReadError
-from ecgsig.io import edf_record, read
+from ecgsig.io import edf, read
 
 
 @pytest.fixture(params=["edf", "bdf"])
@@ -38,7 +38,7 @@ def retime(path, onsets, variant=b"+D"):
 
 
 def test_ecg_channels_are_read_at_their_own_rate(path, counts, monkeypatch):
-    monkeypatch.setattr(edf_record, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(edf, "BLOCK_BYTES", 5000)
     record = read(path)
     assert (record.name, record.fs, record.length, record.leads) == ("night", 360, 3600, ("ECG II", "ECG V1"))
     np.testing.assert_array_equal(record.read(), counts)

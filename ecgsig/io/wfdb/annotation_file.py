@@ -17,8 +17,9 @@ import numpy as np
 
 from ecgsig.arrays import Ints, Labels, Mask, Positions
 from ecgsig.errors import InputError, ReadError
-from ecgsig.io.locating import HEADER, local_path, main_file, record_name
-from ecgsig.io.wfdb_header import read_header
+from ecgsig.io.formats import local_path, main_file, record_name
+from ecgsig.io.wfdb.files import HEADER
+from ecgsig.io.wfdb.header import read_header
 
 NOTE, LAST_CODE, SKIP, SUBTYPE, AUX = 22, 49, 59, 61, 63
 MAX_STEP = (1 << 10) - 1
@@ -71,7 +72,7 @@ def read_annotations(
         raise ReadError(f"{path} is damaged or is not a WFDB annotation file: {error}") from None
     if not annotations.fs:
         header = main_file(path.with_name(path.name.removesuffix(f".{annotator}")))
-        rate = read_header(header).frame_rate if header.suffix.lower() == HEADER else fs
+        rate = read_header(header).frame_rate if header.suffix.lower() == HEADER and header.is_file() else fs
         if rate is None:
             raise ReadError(f"{path} states no sampling rate and has no header beside it; pass fs")
         annotations = replace(annotations, fs=float(rate))

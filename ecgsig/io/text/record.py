@@ -7,13 +7,14 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.errors import NoEcgError, ReadError
+from ecgsig.io.formats import record_name
 from ecgsig.io.gaps import Runs, WithGaps
 from ecgsig.io.leads import LeadChoice, choose_leads
-from ecgsig.io.locating import record_name
-from ecgsig.io.text_columns import MIN_ROWS, Column, Table, read_table, signal_kinds
-from ecgsig.io.text_preamble import names_time, split_unit
-from ecgsig.io.text_rows import load
-from ecgsig.io.time_axis import Sampling, UnevenTimesError, find_sampling, unwrap_counter
+from ecgsig.io.text.columns import MIN_ROWS, Column, TextTable, read_table, signal_kinds
+from ecgsig.io.text.preamble import names_time, split_unit
+from ecgsig.io.text.rows import load
+from ecgsig.io.text.time_axis import Sampling, UnevenTimesError, find_sampling, unwrap_counter
+from ecgsig.io.units import standard_unit
 from ecgsig.record import Record, check_limits
 
 MAX_BYTES = 4 << 30
@@ -69,7 +70,15 @@ def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
             ) from None
     check_limits(str(path), fs=rate, length=runs.length)
     source = WithGaps(_Stored(samples), runs, len(leads))
-    return Record(record_name(path), float(rate), runs.length, tuple(c.title for c in leads), source, (path,))
+    return Record(
+        record_name(path),
+        float(rate),
+        runs.length,
+        tuple(c.title for c in leads),
+        source,
+        (path,),
+        tuple(standard_unit(c.unit) for c in leads),
+    )
 
 
 def _without_footer(samples: Floats) -> Floats:
@@ -103,7 +112,7 @@ def _timed_rows(samples: Floats, times: Floats) -> tuple[Floats, Floats]:
     return (samples[::-1], times[::-1]) if is_newest_first else (samples, times)
 
 
-def _rate(table: Table, axis: Column, sampling: Sampling, fs: float | None) -> float:
+def _rate(table: TextTable, axis: Column, sampling: Sampling, fs: float | None) -> float:
     unit_s = axis.unit_s or (None if table.rates else _only_possible_unit(axis, sampling))
     if unit_s is None or sampling.precision > MIN_PRECISION:
         return _given_rate(table, fs)
@@ -130,7 +139,7 @@ def _only_possible_unit(axis: Column, sampling: Sampling) -> float | None:
     return next((unit for unit in units if low <= sampling.rate(unit) <= high), None)
 
 
-def _given_rate(table: Table, fs: float | None) -> float:
+def _given_rate(table: TextTable, fs: float | None) -> float:
     if len(table.rates) == 1:
         return next(iter(table.rates))
     if fs is None:
@@ -138,7 +147,7 @@ def _given_rate(table: Table, fs: float | None) -> float:
     return fs
 
 
-def _no_rate(table: Table) -> ReadError:
+def _no_rate(table: TextTable) -> ReadError:
     if table.rates:
         rates = " and ".join(f"{rate:g}" for rate in sorted(table.rates))
         return ReadError(f"{table.path} states sampling rates of {rates} Hz; pass the ECG's with --fs")

@@ -9,7 +9,7 @@ from pathlib import Path
 import charset_normalizer
 
 from ecgsig.errors import NoEcgError, ReadError
-from ecgsig.io.text_cells import PADDING, CellKind, kind_of_cell
+from ecgsig.io.text.cells import PADDING, CellKind, kind_of_cell
 
 HEAD_BYTES = 1 << 18
 SPACES = " "  # As a separator: any run of white space.

@@ -10,16 +10,16 @@ import pandas as pd
 
 from ecgsig.arrays import Floats, Mask
 from ecgsig.errors import ReadError
-from ecgsig.io.text_cells import PADDING, Clock, NumberStyle, kind_of_cell
-from ecgsig.io.text_columns import Column, Table
-from ecgsig.io.text_layout import SPACES, split
+from ecgsig.io.text.cells import PADDING, Clock, NumberStyle, kind_of_cell
+from ecgsig.io.text.columns import Column, TextTable
+from ecgsig.io.text.layout import SPACES, split
 
 PIECE_ROWS = 100_000
 MAX_GARBLED = 0.01  # A serial link garbles the odd cell, which becomes a gap. More is a misread format.
 FOOTER_ROWS = 20
 
 
-def load(table: Table, leads: list[Column]) -> tuple[Floats, Floats | None]:
+def load(table: TextTable, leads: list[Column]) -> tuple[Floats, Floats | None]:
     """The ``(rows, leads)`` samples, NaN where a cell holds no number, and the axis's value for each row."""
     layout, axis = table.layout, table.axis
     numeric = [*leads, axis] if axis and axis.role != "clock" else leads
@@ -58,7 +58,7 @@ def load(table: Table, leads: list[Column]) -> tuple[Floats, Floats | None]:
     return values[:, : len(leads)], clock.seconds() if clock else values[:, -1] if axis else None
 
 
-def _frames(table: Table, wanted: set[int], as_text: set[int], decimal: str) -> Iterator[pd.DataFrame]:
+def _frames(table: TextTable, wanted: set[int], as_text: set[int], decimal: str) -> Iterator[pd.DataFrame]:
     layout = table.layout
     encoding = "utf_8_sig" if layout.encoding == "utf_8" else layout.encoding
     try:

@@ -10,9 +10,10 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
-from ecgsig.io.leads import LeadChoice, choose_leads
-from ecgsig.io.wfdb_header import Header, Signal, read_header
-from ecgsig.io.wfdb_signal import SignalFile
+from ecgsig.io.leads import LeadChoice, choose_leads, kind_of
+from ecgsig.io.units import standard_unit
+from ecgsig.io.wfdb.header import Header, Signal, read_header
+from ecgsig.io.wfdb.signal import SignalFile
 from ecgsig.record import Record, check_limits
 
 GAP = "~"  # The name of a segment, or of a signal file, that holds nothing.
@@ -49,7 +50,7 @@ class _Samples:
         return rows[:, start - skipped : stop - skipped].T
 
 
-def read_wfdb(path: Path, lead: LeadChoice) -> Record:
+def read_wfdb(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
     """The record whose header is ``path``, at its first lead's own rate."""
     header = read_header(path)
     parts = _segment_headers(header) if header.segments else [(0, header)]
@@ -81,7 +82,25 @@ def read_wfdb(path: Path, lead: LeadChoice) -> Record:
         leads=tuple(name for name, _ in wanted),
         source=_Samples(segments, len(wanted), per_frame),
         files=tuple(dict.fromkeys(paths)),
+        units=_units(segments, len(wanted)),
+        start=header.start,
     )
+
+
+def _units(segments: list[_Segment], leads: int) -> tuple[str, ...]:
+    """Each lead's unit, if all segments agree on one."""
+    seen: list[set[str]] = [set() for _ in range(leads)]
+    for file, pairs in (entry for segment in segments for entry in segment.files):
+        for number, lead in pairs:
+            seen[lead].add(_unit(file.signals[number]))
+    return tuple(units.pop() if len(units) == 1 else "" for units in seen)
+
+
+def _unit(signal: Signal) -> str:
+    """Millivolts are the format's default, and get written for pressures and pulses too."""
+    unit, kind = standard_unit(signal.unit or "mV"), kind_of(signal.name)
+    is_default = unit == "mV" and (kind == "other" or (kind != "ecg" and not signal.unit))
+    return unit if signal.is_calibrated and not is_default else ""
 
 
 def _segment_headers(header: Header) -> list[tuple[int, Header]]:

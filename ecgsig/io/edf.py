@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +19,16 @@ from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
 from ecgsig.io.gaps import Runs, WithGaps
 from ecgsig.io.leads import LeadChoice, choose_leads
+from ecgsig.io.units import standard_unit
 from ecgsig.record import Record, check_limits
 
 # The fields of the header's fixed part that give the file its shape. Each signal adds as many bytes again.
 FIXED_BYTES = 256
 SIZE, VARIANT, RECORDS = slice(184, 192), slice(192, 197), slice(236, 244)
+RECORDING, START = slice(88, 168), slice(168, 184)
 DURATION, SIGNALS = slice(244, 252), slice(252, 256)
 BLOCK_BYTES = 4 << 20  # Decoded at a time, so that other channels cost little memory.
+FIRST_YEAR = 1985  # Two-digit years count from here, and its first day stands for an unknown date.
 ONSET_TOLERANCE_S = 0.001  # Recorders round the time of a data record.
 
 _ONSET = re.compile(rb"[+-]\d{1,12}(?:\.\d*)?(?=\x14\x14)")
@@ -97,7 +101,7 @@ class _Stored:
         return rows[:, start - skipped : stop - skipped].T
 
 
-def read_edf(path: Path, lead: LeadChoice) -> Record:
+def read_edf(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
     """The ECG channels that share the first one's rate. Time counts from the first data record."""
     file = _open(path)
     signals = file.signals(0, 0)
@@ -112,7 +116,34 @@ def read_edf(path: Path, lead: LeadChoice) -> Record:
     runs = _runs(file, per_record, fs)
     check_limits(str(path), fs=fs, length=runs.length)
     source = WithGaps(_Stored(file, chosen, per_record), runs, len(chosen))
-    return Record(path.stem, fs, runs.length, tuple(names[number] for number in chosen), source, (path,))
+    leads = tuple(names[number] for number in chosen)
+    units = tuple(_unit(signals[number]) for number in chosen)
+    return Record(path.stem, fs, runs.length, leads, source, (path,), units, _start(file))
+
+
+def _unit(signal: Any) -> str:
+    # The header is ASCII by the standard; a micro sign comes as Latin-1 or as UTF-8.
+    return standard_unit(signal.physical_dimension.removeprefix("\xc2")) if _is_calibrated(signal) else ""
+
+
+def _start(file: _File) -> datetime | time | None:
+    """The header's time, and the part of a second that EDF+ adds. An anonymised file has lost its date."""
+    try:
+        day, month, year, hour, minute, second = map(int, re.findall(rb"\d\d", file.header[START]))
+        start = datetime(
+            year + (1900 if year >= FIRST_YEAR % 100 else 2000), month, day, hour, minute, second
+        )
+        is_dated = not file.header[RECORDING].startswith(b"Startdate X") and (year, month, day) != (
+            FIRST_YEAR % 100,
+            1,
+            1,
+        )
+        if not is_dated and start.time() == time():
+            return None
+        start += timedelta(seconds=float(np.nan_to_num(file.onsets_s(0, 1)[0])) if file.clock else 0)
+    except (ValueError, OverflowError):
+        return None
+    return start if is_dated else start.time()
 
 
 def _open(path: Path) -> _File:

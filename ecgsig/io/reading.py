@@ -1,0 +1,57 @@
+"""Read a recording in whichever format it is."""
+
+import os
+from collections.abc import Sequence
+from numbers import Real
+from pathlib import Path
+
+from ecgsig.errors import InputError, ReadError
+from ecgsig.io.formats import TEXT, format_of, local_path, main_file
+from ecgsig.io.leads import LeadChoice
+from ecgsig.record import MAX_FS, MIN_FS, Record
+
+
+def read(path: str | os.PathLike[str], *, lead: LeadChoice = None, fs: float | None = None) -> Record:
+    """Open the ECG leads of a WFDB record, an EDF or BDF file, or a text table.
+
+    Parameters
+    ----------
+    path
+        A file, or a WFDB record's name with or without ``.hea`` or ``.dat``.
+    lead
+        The signals to use: a name in any case, or several as a list or separated by commas. By default,
+        every ECG lead, the most useful first.
+    fs
+        The sampling rate in hertz of a text file that gives none. A file's own rate always wins.
+
+    Raises
+    ------
+    NoEcgError
+        The file is sound but holds no ECG.
+    ReadError
+        It is missing, damaged or ambiguous.
+    """
+    if fs is not None and not (isinstance(fs, Real) and MIN_FS <= fs <= MAX_FS):
+        raise InputError(f"fs must be a sampling rate from {MIN_FS:g} to {MAX_FS:g} Hz, not {fs!r}")
+    if lead is not None and not (
+        isinstance(lead, Sequence) and lead and all(isinstance(n, str) for n in lead)
+    ):
+        raise InputError(f"lead must be a name or a list of names, not {lead!r}")
+    file = local_path(path)
+    try:
+        return _read(main_file(file), lead, fs)
+    except InputError as error:  # A rate or a length beyond the limits is the file's fault, not the caller's.
+        raise ReadError(str(error)) from None
+    except OSError as error:
+        raise ReadError(f"cannot read {error.filename or file}: {error.strerror or error}") from error
+
+
+def _read(file: Path, lead: LeadChoice, fs: float | None) -> Record:
+    if file.is_dir():
+        next(file.iterdir(), None)  # A folder that cannot be listed says so here.
+        raise ReadError(f"{file} is a folder; name a recording in it")
+    if not file.is_file():
+        if any(file.with_suffix(suffix).is_file() for suffix in (format_of(file) or TEXT).part_suffixes):
+            raise ReadError(f"the header {file} is missing")
+        raise ReadError(f"{file}: no such file or WFDB record")
+    return (format_of(file) or TEXT).read(file, lead, fs)

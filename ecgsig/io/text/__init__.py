@@ -1,0 +1,1 @@
+"""Recordings saved as delimited text."""

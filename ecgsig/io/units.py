@@ -1,0 +1,21 @@
+"""One spelling for each unit of voltage."""
+
+import re
+
+_SPELLINGS = {
+    "V": "v|volts?",
+    "mV": "mv|millivolts?",
+    "uV": "[uµμ]v|microvolts?",
+    "nV": "nv|nanovolts?",
+    "": r"adu|adc|lsb|counts?|raw|a\.?u\.?|nu|no_units|[-*?]|",  # What files write when there is no unit.
+}
+
+
+def standard_unit(unit: str) -> str:
+    """``V``, ``mV``, ``uV`` or ``nV`` for a voltage, empty for raw numbers, and any other unit as written."""
+    unit = unit.strip()
+    return next((name for name, spelt in _SPELLINGS.items() if re.fullmatch(spelt, unit, re.I)), unit)
+
+
+def could_be_voltage(unit: str) -> bool:
+    return standard_unit(unit) in _SPELLINGS
