@@ -7,8 +7,6 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ecgsig import io
 from ecgsig.batch.result import Result
 from ecgsig.beats import Beats
@@ -17,21 +15,19 @@ from ecgsig.rhythm import Summary
 FIGURES = tuple(field.name for field in fields(Summary))
 SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *FIGURES)
 
-_BEAT_HEADER = "sample,time_s,label,confidence,reviewed\n"
-_BEAT_ROW = "%d,%.4f,%s,%.4f,%s\n"
 _ROWS_AT_ONCE = 20_000  # Bounds the memory that a record of a million beats needs.
 
 
 def write_beats(path: Path, beats: Beats) -> None:
     """The columns of `Beats.to_frame`. One format call per block is several times faster than pandas."""
-    reviewed = np.zeros(len(beats), bool) if beats.reviewed is None else beats.reviewed
-    columns = (beats.samples, beats.times_s, beats.labels, beats.confidence, reviewed)
+    columns = beats.columns()
+    row = ",".join("%.4f" if column.dtype.kind == "f" else "%s" for column in columns.values()) + "\n"
     with io.atomic(path) as partial, partial.open("w", encoding="ascii", newline="") as file:
-        file.write(_BEAT_HEADER)
+        file.write(",".join(columns) + "\n")
         for start in range(0, len(beats), _ROWS_AT_ONCE):
-            block = [column[start : start + _ROWS_AT_ONCE].tolist() for column in columns]
+            block = [column[start : start + _ROWS_AT_ONCE].tolist() for column in columns.values()]
             cells = tuple(itertools.chain.from_iterable(zip(*block, strict=True)))
-            file.write(_BEAT_ROW * len(block[0]) % cells)
+            file.write((row * len(block[0]) % cells).replace("nan", ""))
 
 
 def summary_row(result: Result) -> list[Any]:

@@ -20,6 +20,7 @@ from ecgsig.leads.conditioning import Leads, prepare
 from ecgsig.models.model import Model
 from ecgsig.models.model_file import load_model
 from ecgsig.record import Record
+from ecgsig.spans import Spans
 
 ModelLike = Model | str | os.PathLike[str] | None
 
@@ -102,7 +103,7 @@ def label(
         confidence=label_chance * np.concatenate(chances),
         fs=record.fs,
         length=record.length,
-        spans=join_spans(spans),
+        spans=Spans(join_spans(spans)),
         probabilities=joined,
         traits=np.concatenate(traits),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import Beats
 from ecgsig.review.groups import Group
-from ecgsig.rhythm import in_spans, relative_intervals, rr_intervals
+from ecgsig.rhythm import relative_intervals, rr_intervals
 
 OVERLAID = 30
 LEAST_TYPICAL = 3
@@ -17,7 +17,9 @@ ON_TIME = 0.08  # Breathing moves a sinus interval by about this share.
 
 
 @dataclass(frozen=True)
-class Example:
+class BeatStrip:
+    """A strip of `length_s` around one beat of a group."""
+
     caption: str
     beat: int
     length_s: float
@@ -28,7 +30,7 @@ class Card:
     """A group with its example beats, the beats to overlay, and its rhythm context as (term, text) rows."""
 
     group: Group
-    examples: list[Example]
+    examples: list[BeatStrip]
     overlaid: list[int]
     context: list[tuple[str, str]]
 
@@ -36,7 +38,7 @@ class Card:
 def describe_groups(beats: Beats, groups: Sequence[Group]) -> list[Card]:
     rr_s, shares = (np.append(values, np.nan) for values in (rr_intervals(beats), relative_intervals(beats)))
     alike = np.r_[False, beats.labels[1:] == beats.labels[:-1], False] & ~np.isnan(rr_s)
-    in_af = in_spans(beats.spans_of("af"), beats.samples)
+    in_af = beats.spans_of("af").holds(beats.samples)
     cards = []
     for group in groups:
         members = group.members
@@ -52,13 +54,13 @@ def describe_groups(beats: Beats, groups: Sequence[Group]) -> list[Card]:
     return cards
 
 
-def _examples(members: Ints) -> list[Example]:
+def _examples(members: Ints) -> list[BeatStrip]:
     """The typical beat, one from halfway down the ranking, and the last few."""
     typical, *others = members.tolist()
-    examples = [Example("Typical", typical, TYPICAL_S)]
+    examples = [BeatStrip("Typical", typical, TYPICAL_S)]
     if len(others) > LEAST_TYPICAL:
-        examples.append(Example("Less typical", others[(len(others) - LEAST_TYPICAL) // 2], EXAMPLE_S))
-    return examples + [Example("Least typical", beat, EXAMPLE_S) for beat in others[-LEAST_TYPICAL:]]
+        examples.append(BeatStrip("Less typical", others[(len(others) - LEAST_TYPICAL) // 2], EXAMPLE_S))
+    return examples + [BeatStrip("Least typical", beat, EXAMPLE_S) for beat in others[-LEAST_TYPICAL:]]
 
 
 def _timing(rr_s: Floats, shares: Floats, short: str, long: str) -> str:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from ecgsig.beats import Beats
-from ecgsig.report.palette import SPAN_NAMES
+from ecgsig.beats import LETHAL, SPAN_NAMES, Beats
 from ecgsig.report.rendering import duration
-from ecgsig.rhythm import RhythmSettings, find_episodes, heart_rates
+from ecgsig.rhythm import RhythmSettings, heart_rates
+from ecgsig.rhythm.episodes import episode_spans
+from ecgsig.spans import Span, Spans
 
 STRIP_S = 8.0
 MARGIN_S = 0.75  # The least that a strip shows before an event.
+ONSET_S = 2.0  # Shown before an event that is too long for its strip.
 LONGEST_SHOWN = 3  # Of the kinds that may be dangerous. Other kinds get one strip.
 
 EPISODE_NAMES = {
@@ -26,74 +27,61 @@ EPISODE_NAMES = {
     "s_bigeminy": "Supraventricular bigeminy",
     "s_trigeminy": "Supraventricular trigeminy",
 }
-KINDS = ("vf", "pause", "v_run", "af", *list(EPISODE_NAMES)[2:], "highest", "lowest", "unreadable")
-DANGEROUS = KINDS[:3]
-
-
-class Event(NamedTuple):
-    kind: str
-    title: str
-    detail: str
-    start_s: float
-    stop_s: float
-    size: float  # The largest of a kind are shown.
+TITLES = {**SPAN_NAMES, **EPISODE_NAMES, "highest": "Highest heart rate", "lowest": "Lowest heart rate"}
+DANGEROUS = (*LETHAL, "pause", "v_run")
+KINDS = (*DANGEROUS, "af", *list(EPISODE_NAMES)[2:], "highest", "lowest", "unreadable")
 
 
 @dataclass(frozen=True)
 class EventStrip:
-    """An event, how many there are of its kind, and the seconds of signal that show it."""
+    """A span in words, how many there are of its kind, and the seconds of signal that show it."""
 
-    event: Event
+    span: Span
+    title: str
+    detail: str
     total: int
     start_s: float
     length_s: float
 
 
 def notable_events(beats: Beats, settings: RhythmSettings) -> list[EventStrip]:
-    """The largest events of each kind, the gravest kinds first."""
-    events = [*_spans(beats), *_episodes(beats, settings), *_extreme_rates(beats, settings)]
+    """The largest spans and episodes of each kind, the gravest kinds first."""
+    events = Spans((*beats.spans, *episode_spans(beats, settings)))
+    rates = dict(_extreme_rates(beats, settings))
     strips = []
     for kind in KINDS:
-        alike = sorted((event for event in events if event.kind == kind), key=lambda event: -event.size)
-        strips += [_frame(event, len(alike)) for event in alike[: LONGEST_SHOWN if kind in DANGEROUS else 1]]
+        alike = events.of_kind(kind)
+        for span, detail in _largest(alike, beats, LONGEST_SHOWN if kind in DANGEROUS else 1):
+            strips.append(_frame(span, detail, len(alike), beats.fs))
+        strips += [_frame(span, detail, 1, beats.fs) for span, detail in rates.items() if span.kind == kind]
     return strips
 
 
-def _frame(event: Event, total: int) -> EventStrip:
-    """Centre an event that fits on the strip; of a longer one, show the onset."""
-    event_s = event.stop_s - event.start_s
-    length_s = 2 * STRIP_S if event.kind in DANGEROUS and event_s > STRIP_S - 2 * MARGIN_S else STRIP_S
-    before_s = (length_s - event_s) / 2
-    return EventStrip(event, total, event.start_s - (before_s if before_s >= MARGIN_S else 2.0), length_s)
+def _largest(alike: Spans, beats: Beats, count: int) -> Iterator[tuple[Span, str]]:
+    """The longest spans of one kind, with their size in words. Runs go by their beats, then by their rate."""
+    seconds = np.maximum(np.diff(alike.bounds)[:, 0] - 1, 1) / beats.fs
+    held = np.diff(alike.index_bounds(beats.samples))[:, 0]
+    if alike and alike[0].kind.endswith(("run", "couplet", "vt")) and held.min() > 1:
+        for i in np.lexsort((seconds, -held))[:count]:
+            yield alike[i], f"{held[i]} beats at {60 * (held[i] - 1) / seconds[i]:.0f} bpm"
+    else:
+        yield from ((alike[i], duration(seconds[i])) for i in np.argsort(-seconds, kind="stable")[:count])
 
 
-def _spans(beats: Beats) -> Iterator[Event]:
-    for span in beats.spans:
-        start_s, stop_s = span.start / beats.fs, span.stop / beats.fs
-        length_s = stop_s - start_s
-        yield Event(span.kind, SPAN_NAMES[span.kind], duration(length_s), start_s, stop_s, length_s)
+def _frame(span: Span, detail: str, total: int, fs: float) -> EventStrip:
+    """Centre a span that fits on the strip; of a longer one, show the onset."""
+    span_s = (span.stop - span.start) / fs
+    length_s = 2 * STRIP_S if span.kind in DANGEROUS and span_s > STRIP_S - 2 * MARGIN_S else STRIP_S
+    before_s = (length_s - span_s) / 2
+    start_s = span.start / fs - (before_s if before_s >= MARGIN_S else ONSET_S)
+    return EventStrip(span, TITLES[span.kind], detail, total, start_s, length_s)
 
 
-def _episodes(beats: Beats, settings: RhythmSettings) -> Iterator[Event]:
-    times_s = beats.times_s
-    for episode in find_episodes(beats, settings):
-        size, detail = episode.duration_s, duration(episode.duration_s)
-        if episode.kind.endswith(("run", "couplet")):
-            count = episode.last - episode.first + 1
-            rate = 60 * (count - 1) / max(episode.duration_s, 1 / beats.fs)
-            size, detail = (
-                count + rate / (rate + 1),
-                f"{count} beats at {rate:.0f} bpm",
-            )  # Longest, then fastest
-        start_s, stop_s = float(times_s[episode.first]), float(times_s[episode.last])
-        yield Event(episode.kind, EPISODE_NAMES[episode.kind], detail, start_s, stop_s, size)
-
-
-def _extreme_rates(beats: Beats, settings: RhythmSettings) -> Iterator[Event]:
+def _extreme_rates(beats: Beats, settings: RhythmSettings) -> Iterator[tuple[Span, str]]:
     window_s = settings.rate_window_s
     rates = heart_rates(beats, window_s=window_s)
     if np.isnan(rates).all():
         return
     for kind, first in (("highest", np.nanargmax(rates)), ("lowest", np.nanargmin(rates))):
-        start_s, detail = float(beats.times_s[first]), f"{rates[first]:.0f} bpm over {duration(window_s)}"
-        yield Event(kind, f"{kind.title()} heart rate", detail, start_s, start_s + window_s, 0)
+        start, detail = int(beats.samples[first]), f"{rates[first]:.0f} bpm over {duration(window_s)}"
+        yield Span(kind, start, start + round(window_s * beats.fs)), detail

@@ -26,6 +26,7 @@ from ecgsig.review.corrections import DECISIONS, TOLERANCE_S, Corrections
 from ecgsig.review.groups import group_beats
 from ecgsig.rhythm import RhythmSettings, rr_intervals, summarise
 from ecgsig.rhythm.settings import DEFAULTS
+from ecgsig.spans import Spans
 
 VIEWER_S = 14.0
 STOPS = 200  # Evenly spread places at which a long recording's page can show the signal.
@@ -72,7 +73,7 @@ def write_page(
         "fs": beats.fs,
         "length": beats.length,
         "looks": [{"label": label, **CLASS_LOOKS[label]._asdict()} for label in DECISIONS],
-        "spans": [[span.kind, int(span.start), int(span.stop)] for span in beats.spans],
+        "spans": [[span.kind, int(span.start), int(span.stop)] for span in corrected.spans],
         "spanColours": SPAN_COLOURS,
         "beats": _beat_columns(beats, applied, cards),
         "overlays": [card.overlaid for card in cards],
@@ -114,17 +115,18 @@ def _stops(beats: Beats) -> list[int]:
 
 def _spans_shown(
     beats: Beats, cards: Sequence[Card], events: Sequence[EventStrip], stops: Sequence[int]
-) -> list[tuple[float, float]]:
-    """The seconds that the page draws."""
+) -> Spans:
+    """The time that the page draws."""
     times_s = beats.times_s
     centred = [
         *((example.beat, example.length_s) for card in cards for example in card.examples),
         *((beat, OVERLAY_S) for card in cards for beat in card.overlaid),
         *((beat, VIEWER_S) for beat in stops),
     ]
-    return [(strip.start_s, strip.start_s + strip.length_s) for strip in events] + [
+    bounds_s = [(strip.start_s, strip.start_s + strip.length_s) for strip in events] + [
         (times_s[beat] - length_s / 2, times_s[beat] + length_s / 2) for beat, length_s in centred
     ]
+    return Spans.from_bounds("shown", np.rint(np.multiply(bounds_s, beats.fs)))
 
 
 def _beat_columns(beats: Beats, applied: Labels, cards: Sequence[Card]) -> dict[str, str]:

@@ -19,9 +19,10 @@ CLASS_LOOKS = {
     "X": Look("Not a beat", "#1c2530", "x"),
 }
 
-SPAN_NAMES = {
-    "vf": "Suspected ventricular flutter or fibrillation",
-    "af": "Suspected atrial fibrillation",
-    "unreadable": "Unreadable",
+SPAN_COLOURS = {
+    "vf": "#d1242f",
+    "asystole": "#6f3fc4",
+    "vt": "#f0640f",
+    "af": "#d99a00",
+    "unreadable": "#6b7480",
 }
-SPAN_COLOURS = {"vf": "#d1242f", "af": "#d99a00", "unreadable": "#6b7480"}

@@ -12,7 +12,8 @@ from markupsafe import Markup
 
 import ecgsig
 from ecgsig import io
-from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS, SPAN_NAMES
+from ecgsig.beats import LETHAL, SPAN_NAMES
+from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
 
 MISSING = "\N{EN DASH}"
 
@@ -69,6 +70,7 @@ def _environment() -> jinja2.Environment:
         inline=_inline,
         version=ecgsig.__version__,
         looks=CLASS_LOOKS,
+        lethal=LETHAL,
         span_names=SPAN_NAMES,
         span_colours=SPAN_COLOURS,
     )

@@ -1,13 +1,13 @@
 """The part of a recording's signal that a page carries, thinned and rounded to what a screen can show."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.record import Record
+from ecgsig.spans import Spans
 
 MAX_RATE_HZ = 250  # More than two points for each pixel of a strip.
 BLOCK = 128  # Points that are kept or left out together.
@@ -30,12 +30,12 @@ class Waveform:
     whole: bool
 
 
-def excerpt(record: Record, spans_s: Sequence[tuple[float, float]]) -> Waveform:
-    """All of a short recording; of a long one, the ``(start, stop)`` spans."""
+def excerpt(record: Record, spans: Spans) -> Waveform:
+    """All of a short recording; of a long one, the `spans`."""
     stride = math.ceil(record.fs / MAX_RATE_HZ)
     total = math.ceil(record.length / (stride * BLOCK))
     whole = total <= MAX_WHOLE_BLOCKS
-    blocks = np.arange(total) if whole else _blocks_of(spans_s, record.fs / (stride * BLOCK), total)
+    blocks = np.arange(total) if whole else _blocks_of(spans, stride * BLOCK, total)
     signal = _read_blocks(record, blocks, stride)
     heights = [_usual_height(lead) for lead in signal]
     shown = [lead for lead, height in enumerate(heights) if height > 0][:MAX_LEADS] or [0]
@@ -43,12 +43,12 @@ def excerpt(record: Record, spans_s: Sequence[tuple[float, float]]) -> Waveform:
     return Waveform(tuple(record.leads[lead] for lead in shown), stride, blocks, points, whole)
 
 
-def _blocks_of(spans_s: Sequence[tuple[float, float]], blocks_per_s: float, total: int) -> Ints:
+def _blocks_of(spans: Spans, size: int, total: int) -> Ints:
     chosen: set[int] = set()
-    for start_s, stop_s in spans_s:
+    for span in spans:
         # A strip that would pass an end of the recording is moved inside it.
-        count = math.ceil((stop_s - start_s) * blocks_per_s) + 1
-        first = max(0, min(math.floor(start_s * blocks_per_s), total - count - 1))
+        count = math.ceil((span.stop - span.start) / size) + 1
+        first = max(0, min(span.start // size, total - count - 1))
         chosen.update(range(first, min(total, first + count + 1)))
     return np.array(sorted(chosen), np.int64)
 

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig import io
-from ecgsig.arrays import Ints, Labels, Positions
+from ecgsig.arrays import Ints, Labels, Mask, Positions
 from ecgsig.beats import CLASSES, Beats
 from ecgsig.errors import InputError, ReadError
 from ecgsig.record import Record
+from ecgsig.rhythm.lethal import revised_spans
 
 FORMAT = "ecgsig-corrections"
 VERSION = 1
@@ -125,22 +126,22 @@ class Corrections:
     def apply(self, beats: Beats, record: Record) -> Beats:
         """The `beats` of `record` as decided: relabelled, marked as reviewed, and without false ones.
 
-        A decided beat that `beats` lacks is added. Corrections for another recording are refused.
+        A decided beat that `beats` lacks is added, and ``vt`` and ``asystole`` spans follow the decisions.
+        Corrections for another recording are refused.
         """
         self.check(record)
-        beats, decisions = self.align(beats)
-        kept, decided = decisions != NOT_A_BEAT, np.isin(decisions, CLASSES)
-        probabilities = beats.probabilities
+        aligned, decisions = self.align(beats)
+        decided, probabilities = np.isin(decisions, CLASSES), aligned.probabilities
         if probabilities is not None:
-            probabilities = np.where(decided[:, None], decisions[:, None] == np.array(CLASSES), probabilities)
+            probabilities = np.where(decided[:, None], _is_class(decisions), probabilities)
         corrected = replace(
-            beats,
-            labels=np.where(decided, decisions, beats.labels),
-            confidence=np.where(decided, 1.0, beats.confidence),
+            aligned,
+            labels=np.where(decided, decisions, aligned.labels),
+            confidence=np.where(decided, 1.0, aligned.confidence),
             probabilities=probabilities,
-            reviewed=decided if beats.reviewed is None else decided | beats.reviewed,
-        )
-        return _take(corrected, np.flatnonzero(kept))
+            reviewed=decided if aligned.reviewed is None else decided | aligned.reviewed,
+        )[decisions != NOT_A_BEAT]
+        return replace(corrected, spans=revised_spans(beats, corrected)) if len(self) else corrected
 
     def align(self, beats: Beats) -> tuple[Beats, Labels]:
         """`beats` with the decided beats that it lacks, and each one's decision or ``""``."""
@@ -149,14 +150,15 @@ class Corrections:
                 f"these beats are not from {self.record!r} ({self.length} samples at {self.fs:g} Hz); "
                 "pass the beats of the recording that was reviewed"
             )
-        own, theirs = self.pair(beats.samples)
-        decisions = np.full(len(beats), "", "U1")
-        decisions[theirs] = self.labels[own]
         missing = self.labels != NOT_A_BEAT
+        own, theirs = self.pair(beats.samples)
         missing[own] = False
-        grown = _append(beats, self.samples[missing], self.labels[missing])
-        order = np.argsort(grown.samples, kind="stable")
-        return _take(grown, order), np.concatenate([decisions, self.labels[missing]])[order]
+        decided, labels = np.append(beats.samples[theirs], self.samples[missing]), self.labels[missing]
+        if missing.any():
+            beats = beats.join(_added(beats, self.samples[missing], labels))
+        decisions = np.full(len(beats), "", "U1")
+        decisions[np.searchsorted(beats.samples, decided)] = np.append(self.labels[own], labels)
+        return beats, decisions
 
     def pair(self, samples: Positions) -> tuple[Ints, Ints]:
         """Indices of the decisions and rising `samples` that are each other's nearest, within 150 ms."""
@@ -172,32 +174,29 @@ def _nearest(rising: Positions, positions: Positions) -> Ints:
     return np.searchsorted((rising[:-1] + rising[1:]) / 2, positions)
 
 
-def _take(beats: Beats, indices: Ints) -> Beats:
-    if np.array_equal(indices, np.arange(len(beats))):  # Spares a copy of the traits.
-        return beats
-    arrays: dict[str, Any] = {
-        name: value[indices] for name, value in vars(beats).items() if isinstance(value, np.ndarray)
-    }
-    return replace(beats, **arrays)
+def _added(beats: Beats, samples: Positions, labels: Labels) -> Beats:
+    """Certain beats that `beats` lacks. Never measured, they get the median traits and the nearby quality."""
+    traits, quality = beats.traits, beats.quality
+    if traits is not None:
+        traits = np.tile(
+            np.median(traits, axis=0) if len(beats) else np.zeros(traits.shape[1]), (len(samples), 1)
+        )
+    if quality is not None:
+        quality = np.interp(samples, beats.samples, quality) if len(beats) else np.zeros(len(samples))
+    return replace(
+        beats,
+        samples=samples,
+        labels=labels,
+        confidence=np.ones(len(samples)),
+        probabilities=None if beats.probabilities is None else np.float32(1) * _is_class(labels),
+        traits=traits,
+        reviewed=None if beats.reviewed is None else np.ones(len(samples), bool),
+        quality=quality,
+    )
 
 
-def _append(beats: Beats, samples: Positions, labels: Labels) -> Beats:
-    """Add certain beats at the end. Their shape was never measured, so they get the median traits."""
-    if not len(samples):
-        return beats
-    added: dict[str, Any] = {
-        "samples": samples,
-        "labels": labels,
-        "confidence": np.ones(len(samples)),
-        "probabilities": labels[:, None] == np.array(CLASSES),
-        "reviewed": np.ones(len(samples), bool),
-    }
-    if beats.traits is not None:
-        middle = np.median(beats.traits, axis=0) if len(beats) else np.zeros(beats.traits.shape[1])
-        added["traits"] = np.tile(middle, (len(samples), 1))
-    present = {name: getattr(beats, name) for name in added if getattr(beats, name) is not None}
-    joined: dict[str, Any] = {name: np.concatenate([old, added[name]]) for name, old in present.items()}
-    return replace(beats, **joined)
+def _is_class(labels: Labels) -> Mask:
+    return labels[:, None] == np.array(CLASSES)
 
 
 def _number(text: str) -> float:

@@ -9,7 +9,7 @@ from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import CLASSES, Beats
 from ecgsig.errors import InputError
 from ecgsig.review.clustering import divide
-from ecgsig.rhythm import in_spans, relative_intervals, rr_intervals
+from ecgsig.rhythm import relative_intervals, rr_intervals
 
 GROUPS = 12  # For a recording of up to an hour.
 GROUPS_PER_DOUBLING = 6
@@ -95,7 +95,7 @@ def _coordinates(beats: Beats) -> Floats:
         *(NEIGHBOURS_SCALE * _smoothed(column) for column in ectopic),
         PREMATURITY_SCALE * _log_ratio(relative_intervals(beats)),
         INTERVAL_SCALE * _log_ratio(rr_s / usual_s),
-        in_spans(beats.spans_of("af"), beats.samples),
+        beats.spans_of("af").holds(beats.samples),
         *([] if beats.traits is None else [beats.traits]),
     ]
     return np.column_stack([column.astype(np.float32, copy=False) for column in columns])

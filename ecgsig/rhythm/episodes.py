@@ -4,22 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Ints, Mask
+from ecgsig.arrays import Ints, Mask
 from ecgsig.beats import Beats
 from ecgsig.rhythm.intervals import rr_intervals
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
+from ecgsig.spans import Span, Spans
 
 PERIODS = {"bigeminy": 2, "trigeminy": 3}  # Beats from one ectopic beat to the next.
 
 
 @dataclass(frozen=True)
-class Episode:
-    """Beats ``first..last``, as indices into the `Beats`, and the seconds between those two.
+class Episode(Span):
+    """A `Span` from the beat ``first`` to the beat ``last``, which are indices into the `Beats`.
 
     ``kind`` is ``pause``, or ``v_`` or ``s_`` and then ``couplet``, ``run``, ``bigeminy`` or ``trigeminy``.
     """
 
-    kind: str
     first: int
     last: int
     duration_s: float
@@ -27,17 +27,16 @@ class Episode:
 
 def find_episodes(beats: Beats, settings: RhythmSettings = DEFAULTS) -> list[Episode]:
     """Every episode, in time order."""
-    times_s = beats.times_s
-    episodes = [
-        Episode(kind, first, last, float(times_s[last] - times_s[first]))
-        for kind, bounds in episode_bounds(beats, rr_intervals(beats), settings).items()
-        for first, last in bounds.tolist()
+    spans = episode_spans(beats, settings)
+    return [
+        Episode(span.kind, span.start, span.stop, first, stop - 1, (span.stop - 1 - span.start) / beats.fs)
+        for span, (first, stop) in zip(spans, spans.index_bounds(beats.samples).tolist(), strict=True)
     ]
-    return sorted(episodes, key=lambda episode: episode.first)
 
 
-def episode_bounds(beats: Beats, rr_s: Floats, settings: RhythmSettings) -> dict[str, Ints]:
-    """For each kind, the ``(episodes, 2)`` indices of the first and the last beat."""
+def episode_spans(beats: Beats, settings: RhythmSettings) -> Spans:
+    """Every episode, as a span that just holds its first and last beat."""
+    rr_s = rr_intervals(beats)
     pause_ends = np.flatnonzero(rr_s > settings.pause_s)
     bounds: dict[str, Ints] = {"pause": np.column_stack([pause_ends - 1, pause_ends])}
     stretch = np.cumsum(np.isnan(rr_s))
@@ -54,7 +53,9 @@ def episode_bounds(beats: Beats, rr_s: Floats, settings: RhythmSettings) -> dict
             chains = _chains(bursts[:, 0], stretch, period=period, eligible=counted & (sizes == 1))
             ectopic_beats = (chains[:, 1] - chains[:, 0]) // period + 1
             bounds[f"{prefix}_{name}"] = chains[ectopic_beats >= settings.pattern_beats]
-    return bounds
+    return Spans(
+        Span(kind, start, last + 1) for kind in bounds for start, last in beats.samples[bounds[kind]].tolist()
+    )
 
 
 def _chains(indices: Ints, stretch: Ints, *, period: int, eligible: Mask | None = None) -> Ints:

@@ -1,24 +1,14 @@
 """RR intervals and heart rates, never measured across a stretch whose beats are unknown."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ecgsig.arrays import Floats, Mask, Positions
-from ecgsig.beats import Beats, Span
+from ecgsig.arrays import Floats
+from ecgsig.beats import OBSCURED, Beats
 from ecgsig.rhythm.settings import DEFAULTS
 
 MIN_COVERAGE = 0.5  # A window that is mostly unreadable gives no rate: a few beats would set the extreme.
 NEIGHBOURS = 8  # Intervals on each side that set the local rhythm: a few breaths.
-
-
-def in_spans(spans: Sequence[Span], first: Positions, last: Positions | None = None) -> Mask:
-    """Whether each position, or any sample of each range ``first..last``, lies in a span."""
-    edges = np.array([(span.start, span.stop) for span in spans if span.start < span.stop], np.int64)
-    starts, stops = np.sort(edges.reshape(-1, 2), axis=0).T
-    opened = np.searchsorted(starts, first if last is None else last, side="right")
-    return opened > np.searchsorted(stops, first, side="right")
 
 
 def rr_intervals(beats: Beats) -> Floats:
@@ -27,7 +17,7 @@ def rr_intervals(beats: Beats) -> Floats:
     NaN for the first beat, and where an unreadable or ``vf`` span lies between the two.
     """
     before, after = beats.samples[:-1], beats.samples[1:]
-    broken = in_spans(beats.spans_of("unreadable", "vf"), before, after)
+    broken = beats.spans_of(*OBSCURED).holds(before, after)
     rr_s = np.full(len(beats), np.nan)
     rr_s[1:] = np.where(broken, np.nan, (after - before) / beats.fs)
     return rr_s

@@ -7,8 +7,8 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.beats import CLASSES, Beats, SpanKind
-from ecgsig.rhythm.episodes import PERIODS, episode_bounds
-from ecgsig.rhythm.intervals import heart_rates, in_spans, rr_intervals
+from ecgsig.rhythm.episodes import PERIODS, episode_spans
+from ecgsig.rhythm.intervals import heart_rates, rr_intervals
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 
 
@@ -65,7 +65,7 @@ def summarise(beats: Beats, settings: RhythmSettings = DEFAULTS) -> Summary:
         "duration_s": beats.length / beats.fs,
         **_counts(beats, settings),
         **_rates(beats, rr_s, settings),
-        **_episodes(beats, rr_s, settings),
+        **_episodes(beats, settings),
         **_variability(beats, rr_s),
         "unreadable_s": _seconds_in(beats, "unreadable"),
         "af_spans": len(beats.spans_of("af")),
@@ -104,23 +104,24 @@ def _rates(beats: Beats, rr_s: Floats, settings: RhythmSettings) -> dict[str, fl
     }
 
 
-def _episodes(beats: Beats, rr_s: Floats, settings: RhythmSettings) -> dict[str, float]:
-    bounds = episode_bounds(beats, rr_s, settings)
-    figures: dict[str, float] = {"pauses": len(bounds["pause"])}
+def _episodes(beats: Beats, settings: RhythmSettings) -> dict[str, float]:
+    episodes = episode_spans(beats, settings)
+    figures: dict[str, float] = {"pauses": len(episodes.of_kind("pause"))}
     for prefix in "vs":
-        runs = bounds[f"{prefix}_run"]
-        figures[f"{prefix}_couplets"] = len(bounds[f"{prefix}_couplet"])
+        runs = episodes.of_kind(f"{prefix}_run")
+        figures[f"{prefix}_couplets"] = len(episodes.of_kind(f"{prefix}_couplet"))
         figures[f"{prefix}_runs"] = len(runs)
-        figures[f"{prefix}_longest_run"] = int((np.diff(runs) + 1).max(initial=0))
+        figures[f"{prefix}_longest_run"] = int(np.diff(runs.index_bounds(beats.samples)).max(initial=0))
         for kind in (f"{prefix}_{pattern}" for pattern in PERIODS):
-            figures[f"{kind}_episodes"] = len(bounds[kind])
-            figures[f"{kind}_s"] = np.diff(beats.samples[bounds[kind]]).sum() / beats.fs
+            patterns = episodes.of_kind(kind)
+            figures[f"{kind}_episodes"] = len(patterns)
+            figures[f"{kind}_s"] = sum(span.stop - 1 - span.start for span in patterns) / beats.fs
     return figures
 
 
 def _variability(beats: Beats, rr_s: Floats) -> dict[str, float | None]:
     normal = beats.labels == "N"
-    in_af = in_spans(beats.spans_of("af"), beats.samples[:-1], beats.samples[1:])
+    in_af = beats.spans_of("af").holds(beats.samples[:-1], beats.samples[1:])
     nn_ms = np.where(normal[:-1] & normal[1:] & ~in_af, 1000 * rr_s[1:], np.nan)
     steps_ms = np.diff(nn_ms)  # NaN unless the two intervals share a beat
     nn_ms, steps_ms = nn_ms[~np.isnan(nn_ms)], steps_ms[~np.isnan(steps_ms)]
@@ -132,9 +133,4 @@ def _variability(beats: Beats, rr_s: Floats) -> dict[str, float | None]:
 
 def _seconds_in(beats: Beats, kind: SpanKind) -> float:
     """The time inside spans of one kind, counting an overlap once."""
-    total = reached = 0
-    for span in beats.spans_of(kind):
-        stop = min(span.stop, beats.length)
-        total += max(0, stop - max(span.start, reached))
-        reached = max(reached, stop)
-    return total / beats.fs
+    return beats.spans_of(kind).crop(0, beats.length).covered / beats.fs

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import wfdb
 
-from ecgsig.beats import Beats, Span
+from ecgsig.beats import SPAN_NAMES, Beats, Span
+from ecgsig.errors import InputError
 from ecgsig.io import Annotations, annotations_to_beats, read_annotations, write_annotations
 
 
@@ -46,3 +47,14 @@ def test_classes_follow_ec57_and_open_spans_run_to_the_end():
     beats = annotations_to_beats(annotations, fs=360, length=100)
     assert "".join(beats.labels) == "NNNNSSSSSSSVVVFQQQQ"
     assert beats.spans == (Span("unreadable", 46, 100), Span("vf", 48, 100))
+
+
+def test_every_kind_of_span_is_read_back_and_no_other_is_written(tmp_path):
+    spans = tuple(Span(kind, 1000 * i, 1000 * i + 500) for i, kind in enumerate(SPAN_NAMES))
+    write_annotations(tmp_path / "rec.ecgsig", beats_at([], "", spans))
+    assert (
+        annotations_to_beats(read_annotations(tmp_path / "rec", "ecgsig"), fs=360, length=9000).spans == spans
+    )
+    with pytest.raises(InputError, match="'flutter' cannot be written"):
+        write_annotations(tmp_path / "other.ecgsig", beats_at([], "", [Span("flutter", 0, 9)]))
+    assert not (tmp_path / "other.ecgsig").exists()

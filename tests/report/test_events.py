@@ -17,14 +17,16 @@ def rhythm(labels, rr_ms):
 def test_the_longest_pauses_and_the_fastest_couplet_are_shown_whole():
     beats = rhythm("NNNNNVVNVVN", [1000, 2500, 9000, 2100, 4000, 600, 500, 1000, 600, 400, 1000])
     strips = notable_events(beats, RhythmSettings())
-    assert [(strip.event.title, strip.event.detail, strip.total) for strip in strips] == [
+    assert [(strip.title, strip.detail, strip.total) for strip in strips] == [
         ("Pause", "9.0 s", 4),
         ("Pause", "4.0 s", 4),
         ("Pause", "2.5 s", 4),
         ("Ventricular couplet", "2 beats at 150 bpm", 2),
     ]
     for strip in strips:
-        assert strip.start_s < strip.event.start_s < strip.event.stop_s < strip.start_s + strip.length_s
+        assert (
+            strip.start_s < strip.span.start / 1000 < strip.span.stop / 1000 < strip.start_s + strip.length_s
+        )
 
 
 def test_a_groups_rhythm_context():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecgsig.beats import Beats
+from ecgsig.beats import Beats, Span
 from ecgsig.errors import InputError, ReadError
 from ecgsig.record import Record
 from ecgsig.review import corrections as module
@@ -61,6 +61,33 @@ def test_outlives_a_model_that_moves_misses_or_drops_beats(record, empty):
     assert corrected.reviewed.tolist() == [True, True, False, False]
     assert corrected.traits.shape == (4, 2)
     assert listed(corrections.apply(beats_at(), record)) == {300: "V", 900: "V"}
+
+
+def test_an_added_beat_has_the_quality_of_its_neighbours(record, empty):
+    beats = replace(beats_at(300, 900), quality=np.array([0.2, 0.6]))
+    assert empty.relabel([600], "V").apply(beats, record).quality == pytest.approx([0.2, 0.4, 0.6])
+
+
+def test_tachycardia_and_its_warning_follow_the_labels(record, empty):
+    made = empty.relabel([300, 450, 600], "V").apply(beats_at(100, 300, 450, 600), record)
+    assert made.spans == (Span("vt", 300, 601),) and "tachycardia" in made.warnings[0]
+    undone = empty.relabel([450], "N").apply(made, record)
+    assert (undone.spans, undone.warnings) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("sample", "label", "expected"),
+    [(1500, "N", []), (700, "V", [[701, 2400]]), (2400, "X", [[301, 3000]]), (3000, "S", [[301, 2400]])],
+)
+def test_asystole_follows_added_and_removed_beats(record, empty, sample, label, expected):
+    beats = replace(beats_at(300, 2400, 3000), spans=[Span("asystole", 301, 2400)])
+    assert empty.relabel([sample], label).apply(beats, record).spans.bounds.tolist() == expected
+
+
+def test_removing_false_beats_reveals_asystole_but_not_in_unreadable_time(record, empty):
+    beats = replace(beats_at(300, 900, 1500, 2100), spans=[Span("unreadable", 3000, 3600)])
+    corrected = empty.relabel([900, 1500, 2100], "X").apply(beats, record)
+    assert corrected.spans == (Span("asystole", 301, 3000), *beats.spans)
 
 
 def test_one_decision_changes_one_beat(record, empty):

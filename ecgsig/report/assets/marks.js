@@ -17,7 +17,13 @@ const SHAPES = {
   x: "M-1-.7L-.7-1 1 .7 .7 1ZM.7-1L1-.7-.7 1-1 .7Z",
 };
 
-const SPAN_NAMES = { af: "suspected AF", vf: "suspected VF", unreadable: "unreadable" };
+const SPAN_NAMES = {
+  af: "suspected AF",
+  vf: "suspected VF",
+  vt: "suspected VT",
+  asystole: "suspected asystole",
+  unreadable: "unreadable",
+};
 
 function legendEntry(shape, colour, text) {
   const entry = document.createElement("span");

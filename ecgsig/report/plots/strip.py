@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import AutoMinorLocator, MultipleLocator
 
-from ecgsig.beats import Beats
+from ecgsig.beats import SPAN_NAMES, Beats
 from ecgsig.record import Record
-from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS, SPAN_NAMES
+from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
 from ecgsig.report.plots.canvas import INK, axes_or_new, lead_index, sample_span
 
 MAX_GRID_S = 20  # On a longer strip, lines 0.2 s apart would run together.
@@ -81,11 +81,8 @@ def _labels(ax: Axes, beats: Beats, height: float) -> None:
 
 def _spans(ax: Axes, beats: Beats) -> None:
     left, right = ax.get_xlim()
-    for span in beats.spans:
-        start_s, stop_s = max(left, span.start / beats.fs), min(right, span.stop / beats.fs)
-        if start_s < stop_s:
-            ax.axvspan(start_s, stop_s, color=SPAN_COLOURS[span.kind], alpha=0.12, linewidth=0)
-            name = f" {SPAN_NAMES[span.kind]}"
-            ax.text(
-                start_s, 2 * ROW, name, fontsize="small", clip_on=True, transform=ax.get_xaxis_transform()
-            )
+    for span in beats.spans.crop(round(left * beats.fs), round(right * beats.fs)):
+        start_s, name = span.start / beats.fs, f" {SPAN_NAMES[span.kind]}"
+        ax.axvspan(start_s, span.stop / beats.fs, color=SPAN_COLOURS[span.kind], alpha=0.12, linewidth=0)
+        height = (3 if span.kind == "af" else 2) * ROW  # Other spans can lie inside atrial fibrillation.
+        ax.text(start_s, height, name, fontsize="small", clip_on=True, transform=ax.get_xaxis_transform())

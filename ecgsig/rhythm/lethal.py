@@ -1,0 +1,50 @@
+"""The lethal rhythms that follow from the beats: ventricular tachycardia and asystole."""
+
+import numpy as np
+
+from ecgsig.beats import OBSCURED, Beats
+from ecgsig.spans import Spans
+
+# The usual definition of ventricular tachycardia.
+VT_BEATS = 3
+VT_RATE_BPM = 100
+ASYSTOLE_S = 4.0  # As bedside monitors have it.
+
+
+def vt_spans(beats: Beats) -> Spans:
+    """Three or more V beats in a row at 100 a minute or more, from the first beat to the last.
+
+    The rate is that of each three beats, so a fast stretch of a slower run counts. No span crosses
+    unreadable time or ventricular fibrillation.
+    """
+    at, steps = np.flatnonzero(beats.labels == "V"), VT_BEATS - 1
+    in_a_row = at[steps:] - at[:-steps] == steps
+    first, last = beats.samples[at[:-steps][in_a_row]], beats.samples[at[steps:][in_a_row]]
+    fast = (last - first) * VT_RATE_BPM <= 60 * steps * beats.fs
+    counted = fast & ~beats.spans_of(*OBSCURED).holds(first, last)
+    return Spans.from_bounds("vt", np.column_stack([first, last + 1])[counted]).merged()
+
+
+def revised_spans(before: Beats, after: Beats) -> Spans:
+    """The spans of `before`, with ``vt`` and ``asystole`` as the corrected beats of `after` have them.
+
+    An added beat divides an asystole, and a removed one can lengthen or reveal one.
+    """
+    asystoles = before.spans_of("asystole")
+    held = np.diff(asystoles.index_bounds(after.samples))[:, 0]
+    divided = Spans(span for span, count in zip(asystoles, held, strict=True) if count)
+    removed = np.setdiff1d(before.samples, after.samples)
+    changed = divided | Spans.from_bounds("asystole", np.column_stack([removed, removed + 1]))
+    silences = (span for span in _silences(after) if changed.holds(span.start, span.stop - 1))
+    others = (span for span in before.spans if span.kind not in ("vt", "asystole"))
+    return Spans((*others, *vt_spans(after), *((asystoles - divided) | silences)))
+
+
+def _silences(beats: Beats) -> Spans:
+    """Every stretch of readable time that holds no beat for long enough to be asystole."""
+    shortest = ASYSTOLE_S * beats.fs
+    gaps = np.column_stack([np.append(0, beats.samples + 1), np.append(beats.samples, beats.length)])
+    readable = Spans.from_bounds("asystole", gaps[np.diff(gaps)[:, 0] >= shortest]) - beats.spans_of(
+        *OBSCURED
+    )
+    return Spans(span for span in readable if span.stop - span.start >= shortest)

@@ -1,0 +1,89 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ecgsig import Beats, Span, Spans
+from ecgsig.errors import InputError
+
+ARRAYS = ("samples", "labels", "confidence", "probabilities", "traits", "reviewed", "quality")
+
+
+@pytest.fixture
+def beats():
+    rng = np.random.default_rng(0)
+    return Beats(
+        100 * np.arange(1, 7),
+        np.array(list("NVNNVS")),
+        rng.random(6),
+        fs=100,
+        length=1000,
+        spans=(Span("unreadable", 700, 800), Span("af", 0, 450)),
+        probabilities=rng.random((6, 5)),
+        traits=rng.random((6, 2)),
+        reviewed=np.arange(6) == 1,
+        quality=rng.random(6),
+        notices=("Lead 2 is no ECG.",),
+    )
+
+
+def test_spans_are_always_spans(beats):
+    for each in (beats, pickle.loads(pickle.dumps(beats))):
+        assert isinstance(each.spans, Spans) and [span.kind for span in each.spans] == ["af", "unreadable"]
+
+
+@pytest.mark.parametrize("key", [slice(3), slice(1, None, 2), slice(0), [1, -1], [], np.arange(6) > 3, -1])
+def test_beats_are_chosen_as_from_an_array(beats, key):
+    chosen = beats[key]
+    for name in ARRAYS:
+        assert np.array_equal(
+            getattr(chosen, name), getattr(beats, name)[[-1] if isinstance(key, int) else key]
+        )
+    assert (chosen.spans, chosen.length, chosen.notices) == (beats.spans, beats.length, beats.notices)
+
+
+def test_a_choice_out_of_order_or_range_is_refused(beats):
+    with pytest.raises(InputError, match="time order"):
+        beats[::-1]
+    with pytest.raises(IndexError):
+        beats[6]
+
+
+def test_parts_join_into_the_whole(beats):
+    is_v = beats.labels == "V"
+    whole = beats[is_v].join(beats[:0], beats[~is_v])
+    assert all(np.array_equal(getattr(whole, name), getattr(beats, name)) for name in ARRAYS)
+    assert (whole.spans, whole.notices) == (beats.spans, beats.notices)
+
+
+def test_joining_keeps_what_every_beat_has(beats):
+    joined = beats.join(Beats(np.array([50]), np.array(["Q"]), np.ones(1), 100, 1000))
+    assert ("".join(joined.labels), joined.quality, joined.traits) == ("QNVNNVS", None, None)
+    assert np.flatnonzero(joined.reviewed).tolist() == [2]
+    with pytest.raises(InputError, match="one recording"):
+        beats.join(replace(beats, fs=200))
+
+
+def test_it_prints_in_one_line(beats):
+    assert repr(beats) == "<Beats: 6 (N 3, S 1, V 2) in 10 s at 100 Hz; spans: af 1, unreadable 1>"
+    assert repr(replace(beats[:0], spans=())) == "<Beats: 0 in 10 s at 100 Hz>"
+
+
+def test_warnings_come_gravest_first(beats):
+    assert beats.warnings == beats.notices
+    spans = [
+        ("vt", 0, 50),
+        ("vt", 60, 100),
+        ("asystole", 100, 200),
+        ("vf", 200, 400),
+        ("unreadable", 400, 1000),
+    ]
+    assert replace(beats[:0], spans=[Span(*span) for span in spans]).warnings == (
+        "Suspected ventricular flutter or fibrillation for 2.0 s.",
+        "Suspected asystole for 1.0 s.",
+        "Suspected ventricular tachycardia for 0.9 s in 2 episodes.",
+        "No beats were found.",
+        "Most of the recording is unreadable (60%).",
+        "Lead 2 is no ECG.",
+    )
