@@ -50,7 +50,7 @@ class Spans(tuple[Span, ...]):
     @property
     def covered(self) -> int:
         """The number of samples that lie in some span."""
-        return int(np.diff(self.renamed("").merged().bounds).sum())
+        return sum(x.stop - x.start for x in self.renamed("").merged()) if self else 0
 
     def of_kind(self, *kinds: str) -> "Spans":
         return Spans(x for x in self if x.kind in kinds)

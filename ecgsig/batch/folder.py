@@ -11,9 +11,8 @@ from ecgsig import io
 from ecgsig.batch.files import KEPT_CORRECTIONS, OUTPUTS, PAGE, FileSet, Writer
 from ecgsig.batch.manifest import MANIFEST, Manifest
 from ecgsig.batch.result import Result
-from ecgsig.batch.tables import FIGURES, write_summary
+from ecgsig.batch.tables import summary_of, write_summary
 from ecgsig.errors import InputError
-from ecgsig.rhythm import Summary
 
 SUMMARY = "summary.csv"
 INDEX = "index.html"
@@ -83,8 +82,7 @@ def _write_index(path: Path, results: Sequence[Result]) -> None:
     from ecgsig.report import IndexRow, write_index
 
     def row(result: Result) -> IndexRow:
-        figures: dict = {name: result.figures.get(name) for name in FIGURES}
-        summary = Summary(**figures) if result.status == "ok" else None
+        summary = summary_of(result) if result.status == "ok" else None
         page = path.parent / (result.record + PAGE) if PAGE in result.outputs else None
         return IndexRow(result.record, result.status, summary, result.reason, page)
 

@@ -116,7 +116,7 @@ class Manifest:
 
 
 def _result_line(result: Result) -> dict[str, Any]:
-    return {"kind": "result", **vars(result)}
+    return {"kind": "result", **{key: x for key, x in vars(result).items() if x or key != "warnings"}}
 
 
 def _model_line(digest: str, training_records: Mapping[str, str]) -> dict[str, Any]:
@@ -134,8 +134,10 @@ def _checked(result: Result) -> Result:
         or any(
             type(value) is not type(vars(_BLANK)[key]) for key, value in vars(result).items() if key != "fs"
         )
-        or not all(number is None or isinstance(number, int | float) for number in numbers)
-        or not all(isinstance(lead, str) for lead in result.leads)
+        or not all(
+            number is None or (isinstance(number, int | float) and abs(number) < 1e300) for number in numbers
+        )
+        or not all(isinstance(text, str) for text in (*result.leads, *result.warnings))
         or any("/" in suffix or "\\" in suffix for suffix in result.outputs)
     ):
         raise ValueError("not a result")

@@ -27,7 +27,9 @@ class Result:
     outputs
         The SHA-256 of each file written, by what follows `record` in its name.
     figures
-        The fields of `ecgsig.rhythm.Summary`.
+        The numbers of `ecgsig.rhythm.Summary`.
+    warnings
+        Those of the `ecgsig.Beats`, the gravest first.
     """
 
     record: str
@@ -42,3 +44,4 @@ class Result:
     fs: float | None = None
     outputs: dict[str, str] = field(default_factory=dict)
     figures: dict[str, float | None] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)

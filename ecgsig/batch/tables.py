@@ -12,8 +12,11 @@ from ecgsig.batch.result import Result
 from ecgsig.beats import Beats
 from ecgsig.rhythm import Summary
 
-FIGURES = tuple(field.name for field in fields(Summary))
-SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *FIGURES)
+_SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
+FIGURES = frozenset(_SUMMARY_FIELDS) - {"warnings"}
+SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *_SUMMARY_FIELDS)
+BETWEEN_WARNINGS = " | "
+OUTDATED = "This result lacks figures and warnings that ecgsig now gives; label the recording again."
 
 _ROWS_AT_ONCE = 20_000  # Bounds the memory that a record of a million beats needs.
 
@@ -30,10 +33,23 @@ def write_beats(path: Path, beats: Beats) -> None:
             file.write((row * len(block[0]) % cells).replace("nan", ""))
 
 
+def has_every_figure(result: Result) -> bool:
+    """False for the result of a release that looked for less."""
+    return result.figures.keys() >= FIGURES
+
+
+def summary_of(result: Result) -> Summary:
+    """The stored figures, ``None`` where there is none. A record that was not fully examined says so."""
+    figures: dict[str, Any] = {name: result.figures.get(name) for name in FIGURES}
+    outdated = [OUTDATED] if result.status == "ok" and not has_every_figure(result) else []
+    return Summary(**figures, warnings=(*result.warnings, *outdated))
+
+
 def summary_row(result: Result) -> list[Any]:
     """The values of `SUMMARY_COLUMNS`, ``None`` where there is none."""
-    described = [result.record, result.status, result.reason, ",".join(result.leads), result.fs]
-    return [*described, *map(result.figures.get, FIGURES)]
+    summary = summary_of(result)
+    cells = vars(summary) | {"warnings": BETWEEN_WARNINGS.join(summary.warnings)}
+    return [result.record, result.status, result.reason, ",".join(result.leads), result.fs, *cells.values()]
 
 
 def write_summary(path: Path, results: Iterable[Result]) -> None:

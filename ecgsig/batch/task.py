@@ -13,7 +13,7 @@ from ecgsig.arrays import Floats, Positions
 from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, KEPT_CORRECTIONS, PAGE, FileSet, Writer
 from ecgsig.batch.folder import INDEX
 from ecgsig.batch.result import Result, Status
-from ecgsig.batch.tables import write_beats
+from ecgsig.batch.tables import has_every_figure, write_beats
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
@@ -136,9 +136,10 @@ def _label(task: Task, watch: Watcher) -> Outcome:
             path, record, automatic, corrections=corrections, name=task.name, index=index
         )
     figures = dict(vars(rhythm.summarise(beats)))
+    warnings = list(figures.pop("warnings"))
     notes: list[str] = []
     outputs = files.replace(writers, notes.append)
-    return Outcome(replace(result, outputs=outputs, figures=figures), notes=tuple(notes))
+    return Outcome(replace(result, outputs=outputs, figures=figures, warnings=warnings), notes=tuple(notes))
 
 
 def _provenance(
@@ -168,7 +169,7 @@ def _already_done(task: Task, wanted: Result) -> Result | None:
     if task.previous is None or (task.options.report and PAGE not in task.previous.outputs):
         return None
     previous = replace(task.previous, origin=task.origin)  # The input may have moved.
-    same = replace(previous, outputs={}, figures={}) == wanted
+    same = replace(previous, outputs={}, figures={}, warnings=[]) == wanted and has_every_figure(previous)
     return previous if same and task.files.is_intact() else None
 
 

@@ -68,10 +68,14 @@ def run_with_progress(paths: list[Path], output: Path, **options: Any) -> "Run":
         from ecgsig.batch import label_folder
 
         with announce_compiling(), progress("Labelling") as advance:
-            return label_folder(paths, output, progress=advance, notify=say, **options)
+            run = label_folder(paths, output, progress=advance, notify=say, **options)
     except KeyboardInterrupt:
         say("Interrupted. Run the same command again to finish.")
         raise typer.Exit(INTERRUPTED) from None
+    for result in run.results:
+        if result.warnings:
+            say(f"warning: {result.record}: {' '.join(result.warnings)}")
+    return run
 
 
 def _print_totals(run: "Run", *, report: bool) -> None:
@@ -87,6 +91,8 @@ def _print_totals(run: "Run", *, report: bool) -> None:
     if done:
         by_class = ", ".join(f"{name} {total(f'{name.lower()}_beats')}" for name in CLASSES)
         print(f"Beats:   {total('beats')} ({by_class})")
+    if warned := sum(bool(result.warnings) for result in run.results):
+        print(f"Warned:  {warned:,} of the records")
     print(f"Summary: {run.output / SUMMARY}")
     if report:
         print(f"Report:  {run.output / INDEX}")

@@ -1,16 +1,17 @@
 """Convert between WFDB annotations and labelled beats."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from ecgsig.beats import Beats
+from ecgsig.arrays import Mask, Positions
+from ecgsig.beats import LETHAL, OBSCURED, Beats
 from ecgsig.errors import InputError
 from ecgsig.io.output import atomic
 from ecgsig.io.wfdb.annotation_file import Annotations, encode
-from ecgsig.spans import Span, Spans
+from ecgsig.spans import Spans
 
 _MEMBERS = {"N": "NLRB", "S": "AaJSejn", "V": "VrE", "F": "F", "Q": "Q/f?"}
 BEAT_CLASSES: Mapping[str, str] = {symbol: label for label, symbols in _MEMBERS.items() for symbol in symbols}
@@ -24,31 +25,51 @@ class Notation(NamedTuple):
 
     Attributes
     ----------
+    written
+        The note of the rhythm mark at its start. A kind with brackets gets one only to end another rhythm.
+    notes
+        The notes that are read as its start.
     brackets
         The symbol and subtype at its first sample, and those at its last.
-    notes
-        The notes of the rhythm marks that begin it. The first is the one written.
     """
 
-    brackets: tuple[tuple[str, int], ...] = ()
+    written: str
     notes: tuple[str, ...] = ()
+    brackets: tuple[tuple[str, int], ...] = ()
 
 
 NOTATIONS: Mapping[str, Notation] = {
-    "unreadable": Notation(brackets=(("~", -1), ("~", 0))),
-    "vf": Notation(brackets=(("[", 0), ("]", 0))),
-    "af": Notation(notes=("(AFIB",)),
-    "vt": Notation(notes=("(VT",)),
-    "asystole": Notation(notes=("(ASYS",)),
+    "unreadable": Notation("(NOISE", brackets=(("~", -1), ("~", 0))),
+    "vf": Notation("(VF", ("(VF", "(VFIB", "(VFL"), brackets=(("[", 0), ("]", 0))),
+    "asystole": Notation("(ASYS", ("(ASYS",)),
+    "vt": Notation("(VT", ("(VT",)),
+    "af": Notation("(AFIB", ("(AFIB",)),
 }
+"""A file states one rhythm at a time, so where spans without brackets overlap, the earlier kind here wins."""
+
+SINUS_NOTE, VENTRICULAR_NOTE = "(N", "(IVR"
+
+
+class _Mark(NamedTuple):
+    sample: int
+    order: int  # Among the annotations at that sample. A beat's is 0.
+    symbol: str
+    subtype: int = 0
+    note: str = ""
 
 
 def annotations_to_beats(
-    annotations: Annotations, *, fs: float, length: int, classes: Mapping[str, str] = BEAT_CLASSES
+    annotations: Annotations,
+    *,
+    fs: float,
+    length: int,
+    classes: Mapping[str, str] = BEAT_CLASSES,
+    rhythms: bool = True,
 ) -> Beats:
     """The beats and spans that annotations mark, on a record of ``length`` samples at ``fs`` hertz.
 
-    Every beat is kept, even inside a span or past the end. A span left open runs to the end.
+    Every beat is kept, even inside a span or past the end. A span left open runs to the end. Without
+    ``rhythms``, only brackets make spans, as when EC57 counts beats.
     """
     annotations = annotations.at_rate(fs)
     samples, symbols = annotations.samples, annotations.symbols
@@ -56,13 +77,22 @@ def annotations_to_beats(
     labels = np.array([classes.get(symbol, "") for symbol in distinct], "U1")[inverse]
     is_beat = labels != ""
 
-    spans = Spans(span for kind in NOTATIONS for span in _read_spans(kind, annotations, length))
+    spans = Spans()
+    for kind in NOTATIONS:
+        bracketed = _bracketed(kind, annotations, length)
+        # Where a file marks one episode both ways, the brackets are its bounds.
+        noted = _noted(kind, annotations, length) if rhythms else ()
+        spans = Spans((*spans, *bracketed, *(x for x in noted if not bracketed.holds(x.start, x.stop - 1))))
     return Beats(samples[is_beat], labels[is_beat], np.ones(is_beat.sum()), fs, length, spans)
 
 
 def write_annotations(path: str | os.PathLike[str], beats: Beats) -> None:
     """Write beats and their spans to the WFDB annotation file ``path``, whole or not at all."""
-    marks = [mark for span in beats.spans for mark in _marks(span, beats.length)]
+    if unknown := {span.kind for span in beats.spans} - NOTATIONS.keys():
+        raise InputError(
+            f"{path}: a span of kind {min(unknown)!r} cannot be written; use {', '.join(NOTATIONS)}"
+        )
+    marks = [*_brackets(beats), *(_Mark(sample, -2, "+", note=note) for sample, note in _rhythms(beats))]
     blank = np.zeros(len(beats), np.int64)
     columns = [beats.samples, blank, beats.labels, blank, np.full(len(beats), "", object)]
     if marks:
@@ -74,29 +104,57 @@ def write_annotations(path: str | os.PathLike[str], beats: Beats) -> None:
         partial.write_bytes(data)
 
 
-def _read_spans(kind: str, annotations: Annotations, length: int) -> Spans:
-    brackets, notes = NOTATIONS[kind]
-    if brackets:
-        (opening, subtype), (closing, _) = brackets
-        at = np.flatnonzero(np.isin(annotations.symbols, [opening, closing]))
-        bits = subtype & UNREADABLE_BITS
-        opens = (annotations.symbols[at] == opening) & (annotations.subtypes[at] & bits == bits)
-        edges = annotations.samples[at] + ~opens  # A closing bracket is the last sample of its span.
-    else:
-        at = np.flatnonzero(annotations.symbols == "+")
-        at = at[[note.startswith("(") for note in annotations.notes[at]]]
-        opens = np.array([note.strip() in notes for note in annotations.notes[at]], bool)
-        edges = annotations.samples[at]
+def _bracketed(kind: str, annotations: Annotations, length: int) -> Spans:
+    if not NOTATIONS[kind].brackets:
+        return Spans()
+    (opening, subtype), (closing, _) = NOTATIONS[kind].brackets
+    at, bits = np.isin(annotations.symbols, [opening, closing]), subtype & UNREADABLE_BITS
+    opens = (annotations.symbols[at] == opening) & (annotations.subtypes[at] & bits == bits)
+    return _between(kind, annotations.samples[at] + ~opens, opens, length)
+
+
+def _noted(kind: str, annotations: Annotations, length: int) -> Spans:
+    at = annotations.symbols == "+"
+    at[at] = [note.startswith("(") for note in annotations.notes[at]]
+    opens = np.array([note.strip() in NOTATIONS[kind].notes for note in annotations.notes[at]], bool)
+    return _between(kind, annotations.samples[at], opens, length)
+
+
+def _between(kind: str, edges: Positions, opens: Mask, length: int) -> Spans:
+    """From each edge that opens a span to the next that does not."""
     changes = np.append(edges[np.diff(opens, prepend=False)], length)
     return Spans.from_bounds(kind, changes[: len(changes) // 2 * 2]).crop(0, length)
 
 
-def _marks(span: Span, length: int) -> list[tuple[int, int, str, int, str]]:
-    """Each mark's sample, its order among those at that sample (a beat's is 0), symbol, subtype and note."""
-    if span.kind not in NOTATIONS:
-        raise InputError(f"a span of kind {span.kind!r} cannot be written; use {', '.join(NOTATIONS)}")
-    brackets, notes = NOTATIONS[span.kind]
-    if brackets:
-        return [(span.start, -1, *brackets[0], ""), (span.stop - 1, 1, *brackets[1], "")]
-    closing = [(span.stop, -3, "+", 0, "(N")] if span.stop < length else []
-    return [(span.start, -2, "+", 0, notes[0]), *closing]
+def _brackets(beats: Beats) -> Iterator[_Mark]:
+    for span in beats.spans.merged():
+        if brackets := NOTATIONS[span.kind].brackets:
+            yield from (_Mark(span.start, -1, *brackets[0]), _Mark(span.stop - 1, 1, *brackets[1]))
+
+
+def _rhythms(beats: Beats) -> Iterator[tuple[int, str]]:
+    """The sample and note of each rhythm mark. Unreadable time inside a rhythm does not interrupt it."""
+    stated, obscured = Spans(), beats.spans_of(*OBSCURED)
+    for kind in (kind for kind, notation in NOTATIONS.items() if not notation.brackets):
+        if spans := beats.spans.of_kind(kind):
+            stated = Spans((*stated, *(spans.merged() - (*stated, *beats.spans_of("vf")))))
+    any_beat, other_than_v = (
+        np.append(x, beats.length) for x in (beats.samples, beats.samples[beats.labels != "V"])
+    )
+    for span, until in zip(stated, [*stated.bounds[1:, 0], beats.length], strict=False):
+        yield span.start, NOTATIONS[span.kind].written
+        # What follows is called sinus rhythm only from where there are beats to show it.
+        at = min(span.stop, beats.length)
+        beat, other = (int(x[np.searchsorted(x, at)]) for x in (any_beat, other_than_v))
+        hiding = np.flatnonzero((obscured.bounds[:, 1] > at) & (obscured.bounds[:, 0] < min(beat, until)))
+        for gap in (obscured[i] for i in hiding):
+            if at < min(gap.stop, until):
+                yield at, NOTATIONS[gap.kind].written
+                at = gap.stop
+        if len(hiding) and beat >= until:
+            continue
+        if span.kind in LETHAL and beat < other and at < min(other, until):
+            yield at, VENTRICULAR_NOTE
+            at = other
+        if at < until:
+            yield at, SINUS_NOTE

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from ecgsig.beats import LETHAL, SPAN_NAMES, Beats
 from ecgsig.report.rendering import duration
-from ecgsig.rhythm import RhythmSettings, heart_rates
+from ecgsig.rhythm import RhythmSettings
 from ecgsig.rhythm.episodes import episode_spans
+from ecgsig.rhythm.intervals import extreme_rates
 from ecgsig.spans import Span, Spans
 
 STRIP_S = 8.0
@@ -29,6 +31,7 @@ EPISODE_NAMES = {
 }
 TITLES = {**SPAN_NAMES, **EPISODE_NAMES, "highest": "Highest heart rate", "lowest": "Lowest heart rate"}
 DANGEROUS = (*LETHAL, "pause", "v_run")
+SHOWN_AS = {"pause": "asystole", "v_run": "vt"}  # One event does not get a strip under both names.
 KINDS = (*DANGEROUS, "af", *list(EPISODE_NAMES)[2:], "highest", "lowest", "unreadable")
 
 
@@ -46,14 +49,17 @@ class EventStrip:
 
 def notable_events(beats: Beats, settings: RhythmSettings) -> list[EventStrip]:
     """The largest spans and episodes of each kind, the gravest kinds first."""
-    events = Spans((*beats.spans, *episode_spans(beats, settings)))
-    rates = dict(_extreme_rates(beats, settings))
-    strips = []
+    rates = extreme_rates(beats, window_s=settings.rate_window_s)
+    events = Spans((*beats.spans, *episode_spans(beats, settings), *rates))
+    strips: list[EventStrip] = []
     for kind in KINDS:
         alike = events.of_kind(kind)
-        for span, detail in _largest(alike, beats, LONGEST_SHOWN if kind in DANGEROUS else 1):
+        shown = Spans(strip.span for strip in strips if strip.span.kind == SHOWN_AS.get(kind))
+        fresh = Spans(compress(alike, ~shown.holds(alike.bounds[:, 0] + 1, alike.bounds[:, 1] - 2)))
+        for span, detail in _largest(fresh, beats, LONGEST_SHOWN if kind in DANGEROUS else 1):
+            if span in rates:
+                detail = f"{rates[span]:.0f} bpm over {detail}"
             strips.append(_frame(span, detail, len(alike), beats.fs))
-        strips += [_frame(span, detail, 1, beats.fs) for span, detail in rates.items() if span.kind == kind]
     return strips
 
 
@@ -75,13 +81,3 @@ def _frame(span: Span, detail: str, total: int, fs: float) -> EventStrip:
     before_s = (length_s - span_s) / 2
     start_s = span.start / fs - (before_s if before_s >= MARGIN_S else ONSET_S)
     return EventStrip(span, TITLES[span.kind], detail, total, start_s, length_s)
-
-
-def _extreme_rates(beats: Beats, settings: RhythmSettings) -> Iterator[tuple[Span, str]]:
-    window_s = settings.rate_window_s
-    rates = heart_rates(beats, window_s=window_s)
-    if np.isnan(rates).all():
-        return
-    for kind, first in (("highest", np.nanargmax(rates)), ("lowest", np.nanargmin(rates))):
-        start, detail = int(beats.samples[first]), f"{rates[first]:.0f} bpm over {duration(window_s)}"
-        yield Span(kind, start, start + round(window_s * beats.fs)), detail

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from ecgsig.beats import LETHAL
 from ecgsig.report.rendering import link, render
 from ecgsig.rhythm import Summary
 
@@ -29,11 +30,14 @@ def write_index(path: str | PathLike[str], rows: Iterable[IndexRow]) -> Path:
     return path
 
 
-def _urgency(row: IndexRow) -> tuple[int, float, str]:
-    """Failures, suspected ventricular fibrillation, then the most beats that are ectopic or in doubt."""
+def _urgency(row: IndexRow) -> tuple[int, list[float], str]:
+    """Failures, the gravest and longest lethal rhythms, other warnings, then ectopic and doubtful beats."""
     summary = row.summary
     if summary is None:
-        return (0 if row.status == "failed" else 4, 0, row.name)
-    shares = (summary.v_burden_pct, summary.s_burden_pct, summary.doubtful_pct)
-    rank = 1 if summary.vf_spans else 2 if not summary.beats else 3
-    return (rank, -sum(share or 0 for share in shares), row.name)
+        return (0 if row.status == "failed" else 2, [], row.name)
+    sizes = [
+        *(getattr(summary, f"{kind}_s") or 0 for kind in LETHAL),
+        bool(summary.warnings),
+        sum(share or 0 for share in (summary.v_burden_pct, summary.s_burden_pct, summary.doubtful_pct)),
+    ]
+    return (1, [-size for size in sizes], row.name)

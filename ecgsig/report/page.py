@@ -68,7 +68,7 @@ def write_page(
     cards = describe_groups(beats, group_beats(beats, groups))
     events = notable_events(corrected, settings)
     stops = _stops(beats)
-    signal = waveform.excerpt(record, _spans_shown(beats, cards, events, stops))
+    signal = waveform.excerpt(record, _spans_shown(beats, cards, events, stops), beats.samples)
     data = {
         "fs": beats.fs,
         "length": beats.length,

@@ -41,8 +41,10 @@ def clock(time_s: float) -> str:
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 
 
-def duration(time_s: float) -> str:
+def duration(time_s: float | None) -> str:
     """A length of time: ``2.4 s``, ``30 min 6 s`` or ``23 h 58 min``."""
+    if time_s is None:
+        return MISSING
     if time_s < 59.5:
         return f"{time_s:.1f} s" if 0 < time_s < 10 else f"{time_s:.0f} s"
     large, small, amount = ("min", "s", time_s) if time_s < 3599.5 else ("h", "min", time_s / 60)
@@ -71,6 +73,7 @@ def _environment() -> jinja2.Environment:
         version=ecgsig.__version__,
         looks=CLASS_LOOKS,
         lethal=LETHAL,
+        is_lethal=lambda warning: warning.startswith(tuple(SPAN_NAMES[kind] for kind in LETHAL)),
         span_names=SPAN_NAMES,
         span_colours=SPAN_COLOURS,
     )

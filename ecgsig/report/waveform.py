@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Ints
+from ecgsig.arrays import Floats, Ints, Mask, Positions
 from ecgsig.record import Record
 from ecgsig.spans import Spans
 
@@ -17,6 +17,8 @@ LIMIT = 32_767
 INVALID = -32_768
 READ_SAMPLES = 2**18
 MAX_LEADS = 2
+QRS_HALF_S = 0.05
+QRS_STEEPNESS = 1.5  # A lead of noise or of a pulse is about as steep at the beats as between them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +32,18 @@ class Waveform:
     whole: bool
 
 
-def excerpt(record: Record, spans: Spans) -> Waveform:
-    """All of a short recording; of a long one, the `spans`."""
+def excerpt(record: Record, spans: Spans, peaks: Positions) -> Waveform:
+    """All of a short recording; of a long one, the `spans`. Leads in which the `peaks` show come first."""
     stride = math.ceil(record.fs / MAX_RATE_HZ)
     total = math.ceil(record.length / (stride * BLOCK))
     whole = total <= MAX_WHOLE_BLOCKS
     blocks = np.arange(total) if whole else _blocks_of(spans, stride * BLOCK, total)
     signal = _read_blocks(record, blocks, stride)
     heights = [_usual_height(lead) for lead in signal]
-    shown = [lead for lead, height in enumerate(heights) if height > 0][:MAX_LEADS] or [0]
+    live = [lead for lead, height in enumerate(heights) if height > 0] or [0]
+    centres = stride * (BLOCK * blocks[:, None] + np.arange(BLOCK)).ravel()
+    first, stop = (np.searchsorted(peaks, centres + side * QRS_HALF_S * record.fs) for side in (-1, 1))
+    shown = sorted(live, key=lambda lead: not _shows_beats(signal[lead], stop > first))[:MAX_LEADS]
     points = np.array([_quantise(signal[lead], heights[lead]) for lead in shown])
     return Waveform(tuple(record.leads[lead] for lead in shown), stride, blocks, points, whole)
 
@@ -72,6 +77,11 @@ def _usual_height(lead: Floats) -> float:
     stretches = np.array_split(lead, max(1, len(lead) // (3 * BLOCK)))
     ranges = np.array([np.fmax.reduce(part) - np.fmin.reduce(part) for part in stretches if part.size])
     return float(np.median(ranges[ranges > 0])) if (ranges > 0).any() else 0.0
+
+
+def _shows_beats(lead: Floats, in_qrs: Mask) -> bool:
+    steps = np.nan_to_num(np.abs(np.diff(lead, prepend=lead[:1])))
+    return bool(in_qrs.any() and steps[in_qrs].mean() > QRS_STEEPNESS * steps.mean())
 
 
 def _quantise(lead: Floats, height: float) -> Ints:

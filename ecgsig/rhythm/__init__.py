@@ -1,7 +1,7 @@
 """From labelled beats to episodes and summary figures."""
 
 from ecgsig.rhythm.episodes import Episode, find_episodes
-from ecgsig.rhythm.intervals import heart_rates, relative_intervals, rr_intervals
+from ecgsig.rhythm.intervals import relative_intervals, rr_intervals
 from ecgsig.rhythm.lethal import vt_spans
 from ecgsig.rhythm.settings import RhythmSettings
 from ecgsig.rhythm.summary import Summary, summarise
@@ -11,7 +11,6 @@ __all__ = [
     "RhythmSettings",
     "Summary",
     "find_episodes",
-    "heart_rates",
     "relative_intervals",
     "rr_intervals",
     "summarise",

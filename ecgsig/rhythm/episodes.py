@@ -6,7 +6,7 @@ import numpy as np
 
 from ecgsig.arrays import Ints, Mask
 from ecgsig.beats import Beats
-from ecgsig.rhythm.intervals import rr_intervals
+from ecgsig.rhythm.intervals import open_asystoles, rr_intervals
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 from ecgsig.spans import Span, Spans
 
@@ -26,11 +26,12 @@ class Episode(Span):
 
 
 def find_episodes(beats: Beats, settings: RhythmSettings = DEFAULTS) -> list[Episode]:
-    """Every episode, in time order."""
+    """Every episode, in time order. An asystole that has no beat on either side is only in `Beats.spans`."""
     spans = episode_spans(beats, settings)
     return [
         Episode(span.kind, span.start, span.stop, first, stop - 1, (span.stop - 1 - span.start) / beats.fs)
         for span, (first, stop) in zip(spans, spans.index_bounds(beats.samples).tolist(), strict=True)
+        if first < stop
     ]
 
 
@@ -53,9 +54,11 @@ def episode_spans(beats: Beats, settings: RhythmSettings) -> Spans:
             chains = _chains(bursts[:, 0], stretch, period=period, eligible=counted & (sizes == 1))
             ectopic_beats = (chains[:, 1] - chains[:, 0]) // period + 1
             bounds[f"{prefix}_{name}"] = chains[ectopic_beats >= settings.pattern_beats]
-    return Spans(
-        Span(kind, start, last + 1) for kind in bounds for start, last in beats.samples[bounds[kind]].tolist()
-    )
+    spans = [Span(kind, a, b + 1) for kind in bounds for a, b in beats.samples[bounds[kind]].tolist()]
+    for span in open_asystoles(beats):
+        if span.stop - span.start > settings.pause_s * beats.fs:
+            spans.append(Span("pause", max(span.start - 1, 0), min(span.stop + 1, beats.length)))
+    return Spans(spans)
 
 
 def _chains(indices: Ints, stretch: Ints, *, period: int, eligible: Mask | None = None) -> Ints:

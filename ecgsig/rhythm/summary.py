@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.beats import CLASSES, Beats, SpanKind
+from ecgsig.beats import CLASSES, LETHAL, OBSCURED, Beats
 from ecgsig.rhythm.episodes import PERIODS, episode_spans
-from ecgsig.rhythm.intervals import heart_rates, rr_intervals
+from ecgsig.rhythm.intervals import extreme_rates, open_asystoles, rr_intervals
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 
 
@@ -56,6 +56,11 @@ class Summary:
     vf_s: float
     doubtful_pct: float | None
     reviewed_beats: int
+    warnings: tuple[str, ...] = ()
+    vt_spans: int = 0
+    vt_s: float = 0.0
+    asystole_spans: int = 0
+    asystole_s: float = 0.0
 
 
 def summarise(beats: Beats, settings: RhythmSettings = DEFAULTS) -> Summary:
@@ -67,11 +72,8 @@ def summarise(beats: Beats, settings: RhythmSettings = DEFAULTS) -> Summary:
         **_rates(beats, rr_s, settings),
         **_episodes(beats, settings),
         **_variability(beats, rr_s),
-        "unreadable_s": _seconds_in(beats, "unreadable"),
-        "af_spans": len(beats.spans_of("af")),
-        "af_s": _seconds_in(beats, "af"),
-        "vf_spans": len(beats.spans_of("vf")),
-        "vf_s": _seconds_in(beats, "vf"),
+        **_spans(beats),
+        "warnings": beats.warnings,
     }
     figures |= {name: round(float(value), 3) for name, value in figures.items() if isinstance(value, float)}
     return Summary(**figures)
@@ -94,13 +96,15 @@ def _counts(beats: Beats, settings: RhythmSettings) -> dict[str, float | None]:
 
 def _rates(beats: Beats, rr_s: Floats, settings: RhythmSettings) -> dict[str, float | None]:
     known_s = rr_s[rr_s > 0]
-    rates = heart_rates(beats, window_s=settings.rate_window_s)
-    rates = rates[~np.isnan(rates)]
+    intervals_s = np.append(known_s, np.diff(open_asystoles(beats).bounds) / beats.fs)
+    extremes = {
+        span.kind: rate for span, rate in extreme_rates(beats, window_s=settings.rate_window_s).items()
+    }
     return {
-        "hr_min_bpm": rates.min() if rates.size else None,
-        "hr_mean_bpm": 60 / known_s.mean() if known_s.size else None,
-        "hr_max_bpm": rates.max() if rates.size else None,
-        "longest_rr_s": known_s.max() if known_s.size else None,
+        "hr_min_bpm": extremes.get("lowest"),
+        "hr_mean_bpm": 60 * known_s.size / intervals_s.sum() if intervals_s.size else None,
+        "hr_max_bpm": extremes.get("highest"),
+        "longest_rr_s": intervals_s.max() if intervals_s.size else None,
     }
 
 
@@ -131,6 +135,12 @@ def _variability(beats: Beats, rr_s: Floats) -> dict[str, float | None]:
     }
 
 
-def _seconds_in(beats: Beats, kind: SpanKind) -> float:
-    """The time inside spans of one kind, counting an overlap once."""
-    return beats.spans_of(kind).crop(0, beats.length).covered / beats.fs
+def _spans(beats: Beats) -> dict[str, float]:
+    spans = beats.spans.crop(0, beats.length)
+    figures = {"unreadable_s": spans.of_kind("unreadable").covered / beats.fs}
+    for kind in ("af", *LETHAL):
+        alike = spans.of_kind(kind)
+        # An episode of atrial fibrillation goes on through time in which it cannot be seen.
+        seen = alike - spans.of_kind(*OBSCURED) if kind == "af" else alike
+        figures |= {f"{kind}_spans": len(alike), f"{kind}_s": seen.covered / beats.fs}
+    return figures

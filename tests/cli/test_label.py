@@ -1,6 +1,9 @@
+from dataclasses import replace
+
+import pandas as pd
 import pytest
 
-from ecgsig import SAMPLE
+from ecgsig import SAMPLE, Span, labelling
 from ecgsig.cli import main
 
 
@@ -16,6 +19,20 @@ def test_totals_go_to_standard_output(tmp_path, capsys):
     assert f"Records: 1 labelled, 0 skipped, 0 failed\nBeats:   {beats} (N " in capsys.readouterr().out
     assert label(SAMPLE, "-o", tmp_path) == 0
     assert "1 already up to date" in capsys.readouterr().out
+
+
+def test_warnings_are_printed_and_stored_and_survive_resuming(tmp_path, capsys, monkeypatch):
+    real, found = labelling.label, {"spans": [Span("vf", 0, 720)], "notices": ("V1 is no ECG.",)}
+    monkeypatch.setattr(
+        labelling, "label", lambda *given, **options: replace(real(*given, **options), **found)
+    )
+    warnings = ["Suspected ventricular flutter or fibrillation for 2.0 s.", "V1 is no ECG."]
+    for reused in (False, True):
+        assert label(SAMPLE, "-o", tmp_path) == 0
+        printed = capsys.readouterr()
+        assert ("up to date" in printed.out) == reused and "Warned:  1 of" in printed.out
+        assert f"warning: sample: {' '.join(warnings)}\n" in printed.err
+        assert pd.read_csv(tmp_path / "summary.csv")["warnings"][0].split(" | ") == warnings
 
 
 def test_a_missing_record_is_one_line_and_the_rest_are_labelled(tmp_path, capsys):

@@ -58,3 +58,48 @@ def test_every_kind_of_span_is_read_back_and_no_other_is_written(tmp_path):
     with pytest.raises(InputError, match="'flutter' cannot be written"):
         write_annotations(tmp_path / "other.ecgsig", beats_at([], "", [Span("flutter", 0, 9)]))
     assert not (tmp_path / "other.ecgsig").exists()
+
+
+def marked(tmp_path, beats):
+    """The rhythm marks as wfdb reads them, and the beats as ecgsig does."""
+    write_annotations(tmp_path / "rec.ecgsig", beats)
+    seen = wfdb.rdann(str(tmp_path / "rec"), "ecgsig")
+    again = annotations_to_beats(read_annotations(tmp_path / "rec", "ecgsig"), fs=360, length=9000)
+    return {int(at): note for at, note in zip(seen.sample, seen.aux_note, strict=True) if note}, again
+
+
+@pytest.mark.parametrize(
+    ("labels", "spans", "expected"),
+    [
+        ("NNNN", [("af", 0, 9000), ("unreadable", 3000, 4000)], {0: "(AFIB"}),
+        ("NNNN", [("af", 0, 3000), ("unreadable", 3000, 4000)], {0: "(AFIB", 3000: "(NOISE", 4000: "(N"}),
+        ("NN", [("af", 0, 2900), ("unreadable", 3000, 9000)], {0: "(AFIB", 2900: "(NOISE"}),
+        ("NNNN", [("af", 0, 1500), ("unreadable", 3000, 4000)], {0: "(AFIB", 1500: "(N"}),
+        ("NNNN", [("asystole", 2001, 5000)], {2001: "(ASYS", 5000: "(N"}),
+        ("VVVN", [("vt", 1000, 2001)], {1000: "(VT", 2001: "(IVR", 6000: "(N"}),
+        (
+            "VV",
+            [("vt", 1000, 2001), ("vf", 2100, 5000), ("asystole", 5000, 9000)],
+            {1000: "(VT", 2001: "(VF", 5000: "(ASYS"},
+        ),
+    ],
+)
+def test_sinus_rhythm_is_marked_only_where_beats_show_it(tmp_path, labels, spans, expected):
+    beats = beats_at([1000, 2000, 5000, 6000][: len(labels)], labels, [Span(*span) for span in spans])
+    marks, again = marked(tmp_path, beats)
+    assert (marks, again.spans) == (expected, beats.spans)
+
+
+def test_atrial_fibrillation_resumes_after_a_graver_rhythm(tmp_path):
+    spans = [Span("af", 0, 9000), Span("vt", 1000, 1401), Span("vf", 3000, 4000)]
+    marks, _ = marked(tmp_path, beats_at([1000, 1200, 1400, 2000, 5000], "VVVNN", spans))
+    assert marks == {0: "(AFIB", 1000: "(VT", 1401: "(AFIB", 3000: "(VF", 4000: "(AFIB"}
+
+
+def test_rhythm_notes_make_spans_but_brackets_bound_theirs():
+    notes = ["(VT", "(VFL", "(VFIB", "(ASYS", "(NOISE", "(VF", "", "", "(N"]
+    symbols = np.array(list("++++++[]+"))
+    annotations = Annotations(10 * np.arange(9), symbols, np.zeros(9, int), np.array(notes, object), 360)
+    expected = (Span("vt", 0, 10), Span("vf", 10, 30), Span("asystole", 30, 40), Span("vf", 60, 71))
+    assert annotations_to_beats(annotations, fs=360, length=100).spans == expected
+    assert annotations_to_beats(annotations, fs=360, length=100, rhythms=False).spans == expected[3:]

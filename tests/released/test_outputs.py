@@ -6,6 +6,7 @@ more. Nothing here depends on what the shipped model answers.
 """
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,7 @@ import pytest
 import ecgsig
 from ecgsig.batch import Manifest
 from ecgsig.batch.files import FileSet
+from ecgsig.batch.tables import OUTDATED
 
 HERE = Path(__file__).parent
 CORRECTIONS = HERE / "format-1.corrections.json"
@@ -73,3 +75,16 @@ def test_the_folder_resumes_with_its_decisions_and_takes_more(folders, tmp_path)
     assert_decided(pd.read_csv(out / "reviewed.beats.csv"), kept, CORRECTIONS)
     assert {path for path in files ^ set(out.rglob("*")) if path.suffix != ".lock"} == set()
     assert list(pd.read_csv(out / "summary.csv"))[: len(columns)] == columns
+
+
+def test_its_results_are_labelled_again_and_flagged_until_then(folders):
+    """Even if the model and the release number were the same: they were never searched for asystole."""
+    recordings, out = folders
+    manifest = Manifest(out)
+    same = {"model": ecgsig.load_model().digest, "release": ecgsig.__version__}
+    manifest.add_result(replace(manifest.results["ward/plain"], **same))
+    assert ecgsig.label_folder(recordings, out, records="plain").reused == 0
+    rows = pd.read_csv(out / "summary.csv", index_col="record")
+    assert rows["warnings"].eq(OUTDATED).tolist() == [False, True, False]
+    assert rows["asystole_s"].isna().tolist() == [True, True, False]
+    assert OUTDATED in (out / "index.html").read_text(encoding="utf-8")

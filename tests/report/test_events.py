@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from ecgsig import Beats
+from ecgsig import Beats, Span
 from ecgsig.report.cards import describe_groups
 from ecgsig.report.events import notable_events
 from ecgsig.report.rendering import clock, duration
 from ecgsig.review.groups import Group
-from ecgsig.rhythm import RhythmSettings
+from ecgsig.rhythm import RhythmSettings, vt_spans
 
 
 def rhythm(labels, rr_ms):
@@ -27,6 +29,17 @@ def test_the_longest_pauses_and_the_fastest_couplet_are_shown_whole():
         assert (
             strip.start_s < strip.span.start / 1000 < strip.span.stop / 1000 < strip.start_s + strip.length_s
         )
+
+
+def test_lethal_rhythms_come_first_and_once():
+    beats = rhythm("NVVVNNNVVVN", [1000, 400, 400, 400, 6000, 3000, 1000, 900, 900, 900, 1000])
+    beats = replace(beats, spans=[*vt_spans(beats), Span("asystole", 2201, 8200)])
+    assert [(strip.title, strip.detail) for strip in notable_events(beats, RhythmSettings())][:4] == [
+        ("Suspected asystole", "6.0 s"),
+        ("Suspected ventricular tachycardia", "3 beats at 150 bpm"),
+        ("Pause", "3.0 s"),
+        ("Ventricular run", "3 beats at 67 bpm"),
+    ]
 
 
 def test_a_groups_rhythm_context():

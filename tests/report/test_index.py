@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from ecgsig import Span
 from ecgsig.report import IndexRow, write_index, write_page
 from ecgsig.rhythm import summarise
 
@@ -7,7 +8,9 @@ AWKWARD = "<b>bé #1? 100%"
 
 
 def test_orders_sorts_and_links(tab, tmp_path, record, beats):
-    calm = replace(summarise(beats), v_burden_pct=0.0, s_burden_pct=0.0, doubtful_pct=0.0, vf_spans=0)
+    calm = replace(
+        summarise(replace(beats, spans=(), notices=())), v_burden_pct=0.0, s_burden_pct=0.0, doubtful_pct=0.0
+    )
     index = tmp_path / "index.html"
     page = write_page(tmp_path / "sub" / "bé #1 100%.html", record, beats, name=AWKWARD, index=index)
     rows = [
@@ -34,3 +37,23 @@ def test_orders_sorts_and_links(tab, tmp_path, record, beats):
     assert tab.locator("h1").text_content() == AWKWARD
     tab.get_by_role("link", name="All records").click()
     assert tab.locator("h1").text_content() == "6 records"
+
+
+def test_warnings_head_the_index_and_the_page(tab, tmp_path, record, beats):
+    calm = replace(beats, spans=(), notices=())
+    cases = {kind: replace(calm, spans=[Span(kind, 0, 1800)]) for kind in ("vt", "af", "asystole", "vf")}
+    cases["lead"] = replace(calm, notices=("<b>V1</b> is no ECG.",))
+    rows = [IndexRow(name, "ok", summarise(case)) for name, case in cases.items()]
+    tab.goto(write_index(tmp_path / "index.html", rows).as_uri())
+    assert tab.locator("tbody th").all_text_contents() == ["vf", "asystole", "vt", "lead", "af"]
+    assert tab.locator("td p").all_text_contents() == [
+        cases[x].warnings[0] for x in ("vf", "asystole", "vt", "lead")
+    ]
+    assert tab.locator(".banner").all_text_contents()[1] == "Suspected asystole in 1 record."
+
+    both = replace(cases["lead"], spans=[Span("asystole", 0, 1800), Span("vt", 1800, 3600)])
+    tab.goto(write_page(tmp_path / "page.html", record, both).as_uri())
+    banners = tab.locator("main > .banner").all_text_contents()
+    assert tuple(text.removesuffix(" See the strips.") for text in banners) == both.warnings
+    tab.locator("#legend").get_by_text("suspected asystole").wait_for()
+    assert tab.locator("#events .alarm").first.text_content() == "Suspected asystole"

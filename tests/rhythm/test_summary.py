@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import wfdb
 
-from ecgsig import io
-from ecgsig.rhythm import summarise
+from ecgsig import Span, io
+from ecgsig.rhythm import find_episodes, summarise
 
 
 def test_counts_and_burden(make_beats):
@@ -92,3 +92,37 @@ def test_flutter_in_record_207_is_no_pause(database):
     assert np.diff(beats.times_s).max() > 90
     assert summary.longest_rr_s < 3
     assert (summary.vf_spans, summary.vf_s) == (6, pytest.approx(143, abs=2))
+
+
+def with_asystole(make_beats, place, before, silent_s):
+    """Beats a second apart, `before` of them, with one silence at the start, in the middle or at the end."""
+    beats, silence = make_beats("N" * before), 1000 * silent_s
+    split = {"start": 0, "middle": before // 2, "end": before}[place]
+    samples = beats.samples + np.where(np.arange(before) >= split, silence - (1000 if split else 500), 0)
+    length = int(samples[-1]) + (silence if place == "end" else 500)
+    span = Span("asystole", int(np.append(-1, samples)[split]) + 1, int(np.append(samples, length)[split]))
+    return replace(beats, samples=samples, length=length, spans=[span])
+
+
+@pytest.mark.parametrize("place", ["start", "middle", "end"])
+@pytest.mark.parametrize(("count", "silent_s", "lowest"), [(200, 20, 40), (200, 90, 0), (11, 20, 20)])
+def test_asystole_is_a_pause_and_lowers_the_lowest_rate(make_beats, place, count, silent_s, lowest):
+    beats = with_asystole(make_beats, place, count, silent_s)
+    summary = summarise(beats)
+    assert (summary.pauses, summary.asystole_spans, len(find_episodes(beats))) == (1, 1, 1)
+    assert [summary.longest_rr_s, summary.asystole_s] == pytest.approx([silent_s] * 2, abs=0.01)
+    assert summary.hr_min_bpm <= min(lowest + 1, summary.hr_mean_bpm) and summary.hr_min_bpm > lowest - 12
+    assert summary.hr_max_bpm == (60 if count > 60 else None)
+    assert summary.warnings == (f"Suspected asystole for {silent_s}.0 s.",)
+
+
+def test_asystole_counts_with_no_beat_beside_it(make_beats):
+    spans = [Span("vf", 0, 100_000), Span("asystole", 100_000, 110_000), Span("unreadable", 110_000, 200_000)]
+    summary = summarise(replace(make_beats(""), length=200_000, spans=spans))
+    assert (summary.pauses, summary.longest_rr_s, summary.hr_min_bpm, summary.hr_max_bpm) == (1, 10, 0, None)
+
+
+def test_atrial_fibrillation_across_a_gap_is_one_episode_without_that_time(make_beats):
+    spans = [("af", 0, 9000), ("unreadable", 2000, 5000), ("vt", 5500, 6301)]
+    summary = summarise(make_beats("NNVVVN", [1000, 4000, 400, 400, 2200], spans))
+    assert (summary.af_spans, summary.af_s, summary.vt_spans, summary.vt_s) == (1, 6, 1, 0.801)
