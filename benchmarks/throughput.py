@@ -23,7 +23,8 @@ from benchmarks.databases import mitdb
 from benchmarks.measuring import ECGSIG, Cost, machine, measure, measure_label, print_markdown
 from ecgsig import SAMPLE, io, label_folder, rhythm
 from ecgsig.batch.files import FileSet
-from ecgsig.labelling import pipeline
+from ecgsig.columns import ColumnTable
+from ecgsig.labelling import analysis, pipeline
 from ecgsig.scoring.splits import MITDB
 
 NEUROKIT = """
@@ -43,12 +44,12 @@ for path in sys.argv[1:]:
 STAGES = {
     "Reading and checksums": (io, "read"),
     "Fingerprint": (io, "fingerprint"),
-    "Preparing the leads": (pipeline, "prepare"),
-    "EMD and candidate peaks": (pipeline, "find_candidates"),
-    "Judging the candidates": (pipeline, "judge_candidates"),
-    "Placing peaks and spans": (pipeline, "select_peaks"),
-    "Windows, DTW and rhythm": (pipeline, "describe"),
-    "Classifying": (pipeline, "classify"),
+    "Preparing the leads": (analysis, "prepare"),
+    "EMD and candidate peaks": (analysis, "find_candidates"),
+    "Placing peaks and spans": (analysis, "select_peaks"),
+    "Aligning the beats": (analysis, "measure_beats"),
+    "Windows, DTW and waves": (ColumnTable, "detached"),
+    "Rhythm context and classes": (pipeline, "_classify"),
     "Summary figures": (rhythm, "summarise"),
     "Writing": (FileSet, "replace"),
 }

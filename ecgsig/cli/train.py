@@ -29,6 +29,13 @@ def train(
         list[Path] | None,
         typer.Option(metavar="RECORD", help="A WFDB record of noise to mix in. May be repeated."),
     ] = None,
+    rows: Annotated[
+        int | None, typer.Option(metavar="N", help="Rows for --classifier. Default: as many as it can take.")
+    ] = None,
+    cache: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep the tables here, so that training again is quick."),
+    ] = None,
     lead: Lead = None,
     fs: Rate = None,
 ) -> None:
@@ -43,7 +50,9 @@ def train(
             records=records,
             recipe=recipe,
             classifier=classifier,
+            rows=rows,
             templates=templates,
+            cache=cache,
             annotator=annotator,
             noise=noise or (),
             lead=lead,

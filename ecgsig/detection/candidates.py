@@ -18,7 +18,7 @@ TICK = 6
 _BLOCK = 40 * TICK  # Two seconds, most of which hold a beat even at 25 a minute.
 _LEVEL_BLOCKS = 6  # To each side, so that the median outlasts a ten-second pause.
 _NOISE_TICKS = 20  # To each side: one second.
-_BEST_QUALITY = 12.0  # A lead cleaner than this gains no more say, so both clean leads are heard.
+_BEST_QUALITY = 12.0  # A lead cleaner than this gains no more weight, so both clean leads are heard.
 _TINY = np.float32(1e-6)
 
 
@@ -69,7 +69,7 @@ class Candidates:
     noise
         ``(leads, ticks)`` the envelope's floor between beats.
     weight
-        ``(leads, ticks)`` each lead's say, by its quality. The weights sum to 1, or to 0 in a gap.
+        ``(leads, ticks)`` each lead's weight, by its quality. The weights sum to 1, or to 0 in a gap.
     fused
         ``(samples,)`` the weighted mean of the envelopes.
     """

@@ -7,12 +7,12 @@ that record's episodes and nothing in the other training records.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ecgsig.arrays import Floats, Positions
+from ecgsig.arrays import Floats
 from ecgsig.detection.candidates import TICK, Candidates
-from ecgsig.detection.stretches import runs
 from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import median
+from ecgsig.spans import Spans
 
 _HOP = 60  # Half a second.
 _HOPS = 5  # In a window.
@@ -24,11 +24,11 @@ _SURE, _LIKELY = 0.8, 0.5  # Shares of the power that lie in the main frequency:
 _LEAST_SURE_WINDOWS = 2
 
 
-def fibrillation_stretches(leads: Leads, found: Candidates) -> Positions:
-    """``(stretches, 2)`` working samples, in order and apart."""
+def fibrillation_spans(leads: Leads, found: Candidates) -> Spans:
+    """In working samples."""
     hops = found.band.shape[1] // _HOP
     if hops < _HOPS:
-        return np.empty((0, 2), np.int64)
+        return Spans()
     blocks = found.band[:, : hops * _HOP].reshape(len(leads), hops, _HOP)
     rms = np.sqrt(_per_window(np.einsum("lhs,lhs->lh", blocks, blocks)).sum(axis=2) / _WINDOW)
     peak = _per_window(np.abs(blocks).max(axis=2)).max(axis=2)
@@ -41,13 +41,11 @@ def fibrillation_stretches(leads: Leads, found: Candidates) -> Positions:
     each = _purity(sliding_window_view(found.band, _WINDOW, axis=1)[:, suspect * _HOP])
     purity[suspect] = (each * live[:, suspect]).sum(axis=0) / live[:, suspect].sum(axis=0)
     covered = np.zeros(hops, bool)
-    for start, stop in runs(purity > _LIKELY):
+    for start, stop in Spans.from_mask("vf", purity > _LIKELY).bounds:
         if np.count_nonzero(purity[start:stop] > _SURE) >= _LEAST_SURE_WINDOWS:
             covered[start + 1 : stop + _HOPS - 2] = True
     # An episode that falters for three seconds is still one episode.
-    for start, stop in runs(~covered):
-        covered[start:stop] = start > 0 and stop < hops and stop - start <= 6
-    return runs(covered) * _HOP
+    return Spans.from_mask("vf", covered).merged(gap=6).scale(_HOP)
 
 
 def _per_window(per_hop: np.ndarray) -> np.ndarray:

@@ -11,16 +11,20 @@ from ecgsig.leads.filters import WORK_HZ
 _REACH = 9  # 75 ms to each side of the crest.
 _BASELINE_REACH = 24  # 0.2 s
 _TIP_REACH = 3  # 25 ms to each side of a wave's tip, over which its sharpness is measured.
-_LEAST_SAY = 0.08  # The first lead sets the position unless it is much the noisier, or barely shows the beat.
+# The first lead sets the position unless its share of the weight, or of the beat, beside the best of the
+# others is below these.
+_LEAST_WEIGHT, _LEAST_SHARE = 0.16, 0.08
 _USUAL_SIDE = 1.6  # Where R and S are about equal, staying on the patient's usual side keeps RR steady.
 
 
 def place_on_r_waves(leads: Leads, found: Candidates, at: Positions) -> Positions:
     """For crests ``at``, the recording's sample at the tip of the QRS complex's main wave, up or down."""
     weight = found.weight[:, at // TICK]
-    say = weight * found.envelope[:, at]
-    first_will_do = (weight[0] >= 2 * _LEAST_SAY) & (say[0] >= _LEAST_SAY * say.sum(axis=0))
-    lead = np.where(first_will_do, 0, len(leads) - 1)
+    shown, lead = weight * found.envelope[:, at], np.zeros(len(at), np.int64)
+    if len(leads) > 1:
+        rival, beat = 1 + np.lexsort((weight[1:], shown[1:]), axis=0)[-1], np.arange(len(at))
+        clean = weight[0] >= _LEAST_WEIGHT * (weight[0] + weight[rival, beat])
+        lead = np.where(clean & (shown[0] >= _LEAST_SHARE * (shown[0] + shown[rival, beat])), 0, rival)
     where, size = _deflections(leads.signal, lead, at)
     placed = np.empty(len(at), np.int64)
     for number, original in enumerate(leads.original):

@@ -4,9 +4,9 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Positions
 from ecgsig.detection.candidates import TICK, Candidates
-from ecgsig.detection.stretches import runs
 from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
+from ecgsig.spans import Span, Spans
 
 LONGEST_PAUSE_S = 15.0
 """A quiet lead without beats for longer than this is more likely off the skin than on a heart at rest."""
@@ -18,16 +18,16 @@ _MOST_DRIFT = 1.25  # Of the baseline during a pause, in QRS amplitudes.
 _STANDARD_BEATS = 8
 
 
-def unreadable_stretches(leads: Leads, found: Candidates, crests: Positions) -> Positions:
-    """``(stretches, 2)`` working samples in which beats, if there were any, could not be seen.
+def unreadable_spans(leads: Leads, found: Candidates, crests: Positions) -> Spans:
+    """The working samples in which beats, if there were any, could not be seen.
 
     These are the times when every lead is dead, and the gaps between ``crests`` that are too noisy or too
-    long to be pauses. Stretches may overlap.
+    long to be pauses. Spans may overlap.
     """
     length = leads.valid.shape[1]
     if not len(crests):
-        return np.array([[0, length]])
-    stretches = runs(~leads.any_valid).tolist()
+        return Spans([Span("unreadable", 0, length)])
+    spans = list(Spans.from_mask("unreadable", ~leads.any_valid))
     edges = np.concatenate(([0], crests, [length]))
     for gap in np.flatnonzero(np.diff(edges) > _SHORTEST_S * WORK_HZ):
         start = edges[gap] + (round(_AFTER_BEAT_S * WORK_HZ) if gap > 0 else 0)
@@ -35,8 +35,8 @@ def unreadable_stretches(leads: Leads, found: Candidates, crests: Positions) -> 
         nearby = crests[max(gap - _STANDARD_BEATS, 0) : gap + _STANDARD_BEATS]
         live_s = np.count_nonzero(leads.valid[:, start:stop].any(axis=0)) / WORK_HZ
         if live_s > LONGEST_PAUSE_S or not _is_quiet(leads, found, start, stop, nearby):
-            stretches.append([start, stop])
-    return np.array(stretches, np.int64).reshape(-1, 2)
+            spans.append(Span("unreadable", int(start), int(stop)))
+    return Spans(spans)
 
 
 def _is_quiet(leads: Leads, found: Candidates, start: int, stop: int, beats: Positions) -> bool:

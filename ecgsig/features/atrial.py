@@ -8,10 +8,21 @@ intervals, when the sinus node has had time to fire.
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask
-from ecgsig.features.alignment import QRS_LENGTH, Aligned, local_mean
+from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.alignment import QRS_LENGTH, RHYTHM_REACH, Aligned, local_mean, or_else, usual
 from ecgsig.features.dominant import warped_distance
-from ecgsig.features.table import Table, ratio
-from ecgsig.features.windows import centred, cosines, cut, detrended, dot, norm, project, unit
+from ecgsig.features.windows import (
+    RESTING_RR_S,
+    centred,
+    cosines,
+    cut,
+    detrended,
+    dot,
+    norm,
+    project,
+    ratio,
+    unit,
+)
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import median, running_mean, running_quantile, shifted
@@ -21,77 +32,107 @@ _BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
 _T_REACH = 72  # 0.6 s after the middle of a QRS complex.
 _PEER_REACH = 40
 _PEER_RR = 0.1  # Beats come equally early when their intervals differ by less than this share.
+_ON_TIME = 0.92  # Of an interval. Sinus rhythm rarely shortens more from one beat to the next.
+_LONG_QUANTILE = 0.9  # Of the intervals nearby: these end in a sinus beat even if most beats are ectopic.
+_USUAL_REACH, _SINUS_REACH = 10, 16  # Beats to each side that are averaged; fewer are late than on time.
+_SIDE_REACH, _WIDE_REACH = 12, 30  # Beats: a few breaths, and about half a minute.
+_LEAST_SCATTER = np.float32(1e-3)  # Of the QRS size. Made-up signals repeat a beat exactly.
+_QRS_START, _QRS_POINTS, _QRS_STEP = -6, 5, 3.0  # The middle 0.1 s of the complex is the unit of size.
+_GAIN_REACH = 5
+_LEVEL_SLOPE, _STARTED = 0.12, 0.02  # A complex starts at 2% of its travel above 12% of its steepest slope.
+_ONSET_RANGE = (5, 13)  # 40 to 110 ms before its middle.
+_T_BEATS = 100  # Enough for a clean median.
+_NEXT_P, _SHORTEST_T = 32, 12  # The T wave is trusted until 0.27 s before the next beat, and for 0.1 s.
+
+_IN_CONTEXT = (
+    *("p_fit", "p_gain", "p_size_vs_usual", "p_residue", "p_unlike_previous", "p_unlike_next"),
+    *("usual_p_size", "usual_p_clarity", "p_steadiness_before", "p_steadiness_after", "p_steadiness"),
+    *("sinus_p_fit", "sinus_p_residue", "sinus_p_clarity"),
+    *("peers_p_fit", "peers_p_change", "peers_p_residue", "peers_p_clarity", "p_nearer_peers"),
+)
+ATRIAL = ("p_dtw", *_IN_CONTEXT)
 
 
-def atrial_columns(signal: Floats, beats: Aligned, rr_s: Floats, *, warp: int) -> Table:
-    """``(leads, beats)`` columns."""
+@column_group(["p_coordinates", "p_dtw"])
+def p_wave(table: ColumnTable) -> Columns:
+    """``(leads, k, beats)`` cosine coefficients of the P wave, and its distance from the dominant one."""
+    signal, beats, rr_s = table.signal.leads.signal, table.signal.beats, table["rr_s"]
     start = beats.centres - _qrs_onset(beats) - _LENGTH
-    scale = beats.usual(norm(centred(cut(signal, beats.centres - 6, 5, 3.0))), 5)[:, None]
+    size = norm(centred(cut(signal, beats.centres + _QRS_START, _QRS_POINTS, _QRS_STEP)))
+    scale = usual(size, beats.ordinary, _GAIN_REACH)[:, None]
     waves = detrended(
         ratio(cut(signal, start, _LENGTH), scale) - _previous_t(signal, beats, rr_s, start, scale)
     )
-    p = project(waves, _BASIS)
+    pairs = zip(waves, _on_time(beats.ordinary, rr_s), strict=True)
+    dominant = np.stack([lead[:, keep].mean(axis=1, keepdims=True) for lead, keep in pairs])
+    return {
+        "p_coordinates": project(waves, _BASIS),
+        "p_dtw": warped_distance(unit(waves[:, ::2]), unit(dominant[:, ::2]), table.signal.warp // 2),
+    }
 
-    on_time = beats.ordinary & ~(rr_s < 0.92 * running_quantile(rr_s, 8, 8))
-    among_ordinary = np.where(beats.ordinary.any(axis=0), rr_s, np.nan)
-    late = beats.ordinary & (rr_s >= 0.92 * running_quantile(among_ordinary, 30, 30, 0.9))
-    on_time, late = (
-        np.where(chosen.any(axis=1, keepdims=True), chosen, beats.ordinary) for chosen in (on_time, late)
-    )
-    usual, sinus = local_mean(p, on_time, 10), local_mean(p, late, 16)
-    peers, peer_count = _peer_mean(p, np.log(rr_s).astype(np.float32), beats.ordinary)
-    residue, sinus_residue = norm(p - usual), norm(p - sinus)
-    scatter = beats.usual(residue) + np.float32(1e-3)
-    fit = dot(unit(p), unit(usual))
-    steady = np.where(beats.ordinary, fit, np.nan)
-    dominant = np.stack(
-        [w[:, keep].mean(axis=1, keepdims=True) for w, keep in zip(waves, on_time, strict=True)]
-    )
+
+@column_group(_IN_CONTEXT, needs=["p_coordinates", "ordinary", "rr_s"])
+def p_wave_in_context(table: ColumnTable) -> Columns:
+    """``(leads, beats)`` columns."""
+    p, ordinary, rr_s = table["p_coordinates"], table["ordinary"], table["rr_s"]
+    among_ordinary = np.where(ordinary.any(axis=0), rr_s, np.nan)
+    long_s = running_quantile(among_ordinary, _WIDE_REACH, _WIDE_REACH, _LONG_QUANTILE)
+    common = local_mean(p, _on_time(ordinary, rr_s), _USUAL_REACH)
+    sinus = local_mean(p, or_else(ordinary & (rr_s >= _ON_TIME * long_s), ordinary), _SINUS_REACH)
+    peers, peer_count = _peer_mean(p, np.log(rr_s).astype(np.float32), ordinary)
+    residue, sinus_residue = norm(p - common), norm(p - sinus)
+    scatter = usual(residue, ordinary) + _LEAST_SCATTER
+    fit = dot(unit(p), unit(common))
+    steady = np.where(ordinary, fit, np.nan)
     to_next = np.pad(norm(p[..., 1:] - p[..., :-1]), ((0, 0), (0, 1)), constant_values=np.nan) / scatter
     return {
-        "p_dtw": warped_distance(unit(waves[:, ::2]), unit(dominant[:, ::2]), warp // 2),
         "p_fit": fit,
-        "p_gain": ratio(dot(p, usual), dot(usual, usual)),
-        "p_size_vs_usual": ratio(norm(p), norm(usual)),
+        "p_gain": ratio(dot(p, common), dot(common, common)),
+        "p_size_vs_usual": ratio(norm(p), norm(common)),
         "p_residue": residue / scatter,
         "p_unlike_previous": shifted(to_next, -1),
         "p_unlike_next": to_next,
-        "usual_p_size": norm(usual),
-        "usual_p_clarity": norm(usual) / scatter,
-        "p_steadiness_before": running_mean(steady, 12, 0),
-        "p_steadiness_after": running_mean(steady, 0, 12),
-        "p_steadiness": running_mean(steady, 30, 30),
+        "usual_p_size": norm(common),
+        "usual_p_clarity": norm(common) / scatter,
+        "p_steadiness_before": running_mean(steady, _SIDE_REACH, 0),
+        "p_steadiness_after": running_mean(steady, 0, _SIDE_REACH),
+        "p_steadiness": running_mean(steady, _WIDE_REACH, _WIDE_REACH),
         "sinus_p_fit": dot(unit(p), unit(sinus)),
         "sinus_p_residue": sinus_residue / scatter,
         "sinus_p_clarity": norm(sinus) / scatter,
         "peers_p_fit": dot(unit(peers), unit(sinus)),
         "peers_p_change": ratio(norm(peers - sinus), norm(peers) + norm(sinus)),
-        "peers_p_residue": norm(peers - sinus) / scatter / np.sqrt(1 / peer_count + 1 / 32),
+        "peers_p_residue": norm(peers - sinus) / scatter / np.sqrt(1 / peer_count + 0.5 / _SINUS_REACH),
         "peers_p_clarity": norm(peers) / scatter,
         "p_nearer_peers": ratio(sinus_residue, sinus_residue + norm(p - peers)),
     }
+
+
+def _on_time(ordinary: Mask, rr_s: Floats) -> Mask:
+    return or_else(
+        ordinary & ~(rr_s < _ON_TIME * running_quantile(rr_s, RHYTHM_REACH, RHYTHM_REACH)), ordinary
+    )
 
 
 def _qrs_onset(beats: Aligned) -> float:
     """Working samples from the start of the dominant QRS complex to its middle."""
     slopes = np.abs(np.diff(beats.dominant[..., 0], axis=1))
     steep = np.sqrt((slopes**2).sum(axis=0))
-    travelled = np.cumsum(np.maximum(steep - 0.12 * steep.max(), 0))
-    started = np.interp(0.02 * travelled[-1], travelled, np.arange(len(travelled)))
-    return float(np.clip(QRS_LENGTH // 2 - started + 1, 5, 13))
+    travelled = np.cumsum(np.maximum(steep - _LEVEL_SLOPE * steep.max(), 0))
+    started = np.interp(_STARTED * travelled[-1], travelled, np.arange(len(travelled)))
+    return float(np.clip(QRS_LENGTH // 2 - started + 1, *_ONSET_RANGE))
 
 
 def _previous_t(signal: Floats, beats: Aligned, rr_s: Floats, start: Floats, scale: Floats) -> Floats:
     """The usual T wave of the beat before, where it reaches into an early beat's P window."""
-    usual_rr = np.nan_to_num(median(rr_s)[0], nan=0.8) * WORK_HZ
+    usual_rr = np.nan_to_num(median(rr_s)[0], nan=RESTING_RR_S) * WORK_HZ
     roomy = np.flatnonzero(beats.ordinary.any(axis=0) & ~(shifted(rr_s, 1) * WORK_HZ < usual_rr))
     if not len(roomy):
         return np.zeros((len(signal), _LENGTH, len(start)), np.float32)
-    some = roomy[:: 1 + len(roomy) // 100]
+    some = roomy[:: 1 + len(roomy) // _T_BEATS]
     tail = np.median(ratio(cut(signal, beats.centres[some], _T_REACH), scale[..., some]), axis=2)
-    end = int(
-        np.clip(np.nan_to_num(median(shifted(rr_s, 1)[some])[0], nan=0.8) * WORK_HZ - 32, 12, _T_REACH - 1)
-    )
+    room = np.nan_to_num(median(shifted(rr_s, 1)[some])[0], nan=RESTING_RR_S) * WORK_HZ
+    end = int(np.clip(room - _NEXT_P, _SHORTEST_T, _T_REACH - 1))
     tail[:, end:] = tail[:, end, None]
     since = np.nan_to_num(start - shifted(beats.centres - start[0], -1) - start[0], nan=_T_REACH)
     return cut(tail, since, _LENGTH) * np.nan_to_num(np.clip(shifted(beats.fit, -1), 0, 1) ** 2)

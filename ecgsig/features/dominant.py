@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from ecgsig import dtw
 from ecgsig.arrays import Floats, Ints, Mask
+from ecgsig.dtw import distance_matrix
 from ecgsig.features.windows import cut, unit
 
 _POLL = 96  # Beats that vote. A shape with 3% of the beats is then nearly always seen.
 _ALIKE = 0.22  # DTW distance between unit-norm complexes within which two beats are of one shape.
+_NOISE_MARGIN = 1.5  # Times the least squared distance within which some beat has a quarter of the others.
 _WARP = 3  # 25 ms: absorbs jitter in the peak's position, but not a difference in width.
 
 
 def warped_distance(windows: Floats, template: Floats, radius: int) -> Floats:
     """``(leads, beats)`` DTW distance from each window to its lead's ``(samples, 1)`` template."""
     pairs = zip(windows, template, strict=True)
-    return np.array([dtw.distance_matrix(w.T, t.T, radius=radius, threads=1)[:, 0] for w, t in pairs])
+    return np.array([distance_matrix(w.T, t.T, radius=radius, threads=1)[:, 0] for w, t in pairs])
 
 
 def recurring_shapes(
@@ -27,7 +28,7 @@ def recurring_shapes(
     complexes
         ``(leads, samples, beats)`` unit-norm QRS windows.
     weight
-        ``(leads, beats)`` each lead's say.
+        ``(leads, beats)`` each lead's weight.
     eligible
         The beats that vote; all do if none is.
     preference
@@ -36,11 +37,11 @@ def recurring_shapes(
     pool = np.flatnonzero(eligible) if eligible.any() else np.arange(len(eligible))
     poll = pool[np.linspace(0, len(pool) - 1, min(_POLL, len(pool))).astype(int)]
     squared = np.zeros((len(poll), len(poll)), np.float32)
-    for lead, say in zip(complexes, weight[:, poll].mean(axis=1), strict=True):
+    for lead, share in zip(complexes, weight[:, poll].mean(axis=1), strict=True):
         voters = np.ascontiguousarray(lead[:, poll].T)
-        squared += say * dtw.distance_matrix(voters, voters, radius=_WARP, threads=1) ** 2
+        squared += share * distance_matrix(voters, voters, radius=_WARP, threads=1) ** 2
     # In a noisy record even beats of one shape lie far apart.
-    alike = max(_ALIKE**2, 1.5 * float(np.sort(squared, axis=1)[:, len(poll) // 4].min()))
+    alike = max(_ALIKE**2, _NOISE_MARGIN * float(np.sort(squared, axis=1)[:, len(poll) // 4].min()))
     votes = np.exp(-squared / alike)
     shapes: list[Ints] = []
     unclaimed = np.ones(len(poll), bool)
@@ -63,7 +64,7 @@ def slid(template: Floats, shifts: Floats, length: int) -> Floats:
 def best_shift(windows: Floats, templates: Floats, weight: Floats) -> tuple[Ints, Floats]:
     """For each unit-norm window, the column of ``templates`` that fits all leads best, and that fit."""
     fit = np.zeros((windows.shape[2], templates.shape[2]), np.float32)
-    for lead, lead_templates, say in zip(windows, unit(templates), weight, strict=True):
-        fit += (lead * say).T @ lead_templates
+    for lead, lead_templates, share in zip(windows, unit(templates), weight, strict=True):
+        fit += (lead * share).T @ lead_templates
     best = fit.argmax(axis=1)
     return best, fit[np.arange(len(best)), best]

@@ -7,23 +7,23 @@ import numpy as np
 from ecgsig.arrays import Floats, Ints
 from ecgsig.jit import kernel
 
-_COUNT = 16
+_COUNT = 16  # Enough to average out noise, and one SIMD vector.
 _REACH = 384  # Beats to each side: about five minutes, and it keeps the search linear.
 
 
 @dataclass(frozen=True)
 class Lookalikes:
-    """``(beats, k)`` indices of similar beats nearby, their distances in rising order, and their say."""
+    """``(beats, k)`` indices of similar beats nearby, their distances in rising order, and their weights."""
 
     index: Ints
     distance: Floats
-    say: Floats
+    weight: Floats
 
     def mean(self, column: Floats) -> Floats:
         """A ``(beats,)`` or ``(leads, beats)`` column averaged over each beat's lookalikes, ignoring NaN."""
         if column.ndim == 2:
             return np.array([self.mean(lead) for lead in column])
-        return _weighted_mean(np.asarray(column, np.float32), self.index, self.say)
+        return _weighted_mean(np.asarray(column, np.float32), self.index, self.weight)
 
 
 def find_lookalikes(coordinates: Floats) -> Lookalikes:
@@ -37,9 +37,9 @@ def find_lookalikes(coordinates: Floats) -> Lookalikes:
     points[:dimensions, :beats], points[0, beats:] = coordinates, np.inf
     index, squared = _nearest(points, beats)
     ordered = np.sort(squared, axis=1)
-    # A rare shape has few true lookalikes; the rest, much further off, get little say.
-    say = np.exp(-squared / (2 * ordered[:, :1].clip(1e-9, 1e9)))
-    return Lookalikes(index, np.sqrt(ordered), say)
+    # A rare shape has few true lookalikes; the rest, much further off, weigh little.
+    weight = np.exp(-squared / (2 * ordered[:, :1].clip(1e-9, 1e9)))
+    return Lookalikes(index, np.sqrt(ordered), weight)
 
 
 @kernel
@@ -71,13 +71,13 @@ def _nearest(points: Floats, beats: int) -> tuple[Ints, Floats]:
 
 
 @kernel
-def _weighted_mean(column: Floats, index: Ints, say: Floats) -> Floats:
+def _weighted_mean(column: Floats, index: Ints, weight: Floats) -> Floats:
     mean = np.empty(len(index), np.float32)
     for beat in range(len(index)):
-        total = weight = np.float32(0)
+        total = weights = np.float32(0)
         for k in range(index.shape[1]):
             if not np.isnan(column[index[beat, k]]):
-                total += say[beat, k] * column[index[beat, k]]
-                weight += say[beat, k]
-        mean[beat] = total / weight
+                total += weight[beat, k] * column[index[beat, k]]
+                weights += weight[beat, k]
+        mean[beat] = total / weights
     return mean

@@ -3,33 +3,55 @@
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask, Positions
-from ecgsig.detection.candidates import TICK, Candidates, strongest
+from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.detection.candidates import TICK, strongest
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid, warped_distance
+from ecgsig.features.fusion import by_quality, ranked_names
 from ecgsig.features.neighbours import find_lookalikes
-from ecgsig.features.table import Table, by_quality, ratio
-from ecgsig.features.windows import centred, cosines, cut, dot, norm, project, taper, unit
+from ecgsig.features.windows import centred, cosines, cut, dot, norm, project, ratio, taper, unit
 from ecgsig.jit import kernel
-from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import median, running_quantile
 
 _LENGTH = 27  # 0.22 s holds the widest QRS complex.
-_MARGIN = 4
+_CORE = slice(7, -7)  # The middle 0.1 s of that, which holds a narrow one.
+_MARGIN = 4  # 33 ms: how far a crest may lie from the same point of another complex.
 _SHIFTS = np.arange(-_MARGIN, _MARGIN + 0.1, 0.5)
-_SHAPES = 4
+_SHAPES = 4  # Few patients have more common shapes.
 _TALL = 0.45  # Of the typical height. In a clean stretch, nearly every candidate above this is a beat.
+_TALL_SPACING_S = 0.22  # 270 a minute.
+_CLEAN = 1.2  # Times the median noise: a little over half of the tall candidates.
 _NEARBY = 12  # Tall candidates to each side that set the local standard.
-_REACH_S = 2.5
+_REACH_S = 2.5  # The interval at 24 a minute.
+_AT_CREST, _P_WAVE, _T_WAVE = (-3, 4), (-36, -13), (14, 37)  # 25 ms around it; 0.1 to 0.3 s to either side.
+_BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
+_SIZE_SCALE, _LEAST_SIZE = 0.3, 1e-3  # Doubling the size counts as much as a clear change of shape.
+_FARTHEST_EDGE_S = 0.5  # The filters have settled by then.
+
+_PER_LEAD = (
+    *("height", "noise", "snr", "gain", "size", "local_size", "slope", "bend", "local_bend", "sharpness"),
+    *("steepness", "compactness", "before", "after", "dtw_dominant", "slope_fit", "slope_share", "bend_fit"),
+    *("bend_share", "any_fit", "any_size"),
+)
+CANDIDATE_SHAPE = (
+    *ranked_names(_PER_LEAD),
+    *("height", "local_height", "noise", "fit_dominant", "fit_any", "usual_fit", "clean_fit", "clean_noise"),
+    *("tall_rate", "edge_s", "rarity", "lookalikes_height", "lookalikes_noise", "lookalikes_fit"),
+    *(f"higher_{side}_{measure}" for side in ("before", "after") for measure in ("s", "by", "fit")),
+    "lookalikes_follow_by_s",
+)
 
 
-def peak_columns(leads: Leads, found: Candidates) -> Table:
-    """One row per candidate: its height, its likeness to the patient's beats, and its rivals."""
+@column_group(CANDIDATE_SHAPE)
+def candidate_shape(candidates: ColumnTable) -> Columns:
+    """Each candidate's height, its likeness to the patient's beats, and its rivals."""
+    leads, found = candidates.signal
     at, ticks = found.positions, found.positions // TICK
     height = found.fused[at]
     weight, noise = found.weight[:, ticks], found.noise[:, ticks]
     fused_noise = (weight * np.nan_to_num(noise)).sum(axis=0)
-    tall = strongest(at, height, 0.22 * WORK_HZ) & (height >= min(_TALL, height.max()))
-    clean = tall & (fused_noise <= 1.2 * median(fused_noise[tall]))
+    tall = strongest(at, height, _TALL_SPACING_S * WORK_HZ) & (height >= min(_TALL, height.max()))
+    clean = tall & (fused_noise <= _CLEAN * median(fused_noise[tall]))
 
     # Slopes whiten the signal: motion noise and T waves are slower than the QRS.
     wide = cut(leads.signal, at - (_LENGTH // 2 + _MARGIN + 0.5), _LENGTH + 2 * _MARGIN + 1)
@@ -54,11 +76,11 @@ def peak_columns(leads: Leads, found: Candidates) -> Table:
     def against_clean(column: Floats) -> Floats:
         return ratio(column, median(column[:, clean]))
 
-    lead_height = _window_peak(found.envelope, at, -3, 4)
+    lead_height = _window_peak(found.envelope, at, *_AT_CREST)
     slope, bend, size = norm(slopes), norm(bends), np.ptp(waves, axis=1)
     slope_fit = dot(unit_slopes, unit(slope_bank)[..., own])
     bend_fit = dot(unit(bends), unit(bend_bank)[..., own])
-    before, after = _window_peak(found.envelope, at, -36, -13), _window_peak(found.envelope, at, 14, 37)
+    before, after = _window_peak(found.envelope, at, *_P_WAVE), _window_peak(found.envelope, at, *_T_WAVE)
     per_lead = {
         "height": lead_height,
         "noise": noise,
@@ -71,7 +93,7 @@ def peak_columns(leads: Leads, found: Candidates) -> Table:
         "local_bend": ratio(bend, standard(bend)),
         "sharpness": ratio(bend, slope),
         "steepness": ratio(slope, size),
-        "compactness": ratio(norm(slopes[:, 7:-7]), norm(wide_slopes)),
+        "compactness": ratio(norm(slopes[:, _CORE]), norm(wide_slopes)),
         "before": ratio(before, lead_height),
         "after": ratio(after, lead_height),
         "dtw_dominant": warped_distance(unit(waves), dominant_wave, _MARGIN),
@@ -95,9 +117,11 @@ def peak_columns(leads: Leads, found: Candidates) -> Table:
         "tall_rate": WORK_HZ / standard(_gaps(at, tall)),
         "edge_s": _distance_to_edge(leads.any_valid, at),
     }
-    coordinates = project(waves * taper(_LENGTH), cosines(_LENGTH, 1, 9))
+    coordinates = project(waves * taper(_LENGTH), _BASIS)
     coordinates = unit(coordinates) * np.sqrt(weight.mean(axis=1))[:, None, None]
-    coordinates = np.vstack((*coordinates, 0.3 * np.log((weight * per_lead["size"]).sum(axis=0) + 1e-3)))
+    coordinates = np.vstack(
+        (*coordinates, _SIZE_SCALE * np.log((weight * per_lead["size"]).sum(axis=0) + _LEAST_SIZE))
+    )
     alike = find_lookalikes(coordinates)
     table |= {
         "rarity": alike.distance[:, 1],
@@ -126,7 +150,9 @@ def _distance_to_edge(valid: Mask, at: Positions) -> Floats:
     """Seconds to the nearest end of the signal or of a gap, up to half a second."""
     edges = np.concatenate(([-1], np.flatnonzero(valid[1:] != valid[:-1]), [len(valid)]))
     following = np.searchsorted(edges, at)
-    return np.minimum(np.minimum(at - edges[following - 1], edges[following] - at) / WORK_HZ, 0.5)
+    return np.minimum(
+        np.minimum(at - edges[following - 1], edges[following] - at) / WORK_HZ, _FARTHEST_EDGE_S
+    )
 
 
 @kernel

@@ -3,74 +3,100 @@
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.features.alignment import QRS_LENGTH, Aligned, local_mean
+from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.alignment import QRS_LENGTH, Aligned, local_mean, usual
 from ecgsig.features.dominant import warped_distance
-from ecgsig.features.table import Table, ratio
-from ecgsig.features.windows import centred, cosines, cut, detrended, dot, norm, project, unit
+from ecgsig.features.windows import centred, cosines, cut, detrended, dot, norm, project, ratio, unit
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import median, shifted
 
 _HALF = QRS_LENGTH // 2
 _T_LENGTH, _T_STEP = 10, 3  # From the end of the QRS window to 0.34 s after its middle.
+_ONSET = 3  # 25 ms at the start of the window, whose mean is the baseline.
+_GAIN_REACH = 5  # Ordinary beats to each side that set the unit of size. Few, so as to follow a step in gain.
+_LEAST_DIFFERENCE = np.float32(0.01)  # Below this, a difference between beats is rounding.
+_LEVEL_SLOPE = 0.1  # Of the steepest slope: what noise and the ST segment reach.
+_T_BASIS, _T_SHARE = cosines(_T_LENGTH, 0, 2), 0.5  # Level and tilt; the T wave tells less than the QRS.
+_QRS_BASIS = cosines(QRS_LENGTH, 1, 11)  # Up to 22 Hz.
+
+_DIFFERENCES = ("qrs_dtw", "qrs_change", "qrs_residue", "slope_residue", "t_residue")
+_OWN_FORM = ("qrs_width", "qrs_bulk", "qrs_steepness", "qrs_sharpness", "t_size")
+_FITS = (
+    *("qrs_size_vs_usual", "qrs_fit", "upstroke_fit", "downstroke_fit", "upstroke_vs_usual", "early_start"),
+    *("t_fit", "t_discordance"),
+)
+_MEASURED = (*_DIFFERENCES, *_OWN_FORM, *_FITS, "like_next")
+
+SHAPE = (
+    *(column for name in _DIFFERENCES for column in (name, f"{name}_vs_usual")),
+    *(column for name in _OWN_FORM for column in (name, f"usual_{name}", f"{name}_vs_usual")),
+    *_FITS,
+    *("like_previous", "like_next", "previous_residue", "next_residue"),
+)
 
 
-def shape_columns(signal: Floats, beats: Aligned, *, warp: int) -> tuple[Table, Floats]:
+@column_group([*_MEASURED, "shape_coordinates"])
+def qrs_and_t(table: ColumnTable) -> Columns:
     """``(leads, beats)`` columns, and ``(leads, k, beats)`` coordinates in which like beats lie close."""
+    signal, beats = table.signal.leads.signal, table.signal.beats
     wave = cut(signal, beats.centres - _HALF, QRS_LENGTH)
     qrs = centred(wave)
-    onset_level = wave[:, :3].mean(axis=1, keepdims=True)
+    onset_level = wave[:, :_ONSET].mean(axis=1, keepdims=True)
     t_wave = cut(signal, beats.centres + _HALF + 1, _T_LENGTH, _T_STEP) - onset_level
     size = norm(qrs)
-    usual_size = beats.usual(size, 5)
+    usual_size = usual(size, beats.ordinary, _GAIN_REACH)
     form = unit(qrs)
     qrs, t_wave = ratio(qrs, usual_size[:, None]), ratio(t_wave, usual_size[:, None])
     local_qrs, local_t = local_mean(qrs, beats.ordinary), local_mean(t_wave, beats.ordinary)
     slopes, local_slopes = np.diff(qrs, axis=1), np.diff(local_qrs, axis=1)
     deflection = wave - onset_level
-    likeness_to_next = np.pad(dot(form[..., :-1], form[..., 1:]), ((0, 0), (0, 1)), constant_values=np.nan)
-
-    differences = {
-        "qrs_dtw": warped_distance(form, unit(beats.dominant), warp),
+    # Halfway between shape alone and shape with size.
+    parts = (
+        _T_SHARE * project(t_wave, _T_BASIS),
+        project(ratio(qrs, np.sqrt(norm(qrs))[:, None]), _QRS_BASIS),
+    )
+    lead_scale = np.sqrt(beats.weight.mean(axis=1))[:, None, None]
+    coordinates = np.concatenate(parts, axis=1) * lead_scale * upright(beats) * (beats.weight > 0)[:, None]
+    return {
+        "shape_coordinates": coordinates.astype(np.float32),
+        "qrs_dtw": warped_distance(form, unit(beats.dominant), table.signal.warp),
         "qrs_change": norm(form - unit(local_qrs)),
         "qrs_residue": norm(qrs - local_qrs),
         "slope_residue": ratio(norm(slopes - local_slopes), norm(local_slopes)),
         "t_residue": norm(centred(t_wave - local_t)),
-    }
-    own_form = {
         "qrs_width": _width(slopes),
         "qrs_bulk": ratio(np.abs(deflection).sum(axis=1), np.ptp(wave, axis=1)) / WORK_HZ,
         "qrs_steepness": ratio(norm(slopes), norm(qrs)),
         "qrs_sharpness": ratio(norm(np.diff(slopes, axis=1)), norm(slopes)),
         "t_size": ratio(norm(t_wave), norm(qrs)),
-    }
-    table: Table = {}
-    for name, column in differences.items():
-        table |= {name: column, f"{name}_vs_usual": ratio(column, beats.usual(column) + np.float32(0.01))}
-    for name, column in own_form.items():
-        usual = beats.usual(column)
-        table |= {name: column, f"usual_{name}": usual, f"{name}_vs_usual": ratio(column, usual)}
-    table |= {
         "qrs_size_vs_usual": ratio(size, usual_size),
         "qrs_fit": dot(form, unit(beats.dominant)),
         "upstroke_fit": dot(unit(slopes[:, :_HALF]), unit(local_slopes[:, :_HALF])),
         "downstroke_fit": dot(unit(slopes[:, _HALF:]), unit(local_slopes[:, _HALF:])),
         "upstroke_vs_usual": ratio(norm(slopes[:, :_HALF]), norm(local_slopes[:, :_HALF])),
-        "early_start": norm(detrended((qrs - local_qrs)[:, : _HALF - 3])),
+        "early_start": norm(detrended((qrs - local_qrs)[:, : _HALF - _ONSET])),
         "t_fit": dot(unit(centred(t_wave)), unit(centred(local_t))),
         "t_discordance": -unit(deflection).mean(axis=1) * ratio(t_wave.mean(axis=1), norm(qrs)) * QRS_LENGTH,
-        "like_previous": shifted(likeness_to_next, -1),
-        "like_next": likeness_to_next,
-        "previous_residue": shifted(differences["qrs_residue"], -1),
-        "next_residue": shifted(differences["qrs_residue"], 1),
+        "like_next": np.pad(dot(form[..., :-1], form[..., 1:]), ((0, 0), (0, 1)), constant_values=np.nan),
     }
-    say = np.sqrt(beats.weight.mean(axis=1))[:, None, None]
-    length = np.sqrt(norm(qrs))[:, None]  # Halfway between shape alone and shape with size.
-    parts = (
-        0.5 * project(t_wave, cosines(_T_LENGTH, 0, 2)),
-        project(ratio(qrs, length), cosines(QRS_LENGTH, 1, 11)),
-    )
-    coordinates = np.concatenate(parts, axis=1) * say * upright(beats) * (beats.weight > 0)[:, None]
-    return table, coordinates.astype(np.float32)
+
+
+@column_group([name for name in SHAPE if name not in _MEASURED], needs=[*_MEASURED, "ordinary"])
+def shape_in_context(table: ColumnTable) -> Columns:
+    """``(leads, beats)`` comparisons with the ordinary beats nearby, and with the beats on either side."""
+    columns = {
+        "like_previous": shifted(table["like_next"], -1),
+        "previous_residue": shifted(table["qrs_residue"], -1),
+        "next_residue": shifted(table["qrs_residue"], 1),
+    }
+    for name in _DIFFERENCES:
+        columns[f"{name}_vs_usual"] = ratio(
+            table[name], usual(table[name], table["ordinary"]) + _LEAST_DIFFERENCE
+        )
+    for name in _OWN_FORM:
+        standard = usual(table[name], table["ordinary"])
+        columns |= {f"usual_{name}": standard, f"{name}_vs_usual": ratio(table[name], standard)}
+    return columns
 
 
 def upright(beats: Aligned) -> Floats:
@@ -82,9 +108,12 @@ def upright(beats: Aligned) -> Floats:
 
 
 def _width(slopes: Floats) -> Floats:
-    """Seconds over which the slope is spread: four standard deviations, less what is level noise."""
+    """Seconds over which the slope is spread: four standard deviations, less what is level noise.
+
+    It ranks beats by width, and is not the clinical QRS duration.
+    """
     steep = np.abs(slopes)
-    steep = np.maximum(steep - 0.1 * steep.max(axis=1, keepdims=True), 0)
+    steep = np.maximum(steep - _LEVEL_SLOPE * steep.max(axis=1, keepdims=True), 0)
     steep = ratio(steep, steep.sum(axis=1, keepdims=True))
     time = np.arange(slopes.shape[1], dtype=np.float32)[None, :, None]
     return 4 * np.sqrt(np.maximum(dot(steep, time**2) - dot(steep, time) ** 2, 0)) / np.float32(WORK_HZ)

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig import dtw
 from ecgsig.arrays import Floats, Labels
-from ecgsig.features.table import Table
+from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.dtw import distance_matrix
+from ecgsig.features.shape import upright
+from ecgsig.features.windows import adaptive_windows, half_widths
 
 TEMPLATE_CLASSES = ("N", "V")
+MOST_PER_CLASS = 256
+NEAREST = ("nearest_normal", "nearest_pvc", "nearer_pvc_by")
 _AVERAGED = 40  # Beats nearest the middle of a cluster that DBA averages.
 
 
@@ -51,6 +55,10 @@ class Templates:
             f"{label.lower()}{np.sum(self.labels[: i + 1] == label)}" for i, label in enumerate(self.labels)
         ]
 
+    @property
+    def match_columns(self) -> tuple[str, ...]:
+        return tuple(f"matches_{name}" for name in self.names)
+
 
 def learn_templates(windows: Floats, labels: Labels, settings: TemplateSettings) -> Templates:
     """Cluster the ``(beats, samples)`` windows of each class, and average each cluster by DBA."""
@@ -76,17 +84,27 @@ def learn_templates(windows: Floats, labels: Labels, settings: TemplateSettings)
 
 def template_distances(windows: Floats, templates: Templates, radius: int) -> Floats:
     """``(templates, leads, beats)`` DTW distances per sample, for ``(leads, samples, beats)`` windows."""
-    found = [dtw.distance_matrix(lead.T, templates.shapes, radius=radius, threads=1) for lead in windows]
+    found = [distance_matrix(lead.T, templates.shapes, radius=radius, threads=1) for lead in windows]
     return np.moveaxis(np.array(found), 2, 0) / np.float32(np.sqrt(windows.shape[1]))
 
 
-def similarity_columns(windows: Floats, templates: Templates, settings: TemplateSettings) -> Table:
+@column_group(["windows"])
+def windows(table: ColumnTable) -> Columns:
+    """``(leads, samples, beats)`` RR-adaptive windows, with the dominant beat upright."""
+    settings, beats = table["template_settings"], table.signal.beats
+    signal = table.signal.leads.signal * upright(beats)[:, 0]
+    half_width = half_widths(table["rr_s"], neighbours=settings.neighbours)
+    return {"windows": adaptive_windows(signal, beats.centres, half_width, settings.length)}
+
+
+@column_group([*(f"matches_{x}{i + 1}" for x in "nv" for i in range(MOST_PER_CLASS)), *NEAREST])
+def similarity(table: ColumnTable) -> Columns:
     """The thresholded vector, ``matches_n1`` and so on, and the distance to the nearest of each class."""
-    distances = template_distances(windows, templates, settings.radius)
-    matches = distances <= settings.threshold
-    table: Table = {f"matches_{name}": match for name, match in zip(templates.names, matches, strict=True)}
+    templates, settings = table["templates"], table["template_settings"]
+    distances = template_distances(table["windows"], templates, settings.radius)
     normal, pvc = (distances[templates.labels == label].min(axis=0, initial=1) for label in TEMPLATE_CLASSES)
-    return table | {"nearest_normal": normal, "nearest_pvc": pvc, "nearer_pvc_by": normal - pvc}
+    values = (*(distances <= settings.threshold), normal, pvc, normal - pvc)
+    return dict(zip(templates.match_columns + NEAREST, values, strict=True))
 
 
 def scaled(shapes: Floats) -> Floats:

@@ -6,13 +6,12 @@ Windows are ``(leads, samples, beats)``. With beats innermost, every sum over sa
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.features.table import ratio
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import running_mean
 
-_LONE_BEAT_RR_S = 0.8  # Stands in where there is no interval at all.
-_RR_RANGE_S = (0.24, 2.4)  # 250 to 25 beats a minute.
+RESTING_RR_S = 0.8  # Stands in where there is no interval at all.
+RR_RANGE_S = (0.24, 2.4)  # 250 to 25 beats a minute.
 
 
 def cut(signal: Floats, first: Floats, length: int, step: Floats | float = 1.0) -> Floats:
@@ -29,8 +28,8 @@ def cut(signal: Floats, first: Floats, length: int, step: Floats | float = 1.0) 
 def half_widths(rr_s: Floats, *, neighbours: int | None) -> Floats:
     """Half the mean RR interval around each beat, in working samples. ``None`` takes the mean of all."""
     reach = len(rr_s) if neighbours is None else neighbours
-    mean_s = np.nan_to_num(running_mean(rr_s, reach, reach), nan=_LONE_BEAT_RR_S)
-    return np.clip(mean_s, *_RR_RANGE_S) * (WORK_HZ / 2)
+    mean_s = np.nan_to_num(running_mean(rr_s, reach, reach), nan=RESTING_RR_S)
+    return np.clip(mean_s, *RR_RANGE_S) * (WORK_HZ / 2)
 
 
 def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length: int) -> Floats:
@@ -38,6 +37,11 @@ def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length
     windows = cut(signal, centres - half_width, length, 2 * half_width / (length - 1))
     windows -= windows.min(axis=1, keepdims=True)
     return ratio(windows, windows.max(axis=1, keepdims=True))
+
+
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """A quotient of magnitudes that stays finite when the denominator is zero."""
+    return numerator / (denominator + np.float32(1e-9))
 
 
 def dot(a: Floats, b: Floats) -> Floats:

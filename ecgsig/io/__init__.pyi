@@ -13,3 +13,5 @@ from .search import Source as Source
 from .search import find as find
 from .wfdb.annotation_file import Annotations as Annotations
 from .wfdb.annotation_file import read_annotations as read_annotations
+from .wfdb.labels import header_comments as header_comments
+from .wfdb.labels import signal_names as signal_names

@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.beats import Span
+from ecgsig.arrays import Floats, Mask, Positions
+from ecgsig.labelling.analysis import Analysis
+from ecgsig.labelling.beat_table import BeatTable, measured_columns
+from ecgsig.models.model import Model
 from ecgsig.record import Record
+from ecgsig.spans import Spans
 
 PIECE_S = 1860.0
 """Long enough to learn a patient's beat shapes from, short enough to follow their slow changes."""
@@ -17,6 +22,67 @@ OVERLAP_S = 40.0
 _MOST_VALUES = 12_000_000  # Of all leads together: 100 MB. Many leads at a high rate get shorter pieces.
 _SHORTEST_S = 120.0
 _SAME_BEAT_S = 0.15
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The analysis of the samples from ``offset`` on.
+
+    Of its beats, those marked ``own`` belong to the piece, and of its time, ``start`` to ``stop``. The rest
+    is overlap.
+    """
+
+    offset: int
+    start: int
+    stop: int
+    analysis: Analysis
+    own: Mask
+
+    @property
+    def samples(self) -> Positions:
+        return self.analysis.peaks.samples[self.own] + self.offset
+
+
+@dataclass(frozen=True)
+class Detection:
+    """A whole record's beats before they are classified. ``table`` has a row for each ``measured`` one."""
+
+    samples: Positions
+    chance: Floats
+    measured: Mask
+    table: BeatTable
+    spans: Spans
+
+
+def detect(record: Record, model: Model, columns: Iterable[str], given: Positions | None = None) -> Detection:
+    """Find the beats piece by piece, and measure what the table needs to give ``columns``."""
+    needed, table, spans, parts = measured_columns(columns), BeatTable(), Spans(), []
+    for piece in pieces(record, model, given):
+        peaks, rows = piece.analysis.peaks, piece.analysis.beats
+        if rows is not None:
+            table.add(rows.detached(needed), piece.own, piece.offset)
+        parts.append((piece.samples, peaks.chance[piece.own], np.full(piece.own.sum(), rows is not None)))
+        spans |= peaks.spans.shift(piece.offset).crop(piece.start, piece.stop)
+        del piece, rows  # Or two pieces' samples would be held at once.
+    samples, chance, measured = map(np.concatenate, zip(*parts, strict=True))
+    return Detection(samples, chance, measured, table, spans)
+
+
+def pieces(record: Record, model: Model, given: Positions | None = None) -> Iterator[Piece]:
+    """Read a record piece by piece, and find the peaks of each."""
+    last = None
+    for start, stop in piece_bounds(record):
+        offset, end = with_overlap(record, start, stop)
+        here = None if given is None else given[slice(*np.searchsorted(given, (offset, end)))] - offset
+        analysis = Analysis(record.read(offset, end), record.fs, model, here)
+        samples = analysis.peaks.samples + offset
+        own = (
+            own_beats(samples, start, stop, last, record.fs)
+            if given is None
+            else (samples >= start) & (samples < stop)
+        )
+        last = samples[own][-1] if own.any() else last
+        yield Piece(offset, start, stop, analysis, own)
 
 
 def piece_bounds(record: Record) -> Iterator[tuple[int, int]]:
@@ -31,7 +97,7 @@ def with_overlap(record: Record, start: int, stop: int) -> tuple[int, int]:
     return max(start - overlap, 0), min(stop + overlap, record.length)
 
 
-def own_beats(samples: np.ndarray, start: int, stop: int, last: int | None, fs: float) -> np.ndarray:
+def own_beats(samples: Positions, start: int, stop: int, last: int | None, fs: float) -> Mask:
     """Which of a piece's ``samples`` it contributes, given the ``last`` beat that the pieces before did.
 
     Two pieces may place one beat a few samples apart, on either side of their seam. So a piece takes
@@ -40,14 +106,3 @@ def own_beats(samples: np.ndarray, start: int, stop: int, last: int | None, fs: 
     slack = _SAME_BEAT_S * fs
     first = start - slack if last is None else max(start - slack, last + slack)
     return (samples >= first) & (samples < stop)
-
-
-def join_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Spans in order of their start, with those of one kind that touch made one."""
-    joined: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.kind, span.start)):
-        if joined and joined[-1].kind == span.kind and span.start <= joined[-1].stop:
-            joined[-1] = Span(span.kind, joined[-1].start, max(span.stop, joined[-1].stop))
-        elif span.start < span.stop:
-            joined.append(span)
-    return tuple(sorted(joined, key=lambda span: span.start))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask
-from ecgsig.detection.stretches import runs
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ, high_pass, to_work_rate, work_length
+from ecgsig.spans import Spans
 
 DEAD_S = 1.0  # A live lead never holds one value this long; a clipped QRS does so for far less.
 _DROPOUT_S = 0.025  # Missing samples up to this long cannot hide a QRS complex, and are bridged.
@@ -21,6 +21,8 @@ class Leads:
 
     Attributes
     ----------
+    numbers
+        Which of the record's leads they are.
     original
         One array of ``length`` samples per lead, at the recording's rate ``fs``, with gaps bridged.
     signal
@@ -29,6 +31,7 @@ class Leads:
         ``(leads, samples)`` at `WORK_HZ`, false where a lead is missing or constant.
     """
 
+    numbers: tuple[int, ...]
     original: tuple[Floats, ...]
     fs: float
     length: int
@@ -47,10 +50,11 @@ class Leads:
 def prepare(samples: Floats, fs: float) -> Leads:
     """Choose and condition the leads of ``(samples, leads)``, in which NaN marks missing samples."""
     length = work_length(len(samples), fs)
-    originals, valid = [], []
-    for column in samples.T:
+    numbers, originals, valid = [], [], []
+    for number, column in enumerate(samples.T):
         original, live = _mend(column, fs)
         if live.any():
+            numbers.append(number)
             originals.append(original)
             valid.append(live)
         if len(valid) >= 2 and min(valid[0].mean(), valid[1].mean()) > 1 - _SIMILAR_COVERAGE:
@@ -58,6 +62,7 @@ def prepare(samples: Floats, fs: float) -> Leads:
     chosen = _choose(valid)
     signal = [high_pass(to_work_rate(originals[lead], fs), _BASELINE_HZ) for lead in chosen]
     return Leads(
+        numbers=tuple(numbers[lead] for lead in chosen),
         original=tuple(originals[lead] for lead in chosen),
         fs=fs,
         length=len(samples),
@@ -86,7 +91,7 @@ def _mend(column: Floats, fs: float) -> tuple[Floats, Mask]:
     live = np.ones(work_length(len(column), fs), bool)
     dead = np.zeros(len(column), bool)
     _mark_dead(column, min(round(DEAD_S * fs), len(column)), dead)
-    gaps = runs(dead) if dead.any() else np.empty((0, 2), np.int64)
+    gaps = Spans.from_mask("dead", dead).bounds if dead.any() else np.empty((0, 2), np.int64)
     some = (column[~dead] if len(gaps) else column)[:: 1 + len(column) // 2000]
     if not len(some):
         return np.zeros(0, np.float32), ~live

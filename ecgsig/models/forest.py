@@ -5,7 +5,7 @@ does not depend on any library's file format.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,12 @@ class Forest:
     def log_odds(self, matrix: Floats) -> Floats:
         """``(rows,)`` sums over the trees, for a float32 ``(columns, rows)`` matrix."""
         return _sum_trees(matrix, self.column, self.value, self.left, self.missing_left)
+
+    def reading(self, columns: Ints) -> "Forest":
+        """The same trees for a wider matrix, of which they were grown on these ``columns``."""
+        return replace(
+            self, column=np.where(self.column == _LEAF, _LEAF, columns[self.column]).astype(np.int32)
+        )
 
     def is_sound(self, columns: int) -> bool:
         """Whether evaluation stays within its arrays. The kernel does not check bounds."""

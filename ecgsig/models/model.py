@@ -7,19 +7,20 @@ from typing import Protocol
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.features.table import Table, to_matrix
+from ecgsig.columns import ColumnTable
 from ecgsig.features.templates import Templates
 from ecgsig.models.settings import Settings
+from ecgsig.models.stages import STAGE_KINDS
 
 
 class Classifier(Protocol):
     def log_odds(self, matrix: Floats) -> Floats:
-        """Of the answer yes, for each row of a ``(columns, rows)`` matrix."""
+        """Of the positive class, for each row of a ``(columns, rows)`` matrix."""
 
 
 @dataclass(frozen=True)
 class Stage:
-    """One classifier for each question asked of a table, with the names of the columns that they read.
+    """One classifier for each binary task, with the names of the columns that they read.
 
     ``probe`` is a few ``(columns, rows)`` on which they are checked whenever they are loaded.
     """
@@ -28,25 +29,21 @@ class Stage:
     classifiers: tuple[Classifier, ...]
     probe: Floats = field(repr=False)
 
-    def predict(self, table: Table, shape: tuple[int, ...]) -> Floats:
-        """``(questions, *shape)`` log odds."""
-        return self.log_odds(to_matrix(table, self.columns, shape)).reshape(-1, *shape)
-
     def log_odds(self, matrix: Floats) -> Floats:
+        """``(tasks, rows)``."""
         return np.array([classifier.log_odds(matrix) for classifier in self.classifiers])
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A trained labeller.
+    """A trained labeller: all that decides its answers.
 
     Attributes
     ----------
     stages
-        ``beats`` classifies each lead's view of a beat. With context, ``peaks`` and ``peaks_in_context`` come
-        before it to reject false candidates, and ``af`` after it to recognise atrial fibrillation.
+        By their names in `ecgsig.models.stages.STAGE_KINDS`, in the order in which they run.
     calibration
-        ``(questions, 2)`` slope and offset for each of the log odds of ``beats``.
+        ``(tasks, 2)`` slope and offset for each of the log odds of the stage ``beats``.
     training_records
         The fingerprint of each record that it learnt from, by a name such as ``mitdb/101``.
     digest
@@ -60,6 +57,14 @@ class Model:
     training_records: Mapping[str, str] = field(repr=False)
     digest: str = ""
 
+    def stages_for(self, table: str) -> dict[str, Stage]:
+        return {name: stage for name, stage in self.stages.items() if STAGE_KINDS[name].table == table}
 
-def chance_of(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -50, 50)))
+    def judge(self, name: str, table: ColumnTable) -> ColumnTable:
+        """Run the stages that read the table of this name, each of which adds its log odds to it."""
+        for stage_name, stage in self.stages_for(name).items():
+            kind = STAGE_KINDS[stage_name]
+            odds = stage.log_odds(table.matrix(stage.columns, per_lead=kind.per_lead))
+            shape = (len(odds), *table.shape(per_lead=kind.per_lead))
+            table.values.update(zip(kind.outputs, odds.reshape(shape), strict=True))
+        return table

@@ -15,25 +15,25 @@ import numpy as np
 from ecgsig import io
 from ecgsig.errors import ModelError
 from ecgsig.features.templates import Templates
-from ecgsig.labelling.classes import QUESTIONS
 from ecgsig.models.estimators import Estimator
 from ecgsig.models.forest import Forest
+from ecgsig.models.migration import from_version_1
 from ecgsig.models.model import Classifier, Model, Stage
 from ecgsig.models.settings import Settings
+from ecgsig.models.stages import CLASS_TASKS, STAGE_KINDS, STAGE_OUTPUTS
 
 FORMAT = "ecgsig-model"
-VERSION = 1
+VERSION = 2
 SHIPPED = Path(__file__).parents[1] / "data" / "default.model"
 
 _MOST_BYTES = 1 << 30
 _PROBE_TOLERANCE = 0.01  # In log odds.
-_QUESTIONS_OF_STAGE = {"peaks": 1, "peaks_in_context": 1, "beats": len(QUESTIONS), "af": 1}
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     """Write a model, whole or not at all."""
     arrays: dict[str, Any] = {"templates": model.templates.shapes, "calibration": model.calibration}
-    stages = {}
+    stages = []
     for name, stage in model.stages.items():
         arrays |= {f"{name}.probe": stage.probe, f"{name}.probe_answers": stage.log_odds(stage.probe)}
         kinds = []
@@ -41,18 +41,19 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
             kind, parts = _take_apart(classifier)
             arrays |= {f"{name}.{number}.{part}": array for part, array in parts.items()}
             kinds.append(kind)
-        stages[name] = {"classifiers": kinds, "columns": stage.columns}
+        stages.append({"name": name, "classifiers": kinds, "columns": stage.columns})
     header = {
         "format": FORMAT,
         "version": VERSION,
         "settings": asdict(model.settings),
-        "questions": QUESTIONS,
         "template_labels": model.templates.labels.tolist(),
         "stages": stages,
         "training_records": dict(model.training_records),
     }
     with io.atomic(path) as partial, partial.open("wb") as file:
         np.savez_compressed(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+        if file.tell() > _MOST_BYTES:
+            raise ModelError(f"{path} would be over 1 GB, the limit for a model; choose a smaller classifier")
 
 
 def load_model(path: str | os.PathLike[str] | None = None) -> Model:
@@ -90,26 +91,47 @@ def _put_together(archive: Any, digest: str) -> Model:
         raise ModelError("it is not an ecgsig model; `ecgsig train` makes one")
     if header["version"] > VERSION:
         raise ModelError(f"its format is version {header['version']}; upgrade ecgsig to read it")
+    if header["version"] == 1:
+        header = from_version_1(header)
     settings = Settings.from_dict(header["settings"])
     templates = Templates(archive["templates"].astype(np.float32), np.array(header["template_labels"], str))
     calibration = archive["calibration"].astype(np.float32)
     if templates.shapes.shape != (len(templates.labels), settings.templates.length):
         raise ValueError("its templates do not match its settings")
     if (
-        calibration.shape != (len(QUESTIONS), 2)
+        calibration.shape != (len(CLASS_TASKS), 2)
         or not np.isfinite([*calibration.flat, *templates.shapes.flat]).all()
     ):
         raise ValueError("its calibration or templates are not valid")
-    names = _QUESTIONS_OF_STAGE if settings.context else ["beats"]
-    stages = {name: _stage(archive, name, header["stages"][name]) for name in names}
+    _check_columns(header["stages"], templates)
+    stages = {entry["name"]: _stage(archive, entry["name"], entry) for entry in header["stages"]}
     return Model(settings, templates, stages, calibration, dict(header["training_records"]), digest)
+
+
+def _check_columns(stages: list[dict[str, Any]], templates: Templates) -> None:
+    """Refuse now what would otherwise fail on every record."""
+    given: set[str] = set()
+    for entry in stages:
+        if (kind := STAGE_KINDS.get(entry["name"])) is None:
+            raise ModelError(f"it has a stage {entry['name']!r}, which this release lacks; upgrade ecgsig")
+        known = {*kind.columns, *(templates.match_columns if kind.matches_templates else ())}
+        if unknown := [column for column in entry["columns"] if column not in known]:
+            raise ModelError(
+                f"its stage {entry['name']} reads the column {unknown[0]!r}, which this release does not "
+                "compute; upgrade ecgsig, or train it again"
+            )
+        if missing := (kind.registry.roots(entry["columns"]) & STAGE_OUTPUTS) - given:
+            raise ValueError(f"its stage {entry['name']} comes before the one that gives {min(missing)}")
+        given.update(kind.outputs)
+    if not given.issuperset(CLASS_TASKS):
+        raise ValueError("it has no stage that classifies beats")
 
 
 def _stage(archive: Any, name: str, header: dict[str, Any]) -> Stage:
     columns = tuple(map(str, header["columns"]))
     probe = np.ascontiguousarray(archive[f"{name}.probe"], np.float32)
     kinds = header["classifiers"]
-    if probe.ndim != 2 or len(probe) != len(columns) or len(kinds) != _QUESTIONS_OF_STAGE[name]:
+    if probe.ndim != 2 or len(probe) != len(columns) or len(kinds) != len(STAGE_KINDS[name].outputs):
         raise ValueError(f"the parts of its stage {name} do not match")
     classifiers = (_classifier(archive, f"{name}.{i}", kind, len(columns)) for i, kind in enumerate(kinds))
     stage = Stage(columns, tuple(classifiers), probe)
@@ -126,7 +148,8 @@ def _classifier(archive: Any, key: str, kind: str, columns: int) -> Classifier:
     if kind == "scikit-learn":
         from ecgsig import tabular
 
-        return Estimator(tabular.loads(archive[f"{key}.estimator"].tobytes()))
+        used = archive.get(f"{key}.columns", np.arange(columns))  # Version 1 gave it all of them.
+        return Estimator(tabular.loads(archive[f"{key}.estimator"].tobytes()), used)
     trees = Forest(**{field.name: archive[f"{key}.{field.name}"] for field in fields(Forest)})
     if not trees.is_sound(columns):
         raise ValueError(f"its trees {key} are not valid")
@@ -137,6 +160,7 @@ def _take_apart(classifier: Classifier) -> tuple[str, dict[str, Any]]:
     if isinstance(classifier, Estimator):
         from ecgsig import tabular
 
-        return "scikit-learn", {"estimator": np.frombuffer(tabular.dumps(classifier.fitted), np.uint8)}
+        stored = np.frombuffer(tabular.dumps(classifier.fitted), np.uint8)
+        return "scikit-learn", {"estimator": stored, "columns": classifier.columns}
     assert isinstance(classifier, Forest)
     return "forest", asdict(classifier)

@@ -1,10 +1,45 @@
 """The settings of the pipeline, and the two recipes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
+
+import numpy as np
 
 from ecgsig.detection.candidates import PeakSettings
 from ecgsig.features.templates import TemplateSettings
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """How the stages' log odds become beats, labels and spans. Each was chosen on training records.
+
+    Attributes
+    ----------
+    least_beat_chance
+        Makes a candidate a beat. It is below a half, since those in doubt are mostly the ectopic ones.
+    sure_chance, many_sure, least_mean_chance
+        Beats amid unreadable time are kept if that many are sure, or if two are and their mean is that high.
+    lookalike_shares
+        How much of a beat's log odds comes from its lookalikes, for each task of the stage ``beats``.
+    af_reach, af_shortest
+        Beats to each side over which the chance of atrial fibrillation is averaged, and in its shortest
+        episode. Fewer cannot be told from a burst of atrial ectopy.
+    af_against_s
+        What atrial fibrillation takes from the log odds of S.
+    class_weights
+        What the probabilities of N, S, V, F and Q are multiplied by before the largest is taken. S gains two
+        points of F1, and paced patients lie much nearer to the boundary than the others do.
+    """
+
+    least_beat_chance: float = 0.4
+    sure_chance: float = 0.95
+    many_sure: int = 10
+    least_mean_chance: float = 0.78
+    lookalike_shares: tuple[float, ...] = (0.7, 0.3, 0.0, 0.35)
+    af_reach: int = 16
+    af_shortest: int = 12
+    af_against_s: float = 3.0
+    class_weights: tuple[float, ...] = (1.0, 1.5, 1.0, 1.0, 2.0)
 
 
 @dataclass(frozen=True)
@@ -14,18 +49,36 @@ class Settings:
     Attributes
     ----------
     context
-        Whether classifiers judge the candidate peaks, and whether the patient's own beat and the rhythm are
-        added to the thresholded similarities. Without it, a fixed height decides what is a beat.
+        Whether training fits stages that judge the candidate peaks, and adds the patient's own beat and the
+        rhythm to the thresholded similarities. Without it, a fixed height decides what is a beat.
     """
 
     peaks: PeakSettings = PeakSettings()  # noqa: RUF009 (frozen)
     templates: TemplateSettings = TemplateSettings()  # noqa: RUF009
     context: bool = True
+    decisions: Decisions = Decisions()
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Settings":
-        peaks = stored["peaks"] | {"band_hz": tuple(stored["peaks"]["band_hz"])}
-        return cls(PeakSettings(**peaks), TemplateSettings(**stored["templates"]), bool(stored["context"]))
+        """Every value must be stored, so that none follows a later release's default."""
+        peaks, templates, decisions = (
+            _complete(kind, stored[name])
+            for name, kind in (
+                ("peaks", PeakSettings),
+                ("templates", TemplateSettings),
+                ("decisions", Decisions),
+            )
+        )
+        for name, default in vars(Decisions()).items():
+            value = np.array(getattr(decisions, name))
+            if value.shape != np.shape(default) or not np.isfinite(value).all():
+                raise ValueError(f"its setting {name} is not valid")
+        return cls(peaks, templates, bool(stored["context"]), decisions)
+
+
+def _complete(kind: Any, stored: dict[str, Any]) -> Any:
+    values = (stored[field.name] for field in fields(kind))
+    return kind(*(tuple(value) if isinstance(value, list) else value for value in values))
 
 
 RECIPES = {
@@ -35,5 +88,6 @@ RECIPES = {
         PeakSettings(method="classic", band_hz=(5.0, 40.0), modes=2, least_height=0.27, spacing_s=0.25),
         TemplateSettings(neighbours=None, length=128, radius=12, per_class=16),
         context=False,
+        decisions=Decisions(lookalike_shares=(0.0,) * 4),
     ),
 }

@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ecgsig import io, scoring
-from ecgsig.arrays import Labels, Positions
+from ecgsig.arrays import Floats, Labels, Positions
 from ecgsig.errors import EcgsigError
-from ecgsig.features.table import to_matrix
-from ecgsig.labelling.classes import beat_columns
-from ecgsig.labelling.pipeline import ModelLike, as_model, detect
+from ecgsig.labelling.arguments import ModelLike, as_model
+from ecgsig.labelling.pieces import detect
 from ecgsig.models.model import Model
 from ecgsig.scoring.comparison import WINDOW_S
 from ecgsig.training.recordings import Names, PathLike, Paths, Recording, check_output, find_recordings
@@ -53,7 +52,7 @@ def write_beat_table(
     fs: float | None = None,
     progress: Callable[[float, int], None] | None = None,
 ) -> tuple[int, list[EcgsigError]]:
-    """Write `beat_table` as CSV, a piece at a time. Returns its rows, and why any records are left out."""
+    """Write `beat_table` as CSV, a block at a time. Returns its rows, and why any records are left out."""
     check_output(out, paths)
     failures: list[EcgsigError] = []
     loaded, recordings = (
@@ -83,26 +82,27 @@ def write_beat_table(
 
 
 def _frames(recording: Recording, model: Model, annotator: str) -> Iterator["pd.DataFrame"]:
-    """The rows of one recording, a piece at a time."""
+    """The rows of one recording, a block at a time."""
     import pandas as pd
 
     columns, record = model.stages["beats"].columns, recording.record
     annotations = recording.reference(annotator)
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
     trained_on = io.fingerprint(record) in model.training_records.values()
-    for piece in detect(record, model):
-        beats, samples = piece.describe(model), piece.samples
-        values = np.empty((len(columns), 0), np.float32)
-        if beats is not None:
-            each = to_matrix(
-                beat_columns(beats, model.templates, model.settings), columns, beats.weight.shape
-            )
-            cleanest = beats.weight.argmax(axis=0) * len(piece.own) + np.arange(len(piece.own))
-            values = each[:, cleanest[piece.own]]
+
+    def frame(samples: Positions, values: Floats) -> "pd.DataFrame":
         classes = _classes_at(samples, reference.samples, reference.labels, record.fs) if reference else ""
         where = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
         about = {**where, "reference": classes, "template_source": trained_on}
-        yield pd.DataFrame(about | dict(zip(columns, values, strict=True)))
+        return pd.DataFrame(about | dict(zip(columns, values, strict=True)))
+
+    empty = True
+    for block, own in detect(record, model, columns).table.blocks():
+        samples, empty = block["position"][own], False
+        cleanest = block["weight"].argmax(axis=0) * len(block) + np.arange(len(block))
+        yield frame(samples, block.matrix(columns, per_lead=True)[:, cleanest[own]])
+    if empty:
+        yield frame(np.empty(0, np.int64), np.empty((len(columns), 0), np.float32))
 
 
 def _classes_at(samples: Positions, reference: Positions, labels: Labels, fs: float) -> Labels:

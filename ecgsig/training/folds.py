@@ -1,111 +1,103 @@
-"""Fitting a stage once per fold, so that the next stage learns from answers on unseen patients."""
+"""Dealing patients into folds, and their signal into bundles of work."""
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import TypeVar
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from loky import cpu_count
 
-from ecgsig.arrays import Floats, Ints
-from ecgsig.features.table import Table, to_matrix
-from ecgsig.models.model import Stage
-from ecgsig.training.learners import Learner, Rows, fit
+from ecgsig.errors import ReadError
+from ecgsig.labelling.pieces import PIECE_S, piece_bounds
+from ecgsig.training.augment.examples import augmented
+from ecgsig.training.augment.noise import Recorded
+from ecgsig.training.references import Reference
+from ecgsig.training.strips import Example
 
 FOLDS = 4
-EVERYTHING = -1
-"""The fold that holds out nothing: its classifier is the one that the model keeps."""
+LEAST_BEATS = 100
+"""Labelled ones, in all the training records together."""
 
-_PROBE_ROWS = 16
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+class Stretch(NamedTuple):
+    """A piece of a training record. A patient's first is ``augmented``; more would add no new shapes."""
+
+    reference: Reference
+    start: int
+    stop: int
+    augmented: bool
 
 
 @dataclass(frozen=True)
-class Answers:
-    """What one example should teach. ``targets`` and ``weights`` have the shape of its table's rows."""
+class Bundle:
+    """Stretches of one fold that are worked on, and cached, together."""
 
     fold: int
-    targets: Ints
-    weights: Floats
+    stretches: tuple[Stretch, ...]
+
+    @property
+    def key(self) -> list[object]:
+        return [(x.reference.fingerprint, x.reference.truth, *x[1:]) for x in self.stretches]
+
+    def examples(self, noise: Recorded, *, augment: bool) -> Iterator[Example]:
+        for stretch in self.stretches:
+            strip = stretch.reference.strip(stretch.start, stretch.stop)
+            yield Example("real", 1.0, strip)
+            if augment and stretch.augmented:
+                seed = zlib.crc32(f"{stretch.reference.fingerprint}@{stretch.start}".encode())
+                yield from augmented(strip, noise, np.random.default_rng(seed))
 
 
-@dataclass(frozen=True)
-class Task:
-    """Learning to tell the targets ``yes`` from the targets ``no``. Rows with any other are left out.
+def deal(references: Sequence[Reference]) -> list[int]:
+    """A fold for each record, the same for all of a patient's. With one patient, each record counts as one.
 
-    ``blind_to`` hides the columns whose names contain it.
+    The patients of each folder are dealt back and forth in order of ectopy, so that the folds are alike.
     """
-
-    learner: Learner
-    yes: tuple[int, ...] = (1,)
-    no: tuple[int, ...] = (0,)
-    blind_to: str | None = None
-
-
-def deal(burdens: Sequence[float]) -> list[int]:
-    """A fold for each patient, dealt back and forth in order of burden so that the folds are alike."""
-    count = min(FOLDS, len(burdens))
-    lap, seat = np.divmod(np.argsort(np.argsort(burdens, kind="stable")[::-1]), count)
-    return np.where(lap % 2 == 0, seat, count - 1 - seat).tolist()
-
-
-def in_threads(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    pool = ThreadPoolExecutor(min(cpu_count(), FOLDS + 1))
-    try:
-        return list(pool.map(function, items))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    patients = [x.patient for x in references]
+    patients = patients if len(set(patients)) > 1 else [x.fingerprint for x in references]
+    burden: dict[tuple[str, str], float] = defaultdict(float)
+    for patient, x in zip(patients, references, strict=True):
+        lethal_s = x.truth.rhythms.of_kind("vf", "ventricular", "asystole").covered / x.recording.record.fs
+        burden[x.recording.folder.name, patient] += np.sum(x.truth.labels != "N") + lethal_s
+    count, folds = min(FOLDS, len(set(patients))), {}
+    for rank, (_, patient) in enumerate(sorted(burden, key=lambda key: (key[0], -burden[key]))):
+        lap, seat = divmod(rank, count)
+        folds[patient] = count - 1 - seat if lap % 2 else seat
+    return [folds[patient] for patient in patients]
 
 
-def cross_fit(
-    tables: Callable[[int], Iterable[Table]],
-    answers: Sequence[Answers],
-    tasks: Sequence[Task],
-    *,
-    keep: Callable[[str], bool] = lambda _: True,
-) -> tuple[Stage, list[Floats]]:
-    """The stage fitted on everything, and each example's ``(tasks, ...)`` out-of-fold log odds.
-
-    ``tables(fold)`` gives every example's columns, with whatever they learn from labels refitted without
-    that fold. Columns whose names ``keep`` rejects are left out.
-    """
-    sizes = [answer.targets.size for answer in answers]
-    folds = np.repeat([answer.fold for answer in answers], sizes)
-    targets = np.concatenate([answer.targets.ravel() for answer in answers])
-    weights = np.concatenate([answer.weights.ravel() for answer in answers])
-    held_out = np.empty((len(tasks), len(targets)), np.float32)
-
-    def fit_without(fold: int) -> Stage:
-        columns, matrix = _stacked(tables(fold), answers, keep)
-        classifiers = []
-        for task in tasks:
-            asked = np.isin(targets, (*task.yes, *task.no)) & (folds != fold)
-            hidden = np.array([task.blind_to is not None and task.blind_to in name for name in columns])
-            rows = Rows(matrix, np.isin(targets, task.yes), weights * asked, hidden)
-            classifiers.append(fit(task.learner, rows))
-        probe = np.linspace(0, len(targets) - 1, _PROBE_ROWS).astype(int)
-        stage = Stage(columns, tuple(classifiers), np.take(matrix, probe, axis=1))
-        if fold != EVERYTHING:
-            held_out[:, folds == fold] = stage.log_odds(np.compress(folds == fold, matrix, axis=1))
-        return stage
-
-    stage = in_threads(fit_without, [EVERYTHING, *np.unique(folds).tolist()])[0]
-    parts = np.split(held_out, np.cumsum(sizes)[:-1], axis=1)
-    return stage, [part.reshape(len(tasks), *a.targets.shape) for part, a in zip(parts, answers, strict=True)]
+def bundles(references: Sequence[Reference], folds: Sequence[int]) -> list[Bundle]:
+    """All the labelled signal. A lone record is split in time, for want of other patients."""
+    if sum(len(x.truth.positions) for x in references) < LEAST_BEATS:
+        raise ReadError(
+            f"the annotation files mark fewer than {LEAST_BEATS} beats in all, too few to learn from"
+        )
+    by_fold: dict[int, list[Stretch]] = defaultdict(list)
+    seen = set()
+    for reference, record_fold in zip(references, folds, strict=True):
+        truth, edges = reference.truth, np.unique(list(piece_bounds(reference.recording.record)))
+        count = FOLDS if max(folds) == 0 else 1
+        seams = truth.positions[len(truth.positions) * np.arange(1, count) // count]
+        for start, stop in pairwise(np.union1d(edges, seams).astype(int).tolist()):
+            fold = record_fold + int(np.searchsorted(seams, start, side="right"))
+            if (truth.marked | truth.rhythms).crop(start, stop):
+                by_fold[fold].append(Stretch(reference, start, stop, (reference.patient, fold) not in seen))
+                seen.add((reference.patient, fold))
+    return [Bundle(fold, group) for fold, stretches in by_fold.items() for group in _grouped(stretches)]
 
 
-def _stacked(
-    tables: Iterable[Table], answers: Sequence[Answers], keep: Callable[[str], bool]
-) -> tuple[tuple[str, ...], Floats]:
-    rest = iter(tables)
-    first = next(rest)
-    columns, start = tuple(filter(keep, first)), 0
-    matrix = np.empty((len(columns), sum(answer.targets.size for answer in answers)), np.float32)
-    for table, answer in zip(chain([first], rest), answers, strict=True):
-        matrix[:, start : start + answer.targets.size] = to_matrix(table, columns, answer.targets.shape)
-        start += answer.targets.size
-    return columns, matrix
+def _grouped(stretches: Sequence[Stretch]) -> Iterator[tuple[Stretch, ...]]:
+    """Short records together, so that a bundle has about a piece's worth of one database."""
+    group: list[Stretch] = []
+    group_s = 0.0
+    for stretch in stretches:
+        recording = stretch.reference.recording
+        seconds = (stretch.stop - stretch.start) / recording.record.fs
+        if group and (group_s + seconds > PIECE_S or recording.folder != group[0].reference.recording.folder):
+            yield tuple(group)
+            group, group_s = [], 0.0
+        group.append(stretch)
+        group_s += seconds
+    yield tuple(group)

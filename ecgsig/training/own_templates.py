@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig.errors import InputError, ReadError
-from ecgsig.features.templates import TEMPLATE_CLASSES, Templates, scaled
+from ecgsig.features.templates import MOST_PER_CLASS, TEMPLATE_CLASSES, Templates, scaled
 from ecgsig.features.windows import cut
 
 OwnTemplates = Mapping[str, ArrayLike] | str | os.PathLike[str]
 
-_MOST = 256
 _SHORTEST = 8
 
 
@@ -29,10 +28,10 @@ def own_templates(given: OwnTemplates, length: int) -> Templates:
             rows = np.atleast_2d(np.asarray(beats[label], np.float64))
         except (TypeError, ValueError):
             raise InputError(f"{source}: {label} must be numbers, in rows of one length") from None
-        if rows.ndim != 2 or not 0 < len(rows) <= _MOST or rows.shape[1] < _SHORTEST:
+        if rows.ndim != 2 or not 0 < len(rows) <= MOST_PER_CLASS or rows.shape[1] < _SHORTEST:
             raise InputError(
                 f"{source}: {label} has shape {rows.shape}; "
-                f"give 1 to {_MOST} rows of at least {_SHORTEST} samples"
+                f"give 1 to {MOST_PER_CLASS} rows of at least {_SHORTEST} samples"
             )
         if not np.isfinite(rows).all() or not np.ptp(rows, axis=1).all():
             raise InputError(f"{source}: a beat in {label} is flat or has a missing sample")

@@ -23,6 +23,10 @@ class Recording:
     path: Path
     record: Record
 
+    @property
+    def folder(self) -> Path:
+        return self.path.absolute().parent
+
     def reference(self, annotator: str) -> io.Annotations | None:
         """Its annotations, or None if there is no such file. A damaged one is an error."""
         if not self.path.with_suffix(f".{annotator}").exists():

@@ -1,108 +1,96 @@
-"""Annotated records as strips to learn from."""
+"""All that is known of a training record: its beats, its rhythms and its patient."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ecgsig import io
-from ecgsig.arrays import Positions
-from ecgsig.beats import Beats
+from ecgsig import io, scoring
+from ecgsig.beats import CLASSES
 from ecgsig.errors import ReadError
-from ecgsig.labelling.pieces import piece_bounds
-from ecgsig.leads.running import running_mean
-from ecgsig.record import Record
-from ecgsig.training.folds import FOLDS, deal
+from ecgsig.labelling import label
+from ecgsig.scoring.comparison import WINDOW_S
+from ecgsig.spans import Span, Spans
+from ecgsig.training.diagnoses import DIAGNOSES, database_of, diagnosed_rhythms, patient_of
 from ecgsig.training.recordings import Recording
-from ecgsig.training.strips import UNKNOWN, Strip
+from ecgsig.training.rhythm_labels import ANY_CLASS, RHYTHM_OF_NOTE
+from ecgsig.training.strips import Strip, Truth
 
-LEAST_BEATS = 100
-"""In all the training records together."""
-
-_ATRIAL_CHAOS = ("(AFIB", "(AFL")
-_S_REACH = 12
-_LABELLED_REACH_S = 2.0
-_LONGEST_UNLABELLED_S = 15.0
+_LONGEST_MARKED_GAP_S = 15.0  # Labels may cover only parts of a recording.
+_MARKED_REACH_S = 2.0  # Beyond the last mark of such a part.
+_CLEAR = 0.9  # The confidence of a beat that no annotator would overlook.
+_MOST_OVERLOOKED = 0.2  # Of the clear beats. If more are unmarked, the marks were not meant to be complete.
 
 
 @dataclass(frozen=True)
-class Source:
-    """One piece of a training record. ``read`` gives its strip; the pieces of one patient share a fold."""
+class Reference:
+    recording: Recording
+    patient: str
+    fingerprint: str
+    truth: Truth
 
-    name: str
-    fold: int
-    read: Callable[[], Strip]
-
-
-def training_sources(recordings: Sequence[Recording], annotator: str) -> list[Source]:
-    """The pieces that hold reference beats. A lone record is split in time, for want of other patients."""
-    references = [_reference(recording, annotator) for recording in recordings]
-    if sum(len(beats) for beats, _ in references) < LEAST_BEATS:
-        raise ReadError(
-            f"the .{annotator} files mark fewer than {LEAST_BEATS} beats in all, too few to learn from"
+    def strip(self, start: int, stop: int) -> Strip:
+        record = self.recording.record
+        return _with_unmarked_beats(
+            Strip(record.read(start, stop), record.fs, self.truth.excerpt(start, stop))
         )
-    folds = deal([int(np.sum(beats.labels != "N")) for beats, _ in references])
-    sources = []
-    for recording, fold, (beats, in_af) in zip(recordings, folds, references, strict=True):
-        record = recording.record
-        pieces = [(start, stop, fold) for start, stop in piece_bounds(record)]
-        if len(recordings) == 1:
-            seams = beats.samples[len(beats) * np.arange(1, FOLDS) // FOLDS]
-            edges = np.union1d(seams, [edge for piece in pieces for edge in piece[:2]])
-            pieces = list(
-                zip(edges[:-1], edges[1:], np.searchsorted(seams, edges[:-1], side="right"), strict=True)
+
+
+def read_reference(recording: Recording, annotator: str) -> Reference:
+    """From its annotation file and its diagnosis. It must have one or the other."""
+    record, annotations = recording.record, recording.reference(annotator)
+    diagnosed = diagnosed_rhythms(recording)
+    truth = Truth(rhythms=diagnosed or Spans())
+    if annotations is not None:
+        beats = io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
+        fibrillation = beats.spans.of_kind("vf")
+        rhythms = (_annotated_rhythms(annotations, record.length) - fibrillation) | fibrillation
+        marks = Spans.from_bounds("marked", beats.samples[:, None] + [0, 1])
+        parts = marks.merged(_LONGEST_MARKED_GAP_S * record.fs).bounds
+        reach = round(_MARKED_REACH_S * record.fs)
+        truth = Truth(
+            beats.samples,
+            beats.labels if database_of(recording).classifies_beats else np.full(len(beats), ANY_CLASS),
+            marked=Spans.from_bounds("marked", parts + np.array([-reach, reach]))
+            - beats.spans.of_kind("vf", "unreadable"),
+            rhythms=rhythms | (truth.rhythms - rhythms),
+        ).excerpt(0, record.length)
+        if not len(truth.positions) and not truth.rhythms:
+            raise ReadError(
+                f"{recording.path}: its .{annotator} file marks no beats or rhythms; "
+                "leave it out with --records"
             )
-        sources += [
-            Source(f"{record.name}@{start}", int(part), partial(_strip, record, beats, in_af, start, stop))
-            for start, stop, part in pieces
-            if np.any((beats.samples >= start) & (beats.samples < stop))
-        ]
-    return sources
-
-
-def _reference(recording: Recording, annotator: str) -> tuple[Beats, Positions]:
-    annotations, record = recording.reference(annotator), recording.record
-    if annotations is None:
+    elif diagnosed is None:
         raise ReadError(
-            f"{recording.path} has no .{annotator} labels beside it; "
+            f"{recording.path} has no .{annotator} labels beside it, and no diagnosis in {DIAGNOSES}; "
             "pass --annotator, or choose with --records"
         )
-    beats = io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
-    if not np.any(beats.samples < record.length):
-        raise ReadError(
-            f"{recording.path}: its .{annotator} file marks no beats; leave it out with --records"
-        )
-    return beats, _in_af(annotations, beats)
+    return Reference(recording, patient_of(recording), io.fingerprint(record), truth)
 
 
-def _strip(record: Record, reference: Beats, in_af: Positions, start: int, stop: int) -> Strip:
-    inside = (reference.samples >= start) & (reference.samples < stop)
-    positions = reference.samples[inside] - start
-    unmarked = np.zeros(stop - start, bool)
-    for span in reference.spans_of("vf", "unreadable"):
-        unmarked[max(span.start - start, 0) : max(span.stop - start, 0)] = True
-    # Labels may cover only parts of a recording, and the beats in the rest are not false ones.
-    reach, longest = round(_LABELLED_REACH_S * record.fs), _LONGEST_UNLABELLED_S * record.fs
-    edges = np.concatenate(([-longest], positions, [len(unmarked) + longest])).astype(int)
-    for gap in np.flatnonzero(np.diff(edges) > longest):
-        unmarked[max(edges[gap] + reach, 0) : max(edges[gap + 1] - reach, 0)] = True
-    return Strip(
-        record.read(start, stop)[:, :2],
-        record.fs,
-        positions,
-        reference.labels[inside],
-        in_af[inside],
-        unmarked,
-    )
+def _annotated_rhythms(annotations: io.Annotations, length: int) -> Spans:
+    changes = [i for i in np.flatnonzero(annotations.symbols == "+") if annotations.notes[i].startswith("(")]
+    edges = [*annotations.samples[changes].tolist(), length]
+    kinds = [RHYTHM_OF_NOTE.get(note.strip("\0 ")) for note in annotations.notes[changes]]
+    return Spans(Span(kind, *edges[i : i + 2]) for i, kind in enumerate(kinds) if kind)
 
 
-def _in_af(annotations: io.Annotations, reference: Beats) -> Positions:
-    """From the rhythm annotations. Without any, an S label nearby is the only proof that there is no AF."""
-    changes = annotations.symbols == "+"
-    known = np.where(running_mean(reference.labels == "S", _S_REACH, _S_REACH) > 0, 0, UNKNOWN)
-    rhythms = np.array(
-        [note.strip() in _ATRIAL_CHAOS for note in annotations.notes[changes]] + [False], np.int64
-    )
-    latest = np.searchsorted(annotations.samples[changes], reference.samples, side="right") - 1
-    return np.where(latest >= 0, rhythms[latest], known)
+def _with_unmarked_beats(strip: Strip) -> Strip:
+    """Where only some beats are marked, such as the PVCs, the other clear ones are beats and not noise.
+
+    They are of the classes that the marks never use, or of any class if the marks use N.
+    """
+    truth = strip.truth
+    if not len(truth.positions):
+        return strip
+    found = label(strip.samples, strip.fs)
+    unmarked = np.zeros(len(found), bool)
+    unmarked[scoring.match(truth.positions, found.samples, window=round(WINDOW_S * strip.fs)).extra] = True
+    unmarked &= truth.marked.holds(found.samples)
+    clear = (found.confidence > _CLEAR) & truth.marked.holds(found.samples)
+    if (unmarked & clear).sum() <= _MOST_OVERLOOKED * clear.sum():
+        return strip
+    used = set("".join(np.unique(truth.labels)))
+    others = ANY_CLASS if "N" in used else "".join(x for x in CLASSES if x not in used)
+    positions = np.concatenate((truth.positions, found.samples[unmarked]))
+    labels, order = np.concatenate((truth.labels, np.full(unmarked.sum(), others))), np.argsort(positions)
+    return replace(strip, truth=replace(truth, positions=positions[order], labels=labels[order]))

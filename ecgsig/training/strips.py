@@ -1,62 +1,80 @@
-"""A stretch of signal with its reference beats: what training learns from."""
+"""A stretch of signal with what is known of it: what training learns from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Labels, Mask, Positions
+from ecgsig.spans import Spans
 
-UNKNOWN = -1
-"""The target of a row that teaches nothing."""
+_QRS_REACH_S = 0.06
+_ENOUGH_BEATS = 200
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What is known of a strip, in its samples.
+
+    Attributes
+    ----------
+    positions, labels
+        The reference beats. A label lists the classes that its beat may have, usually one.
+    marked
+        The time in which every beat is among them.
+    rhythms
+        Of the kinds in `ecgsig.training.rhythm_labels.RHYTHMS`.
+    """
+
+    positions: Positions = field(default_factory=lambda: np.empty(0, np.int64))
+    labels: Labels = field(default_factory=lambda: np.empty(0, "U1"))
+    marked: Spans = field(default_factory=Spans)
+    rhythms: Spans = field(default_factory=Spans)
+
+    @property
+    def in_af(self) -> Mask:
+        return self.rhythms.of_kind("af").holds(self.positions)
+
+    def keeping(self, beats: Mask) -> "Truth":
+        return replace(self, positions=self.positions[beats], labels=self.labels[beats])
+
+    def excerpt(self, start: int, stop: int) -> "Truth":
+        part = self.keeping((self.positions >= start) & (self.positions < stop))
+        marked, rhythms = (spans.crop(start, stop).shift(-start) for spans in (self.marked, self.rhythms))
+        return Truth(part.positions - start, part.labels, marked, rhythms)
 
 
 @dataclass(frozen=True)
 class Strip:
-    """Samples and the truth about them.
-
-    Attributes
-    ----------
-    samples
-        ``(samples, leads)`` at ``fs``.
-    positions, labels
-        The reference beats.
-    in_af
-        Per beat: 1 in atrial fibrillation or flutter, 0 outside, or `UNKNOWN`.
-    unmarked
-        Per sample: true where beats may have gone unannotated, as in ventricular fibrillation.
-    """
+    """``(samples, leads)`` at ``fs``, and the truth about them."""
 
     samples: Floats
     fs: float
-    positions: Positions
-    labels: Labels
-    in_af: Positions
-    unmarked: Mask
+    truth: Truth
 
     @property
     def duration_s(self) -> float:
         return len(self.samples) / self.fs
 
-    def keeping(self, beats: Mask) -> "Strip":
-        return replace(
-            self, positions=self.positions[beats], labels=self.labels[beats], in_af=self.in_af[beats]
-        )
-
     def excerpt(self, start: int, stop: int) -> "Strip":
-        part = self.keeping((self.positions >= start) & (self.positions < stop))
-        return replace(
-            part,
-            samples=self.samples[start:stop],
-            positions=part.positions - start,
-            unmarked=self.unmarked[start:stop],
-        )
+        return Strip(self.samples[start:stop], self.fs, self.truth.excerpt(start, stop))
 
-    def qrs_size(self) -> Floats:
-        """``(leads,)`` median peak-to-peak amplitude of the QRS complexes."""
-        reach = np.arange(-round(0.06 * self.fs), round(0.06 * self.fs) + 1)
-        some = self.positions[:: 1 + len(self.positions) // 200]
+    def qrs_size(self, lag_s: float = 0.0) -> Floats:
+        """``(leads,)`` median peak-to-peak amplitude of the QRS complexes, or what lies that much later."""
+        reach = np.arange(-round(_QRS_REACH_S * self.fs), round(_QRS_REACH_S * self.fs) + 1)
+        some = self.truth.positions[:: 1 + len(self.truth.positions) // _ENOUGH_BEATS] + round(
+            lag_s * self.fs
+        )
         around = np.nan_to_num(self.samples[np.clip(some[:, None] + reach, 0, len(self.samples) - 1)])
         return np.median(np.ptp(around, axis=1), axis=0)
+
+
+@dataclass(frozen=True)
+class Example:
+    """A strip, what was done to it (``real``, ``noise``, a rhythm's name), and the weight of its rows."""
+
+    kind: str
+    weight: float
+    strip: Strip
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:

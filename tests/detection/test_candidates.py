@@ -27,7 +27,7 @@ def test_peaks_are_placed_on_the_r_wave_of_the_original_samples(sign):
     assert np.array_equal(placed, near[np.arange(len(near)), signal[near].argmax(axis=1)])
 
 
-def test_the_cleaner_lead_has_the_say_at_each_moment():
+def test_the_cleaner_lead_has_the_weight_at_each_moment():
     signal = np.column_stack([sinus(TIMES, 40)] * 2)
     noise = np.random.default_rng(0).normal(0, 1.5, 20 * FS)
     signal[: 20 * FS, 0] += noise

@@ -1,7 +1,8 @@
 import numpy as np
 from dtaidistance import dtw as peer
 
-from ecgsig.features.templates import TemplateSettings, learn_templates, scaled, similarity_columns
+from ecgsig.features.templates import TemplateSettings, learn_templates, scaled
+from tests.features.tables import table_of
 
 SETTINGS = TemplateSettings(per_class=2)
 X = np.linspace(-1, 1, SETTINGS.length)
@@ -27,7 +28,7 @@ def test_templates_recover_the_shapes_of_each_class():
 def test_the_similarity_vector_is_dtaidistances_distance_thresholded():
     beats = noisy_beats()
     templates = learn_templates(beats, np.repeat(["N", "V"], 60), SETTINGS)
-    columns = similarity_columns(beats.T[None], templates, SETTINGS)
+    columns = table_of(windows=beats.T[None], templates=templates, template_settings=SETTINGS)
     expected = np.array(
         [
             [

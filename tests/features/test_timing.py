@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from ecgsig.features.timing import timing_columns
+from tests.features.tables import table_of
 
 
 def columns_of(rr_s):
-    return timing_columns(np.array(rr_s, np.float32), np.ones(len(rr_s), bool))
+    return table_of(rr_s=np.array(rr_s, np.float32), dominant_shape=np.ones((1, len(rr_s)), bool))
 
 
 def test_an_early_beat_with_a_full_compensatory_pause():

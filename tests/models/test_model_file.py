@@ -39,7 +39,7 @@ def test_a_saved_model_labels_as_before(tmp_path, sample_signal):
 @pytest.mark.parametrize(
     ("header", "arrays", "cause"),
     [
-        ({"version": 2}, {}, "version 2; upgrade"),
+        ({"version": 3}, {}, "version 3; upgrade"),
         ({"format": "other"}, {}, "not an ecgsig model"),
         ({"stages": {}}, {}, "damaged"),
         ({}, {"templates": lambda x: x[:, :-1]}, "templates do not match"),

@@ -9,7 +9,7 @@ import ecgsig
 from ecgsig import Record, Span, scoring
 from ecgsig.errors import InputError
 from ecgsig.features.templates import template_distances
-from ecgsig.labelling.pipeline import detect
+from ecgsig.labelling.pieces import pieces
 from ecgsig.report import plot_confusion, plot_emd, plot_match, plot_strip, plot_templates
 
 
@@ -64,7 +64,7 @@ def test_emd_marks_the_pipelines_peaks_in_a_later_piece(sample_signal):
 
 def test_match_shows_the_distance_that_the_pipeline_used(record, beats):
     model, index = ecgsig.load_model(), int(np.argmax(beats.labels == "V"))
-    windows = next(detect(record, model)).describe(model).windows
+    windows = next(pieces(record, model)).analysis.beats["windows"]
     distances = template_distances(windows, model.templates, model.settings.templates.radius)[:, 0, index]
     ax = plot_match(record, beats, index)
     assert f"{distances.min():.3f}" in ax.get_title()

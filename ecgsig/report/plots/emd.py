@@ -10,7 +10,8 @@ from ecgsig.arrays import Floats
 from ecgsig.detection.candidates import PeakSettings
 from ecgsig.detection.emd import sift
 from ecgsig.errors import InputError
-from ecgsig.labelling.pipeline import ModelLike, as_model, detect
+from ecgsig.labelling.arguments import ModelLike, as_model
+from ecgsig.labelling.pieces import pieces
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.record import Record
 from ecgsig.report.plots.canvas import ACCENT, FAINT, INK, sample_span
@@ -31,8 +32,8 @@ def plot_emd(
     if axes is not None and len(axes) != PANELS:
         raise InputError(f"plot_emd draws on {PANELS} axes, not {len(axes)}")
     model = as_model(model)
-    piece = next(piece for piece in detect(record, model) if start < piece.stop)
-    found = piece.found
+    piece = next(piece for piece in pieces(record, model) if start < piece.stop)
+    found = piece.analysis.found
     if found is None:
         raise InputError(f"{record.name} has no live lead at {start_s:g} s; choose another start_s")
     if axes is None:
@@ -46,7 +47,7 @@ def plot_emd(
     def draw(ax: Axes, trace: Floats, colour: str = INK, label: str | None = None) -> None:
         ax.plot(times_s[shown], trace[shown], color=colour, linewidth=1, label=label)
 
-    draw(lead_ax, piece.leads.signal[0])
+    draw(lead_ax, piece.analysis.leads.signal[0])
     sifted, name = _sifted(found.band[0], model.settings.peaks)
     draw(sift_ax, sifted, FAINT, name)
     draw(sift_ax, sifted - sift(sifted), ACCENT, "mean of its envelopes, to be subtracted")
@@ -54,7 +55,7 @@ def plot_emd(
     draw(peak_ax, found.fused)
     crests = found.positions[shown[found.positions]]
     peak_ax.plot(times_s[crests], found.fused[crests], "o", color=ACCENT, fillstyle="none", label="candidate")
-    peaks_s = (piece.peaks.samples + piece.offset) / record.fs
+    peaks_s = (piece.analysis.peaks.samples + piece.offset) / record.fs
     peaks_s = peaks_s[(peaks_s >= left_s) & (peaks_s < right_s)]
     for ax in (lead_ax, peak_ax):
         ax.vlines(peaks_s, 0, 1, ACCENT, ":", transform=ax.get_xaxis_transform(), label="R peak")

@@ -11,7 +11,8 @@ from ecgsig.arrays import Floats
 from ecgsig.beats import Beats
 from ecgsig.errors import InputError
 from ecgsig.features.templates import template_distances
-from ecgsig.labelling.pipeline import ModelLike, as_model, detect
+from ecgsig.labelling.arguments import ModelLike, as_model
+from ecgsig.labelling.pieces import pieces
 from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.report.palette import CLASS_LOOKS
@@ -67,9 +68,9 @@ def plot_match(
 
 def _window(record: Record, beats: Beats, sample: int, model: Model) -> Floats:
     """The beat's window as the pipeline cuts it, which depends on the rhythm and the usual beat around it."""
-    piece = next(piece for piece in detect(record, model, beats.samples) if sample < piece.stop)
-    measured = piece.describe(model)
+    piece = next(piece for piece in pieces(record, model, beats.samples) if sample < piece.stop)
+    measured = piece.analysis.beats
     if measured is None:
         raise InputError(f"{record.name} has no live lead at sample {sample}; choose another beat")
-    beat = np.searchsorted(piece.peaks.samples, sample - piece.offset)
-    return measured.windows[measured.weight[:, beat].argmax(), :, beat]
+    beat = np.searchsorted(measured["position"], sample - piece.offset)
+    return measured["windows"][measured["weight"][:, beat].argmax(), :, beat]

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from ecgsig.arrays import Mask
-from ecgsig.training.noise import Recorded, make_noise, steady_noise
-from ecgsig.training.strips import Strip, log_uniform
+from ecgsig.spans import Spans
+from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
+from ecgsig.training.strips import Strip, Truth, log_uniform
 
 _NOISE_SIZE = (0.03, 0.42)  # RMS in the QRS band over QRS amplitude: from barely visible to about -6 dB.
 
@@ -23,23 +24,20 @@ def excerpt(strip: Strip, seconds: float, rng: np.random.Generator) -> Strip:
 def other_leads(strip: Strip, rng: np.random.Generator) -> Strip:
     """One lead alone, or new leads that look at the heart from other angles."""
     choice = rng.random()
-    if choice < 0.3 or strip.samples.shape[1] == 1 or not len(strip.positions):
-        second = strip.samples.shape[1] > 1 and rng.random() < 0.3 and len(strip.positions) > 0
+    if choice < 0.3 or strip.samples.shape[1] == 1 or not len(strip.truth.positions):
+        second = strip.samples.shape[1] > 1 and rng.random() < 0.3 and len(strip.truth.positions) > 0
         lead = int(second and _shows_beats(strip)[1])
         return replace(strip, samples=strip.samples[:, [lead]])
     if choice < 0.55:
-        angles = rng.uniform(0, np.pi, 2)
         size = strip.qrs_size() + 1e-12
-        return replace(
-            strip, samples=strip.samples / np.sqrt(size) @ np.array([np.cos(angles), np.sin(angles)])
-        )
+        directions = rng.standard_normal((len(size), 2))
+        return replace(strip, samples=strip.samples / np.sqrt(size) @ directions)
     return strip
 
 
 def _shows_beats(strip: Strip) -> Mask:
     """Per lead, whether the QRS complexes stand out from what lies between them."""
-    between = replace(strip, positions=strip.positions - round(0.2 * strip.fs))
-    return strip.qrs_size() > 2.5 * between.qrs_size()
+    return strip.qrs_size() > 2.5 * strip.qrs_size(-0.2)
 
 
 def other_speed(strip: Strip, rng: np.random.Generator) -> Strip:
@@ -49,7 +47,7 @@ def other_speed(strip: Strip, rng: np.random.Generator) -> Strip:
 
 def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
     """Stretches of noise from a few seconds to two minutes long, on one lead or all."""
-    if not len(strip.positions):
+    if not len(strip.truth.positions):
         return strip
     samples, size = strip.samples.copy(), strip.qrs_size()
     start = 0
@@ -71,7 +69,7 @@ def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
 
 def perhaps_humming(strip: Strip, rng: np.random.Generator) -> Strip:
     """Now and then with mains hum, which only the search for a pacemaker's spike can see."""
-    if rng.random() > 0.15 or not len(strip.positions) or strip.fs < 125:
+    if rng.random() > 0.15 or not len(strip.truth.positions) or strip.fs < 125:
         return strip
     hum = np.sin(2 * np.pi * rng.choice([50, 60]) / strip.fs * np.arange(len(strip.samples)))[:, None]
     return replace(strip, samples=strip.samples + hum * strip.qrs_size() * log_uniform(rng, 0.02, 0.5))
@@ -79,7 +77,7 @@ def perhaps_humming(strip: Strip, rng: np.random.Generator) -> Strip:
 
 def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
     """Changes of gain, clipping, gaps, and leads that carry only noise for a while."""
-    if not len(strip.positions):
+    if not len(strip.truth.positions):
         return strip
     samples, size = strip.samples - np.nanmedian(strip.samples, axis=0), strip.qrs_size()
     length, leads = samples.shape
@@ -100,15 +98,16 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
         elif length - start > strip.fs:
             noise = make_noise(len(samples[span]), leads, strip.fs, recorded, rng)
             samples[span, hit], lost[span, hit] = (noise * size * log_uniform(rng, 0.003, 1))[:, hit], True
-    return replace(strip, samples=samples).keeping(np.any(~lost[strip.positions], axis=1))
+    return Strip(samples, strip.fs, strip.truth.keeping(np.any(~lost[strip.truth.positions], axis=1)))
 
 
 def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
     """No heart at all."""
     length, leads = strip.samples.shape
-    noise = make_noise(length, leads, strip.fs, recorded, rng)
-    if rng.random() < 0.45:
-        noise = steady_noise(length, leads, strip.fs, rng)
-    return replace(strip, samples=noise, unmarked=np.zeros(length, bool)).keeping(
-        np.zeros(len(strip.labels), bool)
+    steady = rng.random() < 0.45
+    noise = (
+        steady_noise(length, leads, strip.fs, rng)
+        if steady
+        else make_noise(length, leads, strip.fs, recorded, rng)
     )
+    return Strip(noise, strip.fs, Truth(marked=Spans.from_bounds("marked", [0, length])))

@@ -10,7 +10,6 @@ from scipy import fft, signal
 from ecgsig import io
 from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
-from ecgsig.io.wfdb.header import read_header
 from ecgsig.training.strips import log_uniform
 
 Recorded = Sequence[tuple[Floats, float]]
@@ -19,8 +18,8 @@ Recorded = Sequence[tuple[Floats, float]]
 
 def read_noise(path: str | os.PathLike[str]) -> tuple[Floats, float]:
     """Up to an hour of every signal of a WFDB record, whatever they are called."""
-    header = read_header(Path(f"{os.fspath(path).removesuffix('.hea').removesuffix('.dat')}.hea"))
-    record = io.read(path, lead=[each.name for each in header.signals])
+    header = Path(f"{os.fspath(path).removesuffix('.hea').removesuffix('.dat')}.hea")
+    record = io.read(path, lead=io.signal_names(header))
     samples = np.nan_to_num(record.read(0, round(3600 * record.fs)))
     if len(samples) < record.fs or not np.ptp(samples, axis=0).all():
         raise ReadError(f"{path} is too short or too flat to serve as noise")

@@ -16,7 +16,7 @@ Atria = Literal["sinus", "ectopic", "silent", "fibrillating", "fluttering"]
 Ventricles = Literal["conducted", "blocked", "ectopic", "fused", "paced", "none"]
 
 
-class Event(NamedTuple):
+class Cycle(NamedTuple):
     """One cycle. ``blocked`` is a conducted beat with a bundle-branch block that the others lack."""
 
     rr_s: float
@@ -57,37 +57,37 @@ class _Sinus:
         return max(0.24, float(self.base_s * np.exp(self.drift + wobble - self.effort)))
 
 
-def _plain(rng: np.random.Generator) -> Iterator[Event]:
+def _plain(rng: np.random.Generator) -> Iterator[Cycle]:
     """Sinus rhythm from 25 to 250 a minute, perhaps with dropped beats and pauses."""
     sinus = _Sinus.drawn(rng, *((0.24, 2.4) if rng.random() < 0.6 else (0.6, 1.3)))
     dropping = rng.choice([0, 0, 0.01, 0.04, 0.12]) * (sinus.base_s > 0.5)
     spells = rng.random() < 0.4  # Whether a dropped beat starts a spell in which every second one is dropped.
     while True:
-        yield Event(sinus.next_s())
+        yield Cycle(sinus.next_s())
         if rng.random() >= dropping:
             continue
         if spells or rng.random() < 0.4:
             for _ in range(rng.geometric(0.08 if spells else 1)):
-                yield from (Event(sinus.next_s(), ventricles="none"), Event(sinus.next_s()))
+                yield from (Cycle(sinus.next_s(), ventricles="none"), Cycle(sinus.next_s()))
         else:
-            yield Event(sinus.next_s() * rng.uniform(1.4, 2.2) if rng.random() < 0.8 else rng.uniform(3, 10))
+            yield Cycle(sinus.next_s() * rng.uniform(1.4, 2.2) if rng.random() < 0.8 else rng.uniform(3, 10))
 
 
-def _wide_at_times(rng: np.random.Generator) -> Iterator[Event]:
+def _wide_at_times(rng: np.random.Generator) -> Iterator[Cycle]:
     """Sinus rhythm with spells of wide beats: a bundle-branch block, or the ventricles' own rhythm."""
     sinus, own_rhythm = _Sinus.drawn(rng, 0.6, 1.3), rng.random() < 0.5
     while True:
         for _ in range(round(log_uniform(rng, 30, 120))):
-            yield Event(sinus.next_s())
+            yield Cycle(sinus.next_s())
         own_s = sinus.base_s * rng.uniform(0.7, 1.3)
         for _ in range(round(log_uniform(rng, 4, 40))):
             if own_rhythm:
-                yield Event(own_s * np.exp(rng.normal(0, 0.03)), "silent", "ectopic")
+                yield Cycle(own_s * np.exp(rng.normal(0, 0.03)), "silent", "ectopic")
             else:
-                yield Event(sinus.next_s(), "sinus", "blocked")
+                yield Cycle(sinus.next_s(), "sinus", "blocked")
 
 
-def _atrial(rng: np.random.Generator) -> Iterator[Event]:
+def _atrial(rng: np.random.Generator) -> Iterator[Cycle]:
     """Premature atrial beats: single, in bigeminy that is barely early, and in runs."""
     sinus = _Sinus.drawn(rng, 0.6, 1.4)
     run_mean, between_mean = ((1, 1.02), (1, 2), (1.3, 12), (3, 20))[rng.integers(4)]
@@ -97,14 +97,14 @@ def _atrial(rng: np.random.Generator) -> Iterator[Event]:
     return _atrial_runs(rng, sinus, max(0.3, sinus.base_s * share), run_mean, between_mean)
 
 
-def _tachycardic(rng: np.random.Generator) -> Iterator[Event]:
+def _tachycardic(rng: np.random.Generator) -> Iterator[Cycle]:
     """Attacks of supraventricular tachycardia, which start and stop at once, as the sinus node never does."""
     sinus, run_mean = _Sinus.drawn(rng, 0.55, 1.2), log_uniform(rng, 12, 70)
     coupling_s = np.clip(sinus.base_s * rng.uniform(0.45, 0.72), 0.3, 0.6)
     return _atrial_runs(rng, sinus, coupling_s, run_mean, run_mean * log_uniform(rng, 0.8, 2.5))
 
 
-def _mostly_atrial(rng: np.random.Generator) -> Iterator[Event]:
+def _mostly_atrial(rng: np.random.Generator) -> Iterator[Cycle]:
     """A slow or sick sinus node, whose beats are outnumbered by short atrial runs."""
     sinus = _Sinus.drawn(rng, 0.9, 2.4)
     coupling_s = min(sinus.base_s * rng.uniform(0.45, 0.75), rng.uniform(0.5, 1.0))
@@ -113,19 +113,19 @@ def _mostly_atrial(rng: np.random.Generator) -> Iterator[Event]:
 
 def _atrial_runs(
     rng: np.random.Generator, sinus: _Sinus, coupling_s: float, run_mean: float, between_mean: float
-) -> Iterator[Event]:
+) -> Iterator[Cycle]:
     jitter = log_uniform(rng, 0.012, 0.08) * min(1, 4 * (1 - coupling_s / sinus.base_s))
     recovery = rng.uniform(1.0, 1.25)
     while True:
         for _ in range(rng.geometric(1 / between_mean) - 1):
-            yield Event(sinus.next_s())
+            yield Cycle(sinus.next_s())
         pace = np.exp(sinus.drift - sinus.effort)
         for _ in range(rng.geometric(1 / run_mean)):
-            yield Event(max(0.27, coupling_s * pace * np.exp(rng.normal(0, jitter))), "ectopic")
-        yield Event(sinus.next_s() * recovery * (rng.uniform(1.2, 2.5) if rng.random() < 0.03 else 1))
+            yield Cycle(max(0.27, coupling_s * pace * np.exp(rng.normal(0, jitter))), "ectopic")
+        yield Cycle(sinus.next_s() * recovery * (rng.uniform(1.2, 2.5) if rng.random() < 0.03 else 1))
 
 
-def _ventricular(rng: np.random.Generator) -> Iterator[Event]:
+def _ventricular(rng: np.random.Generator) -> Iterator[Cycle]:
     """Premature ventricular beats: single, interpolated, in long bigeminy, and in runs."""
     sinus = _Sinus.drawn(rng, 0.5, 1.5)
     coupling_s = max(0.36, min(sinus.base_s * rng.uniform(0.45, 0.85), 0.8))
@@ -136,18 +136,18 @@ def _ventricular(rng: np.random.Generator) -> Iterator[Event]:
     fusing = rng.choice([0, 0, 0.25])
     while True:
         if rng.random() < fusing:
-            yield from (Event(sinus.next_s() * rng.uniform(0.92, 1), "sinus", "fused"), Event(sinus.next_s()))
+            yield from (Cycle(sinus.next_s() * rng.uniform(0.92, 1), "sinus", "fused"), Cycle(sinus.next_s()))
             continue
         early_s = min(coupling_s, 0.5 * sinus.base_s) if interpolated else coupling_s
-        yield Event(early_s * np.exp(rng.normal(0, 0.04)), "silent", "ectopic")
+        yield Cycle(early_s * np.exp(rng.normal(0, 0.04)), "silent", "ectopic")
         for _ in range(rng.geometric(1 / run_mean) - 1):
-            yield Event(max(0.29, run_s) * np.exp(rng.normal(0, 0.05)), "silent", "ectopic")
-        yield Event(max(0.35, (1.08 if interpolated else 2) * sinus.next_s() - early_s))
+            yield Cycle(max(0.29, run_s) * np.exp(rng.normal(0, 0.05)), "silent", "ectopic")
+        yield Cycle(max(0.35, (1.08 if interpolated else 2) * sinus.next_s() - early_s))
         for _ in range(rng.geometric(1 / between_mean) - 1 + interpolated):
-            yield Event(sinus.next_s())
+            yield Cycle(sinus.next_s())
 
 
-def _fibrillating(rng: np.random.Generator) -> Iterator[Event]:
+def _fibrillating(rng: np.random.Generator) -> Iterator[Cycle]:
     """Atrial fibrillation or flutter, throughout or in attacks, perhaps with ventricular beats."""
     sinus, mean_s = _Sinus.drawn(rng, 0.65, 1.2), log_uniform(rng, 0.42, 1.2)
     scatter, ventricular = rng.uniform(0.1, 0.3), rng.choice([0, 0.02, 0.15])
@@ -157,18 +157,18 @@ def _fibrillating(rng: np.random.Generator) -> Iterator[Event]:
     while True:
         for _ in range(round(log_uniform(rng, 40, 300))):
             if flutter_s:
-                yield Event(
+                yield Cycle(
                     flutter_s * rng.choice([2, 3, 4], p=conduction) * rng.normal(1, 0.05), "fluttering"
                 )
                 continue
             if rng.random() < ventricular:
-                yield Event(max(0.3, mean_s * rng.uniform(0.55, 0.8)), "fibrillating", "ectopic")
-            yield Event(0.25 + (mean_s - 0.25) * np.exp(rng.normal(0, 1.4 * scatter)), "fibrillating")
+                yield Cycle(max(0.3, mean_s * rng.uniform(0.55, 0.8)), "fibrillating", "ectopic")
+            yield Cycle(0.25 + (mean_s - 0.25) * np.exp(rng.normal(0, 1.4 * scatter)), "fibrillating")
         for _ in range(0 if lasting else round(log_uniform(rng, 30, 200))):
-            yield Event(sinus.next_s())
+            yield Cycle(sinus.next_s())
 
 
-def _paced(rng: np.random.Generator) -> Iterator[Event]:
+def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
     """A pacemaker at a fixed rate or following the atria, which stands by when the heart beats first."""
     escape_s, jitter = rng.uniform(0.66, 1.1), log_uniform(rng, 0.003, 0.04)
     sinus = _Sinus.drawn(rng, 0.65, 1.1) if rng.random() < 0.12 else None
@@ -176,18 +176,18 @@ def _paced(rng: np.random.Generator) -> Iterator[Event]:
     own, ventricular = rng.choice([0, 0.02, 0.1]), rng.choice([0, 0.02, 0.08])
     while True:
         if sinus is None:
-            yield Event(escape_s * np.exp(rng.normal(0, jitter)), atria, "paced")
+            yield Cycle(escape_s * np.exp(rng.normal(0, jitter)), atria, "paced")
         else:
-            yield Event(sinus.next_s(), "sinus", "paced")
+            yield Cycle(sinus.next_s(), "sinus", "paced")
         if rng.random() < ventricular:
-            yield Event(escape_s * rng.uniform(0.5, 0.8), atria, "ectopic")
+            yield Cycle(escape_s * rng.uniform(0.5, 0.8), atria, "ectopic")
         elif rng.random() < own:
             for _ in range(rng.geometric(0.3)):
                 share = rng.uniform(0.6 if atria == "fibrillating" else 0.9, 0.98)
-                yield Event(escape_s * share, atria if atria == "fibrillating" else "sinus")
+                yield Cycle(escape_s * share, atria if atria == "fibrillating" else "sinus")
 
 
-SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Event]]] = {
+SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
     "plain": _plain,
     "wide_at_times": _wide_at_times,
     "atrial": _atrial,

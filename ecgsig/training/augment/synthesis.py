@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.training import waves
-from ecgsig.training.noise import Recorded, make_noise
-from ecgsig.training.rhythms import SCRIPTS, Event
-from ecgsig.training.strips import Strip, log_uniform
+from ecgsig.spans import Span, Spans
+from ecgsig.training.augment import waves
+from ecgsig.training.augment.noise import Recorded, make_noise
+from ecgsig.training.augment.rhythms import SCRIPTS, Cycle
+from ecgsig.training.strips import Strip, Truth, log_uniform
 
 _CHAOTIC = ("fibrillating", "fluttering")
 
-Timeline = list[tuple[float, Event]]
+Timeline = list[tuple[float, Cycle]]
 
 
 def synthesise(
@@ -39,28 +40,35 @@ def synthesise(
     samples *= donor.size * log_uniform(rng, 0.002, 0.015)
     _add_beats(samples, fs, timeline, donor, own, rng)
     _add_f_waves(samples, fs, timeline, donor, rng)
-    if script == "paced" and all(event.atria == "silent" for _, event in timeline[:3]):
+    if script == "paced" and all(cycle.atria == "silent" for _, cycle in timeline[:3]):
         for number, p_s in enumerate(np.arange(0, seconds, rng.uniform(0.55, 1.0))):  # Complete heart block.
             donor.p.add_to(samples, fs, p_s + rng.normal(0, 0.01), number)
 
-    beats = [(at_s, event) for at_s, event in timeline if at_s >= 0 and event.ventricles != "none"]
-    return Strip(
-        samples=samples,
-        fs=fs,
-        positions=np.array([int(at_s * fs + 0.5) for at_s, _ in beats], np.int64),
-        labels=np.array([event.label for _, event in beats], "<U1"),
-        in_af=np.array([event.atria in _CHAOTIC and script != "paced" for _, event in beats], np.int64),
-        unmarked=np.zeros(len(samples), bool),
+    beats = [(at_s, cycle) for at_s, cycle in timeline if at_s >= 0 and cycle.ventricles != "none"]
+    rhythms = Spans(
+        Span(
+            "af" if cycle.atria in _CHAOTIC and script != "paced" else "other",
+            round((at_s - cycle.rr_s) * fs) + 1,
+            round(at_s * fs) + 1,
+        )
+        for at_s, cycle in timeline
     )
+    truth = Truth(
+        np.array([int(at_s * fs + 0.5) for at_s, _ in beats], np.int64),
+        np.array([cycle.label for _, cycle in beats], "<U1"),
+        marked=Spans.from_bounds("marked", [0, len(samples)]),
+        rhythms=rhythms.merged(gap=1).crop(0, len(samples)),
+    )
+    return Strip(samples, fs, truth)
 
 
-def _timeline(events: Iterable[Event], seconds: float, rng: np.random.Generator) -> Timeline:
+def _timeline(cycles: Iterable[Cycle], seconds: float, rng: np.random.Generator) -> Timeline:
     timeline, at_s = [], rng.uniform(-0.5, 0)
-    for event in events:
-        at_s += event.rr_s
+    for cycle in cycles:
+        at_s += cycle.rr_s
         if at_s >= seconds - 0.02:
             break
-        timeline.append((at_s, event))
+        timeline.append((at_s, cycle))
     return timeline
 
 
@@ -82,18 +90,18 @@ def _add_beats(
         "paced": waves.paced_qrst(own, rng),
     }
     pace_s = None
-    for number, (at_s, event) in enumerate(timeline):
-        pace_s = 0.8 * (pace_s or event.rr_s) + 0.2 * min(event.rr_s, 1.5)
+    for number, (at_s, cycle) in enumerate(timeline):
+        pace_s = 0.8 * (pace_s or cycle.rr_s) + 0.2 * min(cycle.rr_s, 1.5)
         repolarisation = min(max((pace_s / donor.rr_s) ** 0.5, 0.5), 1.25)
-        if event.atria in atrial:
-            p_wave = blocked.p if event.ventricles == "blocked" else atrial[event.atria]
+        if cycle.atria in atrial:
+            p_wave = blocked.p if cycle.ventricles == "blocked" else atrial[cycle.atria]
             p_wave.add_to(samples, fs, at_s, number)
-        if event.ventricles == "fused":
+        if cycle.ventricles == "fused":
             share = rng.uniform(0.25, 0.6)
             ventricular["ectopic"].add_to(samples, fs, at_s, number, repolarisation, share)
             ventricular["conducted"].add_to(samples, fs, at_s, number, repolarisation, 1 - share)
-        elif event.ventricles != "none":
-            ventricular[event.ventricles].add_to(samples, fs, at_s, number, repolarisation)
+        elif cycle.ventricles != "none":
+            ventricular[cycle.ventricles].add_to(samples, fs, at_s, number, repolarisation)
 
 
 def _add_f_waves(
@@ -101,11 +109,11 @@ def _add_f_waves(
 ) -> None:
     """The ripple of the atria: 4 to 8 Hz, wandering in rate and size unless they flutter."""
     active = np.zeros(len(samples))
-    for at_s, event in timeline:
-        active[max(int((at_s - event.rr_s) * fs), 0) : max(int(at_s * fs), 0)] = event.atria in _CHAOTIC
+    for at_s, cycle in timeline:
+        active[max(int((at_s - cycle.rr_s) * fs), 0) : max(int(at_s * fs), 0)] = cycle.atria in _CHAOTIC
     if not active.any():
         return
-    flutter = any(event.atria == "fluttering" for _, event in timeline)
+    flutter = any(cycle.atria == "fluttering" for _, cycle in timeline)
     knots = np.linspace(0, len(samples), 2 + int(3 * len(samples) / fs))
     hz = rng.normal(4.5, 0.1, len(knots)) if flutter else rng.normal(rng.uniform(4.5, 7.5), 1, len(knots))
     size = rng.uniform(2, 2.4, len(knots)) if flutter else rng.uniform(0.3, 1.3, len(knots))

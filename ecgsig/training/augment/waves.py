@@ -58,14 +58,14 @@ class Donor:
 
 def take_apart(strip: Strip) -> Donor | None:
     """The strip's waves, or None if it has too few undisturbed sinus beats."""
-    rr_s = np.diff(strip.positions) / strip.fs
-    sinus = (strip.labels == "N") & (strip.in_af != 1)
+    rr_s = np.diff(strip.truth.positions) / strip.fs
+    sinus = (strip.truth.labels == "N") & ~strip.truth.in_af
     calm = sinus[:-2] & sinus[1:-1] & sinus[2:]
     if calm.sum() < 2 * _LEAST_DONORS:
         return None
     usual_s = float(np.median(rr_s[1:][calm]))
     before_s = min(0.3, 0.38 * usual_s)
-    donors = strip.positions[1:-1][calm & (rr_s[1:] >= usual_s)]
+    donors = strip.truth.positions[1:-1][calm & (rr_s[1:] >= usual_s)]
     whole = _typical(strip, donors, before_s, min(usual_s - before_s, 0.6), keep=0.6)
     if whole is None or len(whole.copies) < _LEAST_DONORS or usual_s < 0.55:
         return None
@@ -76,8 +76,8 @@ def take_apart(strip: Strip) -> Donor | None:
     split = int(np.argmin(np.where((whole.times_s > -0.115) & (whole.times_s < -0.045), slope, np.inf)))
     p = _levelled(whole.times_s[: split + 1], whole.copies[:, : split + 1])
     qrst = _levelled(whole.times_s[split:], whole.copies[:, split:])
-    lone = (strip.labels[1:-1] == "V") & (rr_s[:-1] > 0.45) & (rr_s[1:] > 0.7)
-    ectopic = _typical(strip, strip.positions[1:-1][lone], 0.13, 0.48, keep=0.35)
+    lone = (strip.truth.labels[1:-1] == "V") & (rr_s[:-1] > 0.45) & (rr_s[1:] > 0.7)
+    ectopic = _typical(strip, strip.truth.positions[1:-1][lone], 0.13, 0.48, keep=0.35)
     return Donor(usual_s, strip.qrs_size(), p, qrst, ectopic)
 
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Positions
 from ecgsig.leads.running import running_quantile
-from ecgsig.training.rhythms import SCRIPTS
-from ecgsig.training.strips import Strip
+from ecgsig.spans import Spans
+from ecgsig.training.augment.rhythms import SCRIPTS
+from ecgsig.training.strips import Strip, Truth
 
 _SEAM_S = 0.11  # After the R peak, where the ST segment is level.
 _T_END_S, _P_START_S = 0.45, 0.32  # After one peak and before the next. A cycle stretches between them.
@@ -21,15 +22,15 @@ _CLEARLY_EARLY = 0.85
 
 def splice(strip: Strip, script: str, *, seconds: float, rng: np.random.Generator) -> Strip | None:
     """The N and S beats of ``script``, or None if the strip has too few. Only sinus cycles stretch."""
-    seams = strip.positions + round(_SEAM_S * strip.fs)
-    rr_s = np.diff(strip.positions) / strip.fs
+    seams = strip.truth.positions + round(_SEAM_S * strip.fs)
+    rr_s = np.diff(strip.truth.positions) / strip.fs
     damaged = np.cumsum(np.isnan(strip.samples).any(axis=1))[np.minimum(seams, len(strip.samples) - 1)]
-    usable = np.isin(strip.labels[:-1], ("N", "S")) & (strip.in_af[1:] != 1) & (np.diff(damaged) == 0)
+    usable = np.isin(strip.truth.labels[:-1], ("N", "S")) & ~strip.truth.in_af[1:] & (np.diff(damaged) == 0)
     usable &= (seams[1:] < len(strip.samples)) & (rr_s > 0.3) & (rr_s < 2.5)
     early = rr_s < _CLEARLY_EARLY * running_quantile(rr_s, 100, 100, 0.75)
     pools = {
-        "N": np.flatnonzero(usable & (strip.labels[1:] == "N") & ~early),
-        "S": np.flatnonzero(usable & (strip.labels[1:] == "S") & early),
+        "N": np.flatnonzero(usable & (strip.truth.labels[1:] == "N") & ~early),
+        "S": np.flatnonzero(usable & (strip.truth.labels[1:] == "S") & early),
     }
     if len(pools["N"]) < _LEAST_CYCLES or (script != "plain" and len(pools["S"]) < _LEAST_CYCLES):
         return None
@@ -53,9 +54,8 @@ def splice(strip: Strip, script: str, *, seconds: float, rng: np.random.Generato
     joined = np.concatenate(
         [samples - np.linspace(samples[0], samples[-1], len(samples)) for samples in cycles]
     )
-    return Strip(
-        joined, strip.fs, positions, np.array(labels), np.zeros(len(labels), np.int64), np.zeros(length, bool)
-    )
+    whole = Spans.from_bounds("marked", [0, length])
+    return Strip(joined, strip.fs, Truth(positions, np.array(labels), whole, whole.renamed("other")))
 
 
 def _stretched(samples: Floats, rr_s: float, fs: float) -> Floats:

@@ -1,0 +1,128 @@
+"""Tables of named columns, which are computed in groups when they are first read."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Mask
+
+Columns: TypeAlias = dict[str, Any]
+"""Arrays by name: ``(rows,)``, ``(leads, rows)`` or ``(leads, k, rows)``. NaN is a missing value."""
+
+_LARGEST = 1e6  # Classifiers refuse infinity.
+
+
+@dataclass(frozen=True)
+class ColumnGroup:
+    """Columns that are computed together.
+
+    Attributes
+    ----------
+    needs
+        The columns that `compute` reads, or ``None`` if it reads samples, from the table's ``signal``.
+    """
+
+    name: str
+    columns: tuple[str, ...]
+    needs: tuple[str, ...] | None
+    compute: Callable[["ColumnTable"], Columns]
+
+
+def column_group(
+    columns: Iterable[str], *, needs: Iterable[str] | None = None
+) -> Callable[[Callable[["ColumnTable"], Columns]], ColumnGroup]:
+    """Make a `ColumnGroup` that is named after the decorated function."""
+    return lambda compute: ColumnGroup(
+        compute.__name__, tuple(columns), None if needs is None else tuple(needs), compute
+    )
+
+
+class Registry(dict[str, ColumnGroup]):
+    """The group of every column that one kind of table can compute."""
+
+    def __init__(self, *groups: ColumnGroup) -> None:
+        super().__init__({column: group for group in groups for column in group.columns})
+
+    def roots(self, columns: Iterable[str]) -> set[str]:
+        """What the table must hold to give ``columns`` without samples."""
+        roots, seen, waiting = set(), set(), list(columns)
+        while waiting:
+            group = self.get(column := waiting.pop())
+            if group is None or group.needs is None:
+                roots.add(column)
+            elif group.name not in seen:
+                seen.add(group.name)
+                waiting += group.needs
+        return roots
+
+
+@dataclass(eq=False)
+class ColumnTable:
+    """A row for each beat, or for each candidate or second, with the rows innermost in every column.
+
+    Attributes
+    ----------
+    values
+        The columns computed so far.
+    leads
+        The record's number for each lead of the columns.
+    signal
+        What the groups that need samples read. ``None`` once the table has left its piece.
+    """
+
+    registry: Registry = field(repr=False)
+    values: Columns = field(repr=False)
+    leads: tuple[int, ...]
+    rows: int
+    signal: Any = field(default=None, repr=False)
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __getitem__(self, column: str) -> Any:
+        if column not in self.values:
+            self.values = self.registry[column].compute(self) | self.values
+        return self.values[column]
+
+    def shape(self, *, per_lead: bool) -> tuple[int, ...]:
+        return (len(self.leads), self.rows) if per_lead else (self.rows,)
+
+    def matrix(self, columns: Sequence[str], *, per_lead: bool) -> Floats:
+        """``(columns, rows)`` float32. If ``per_lead``, the rows are repeated for each lead in turn."""
+        matrix = np.empty((len(columns), *self.shape(per_lead=per_lead)), np.float32)
+        for row, name in zip(matrix, columns, strict=True):
+            row[...] = self[name]
+        return np.clip(matrix, -_LARGEST, _LARGEST, out=matrix).reshape(
+            len(columns), math.prod(matrix.shape[1:])
+        )
+
+    def detached(self, columns: Iterable[str]) -> "ColumnTable":
+        """A table without samples that holds these columns alone."""
+        return replace(self, values={name: self[name] for name in columns}, signal=None)
+
+    def take(self, rows: slice | Mask) -> "ColumnTable":
+        """Some rows of a detached table."""
+        kept = np.arange(self.rows)[rows]
+        if len(kept) == self.rows:
+            return replace(self, values=dict(self.values))
+        return replace(self, values={k: v.take(kept, -1) for k, v in self.values.items()}, rows=len(kept))
+
+    @staticmethod
+    def join(parts: Sequence["ColumnTable"]) -> "ColumnTable":
+        """Detached tables, one after another. A lead's columns are zero in a part that lacks the lead."""
+        if len(parts) == 1:
+            return parts[0]
+        leads = sorted({lead for part in parts for lead in part.leads})
+
+        def widened(part: ColumnTable, column: Any) -> Any:
+            if column.ndim == 1 or len(part.leads) == len(leads):
+                return column
+            wide = np.zeros((len(leads), *column.shape[1:]), column.dtype)
+            wide[np.searchsorted(leads, part.leads)] = column
+            return wide
+
+        values = {k: np.concatenate([widened(x, x[k]) for x in parts], axis=-1) for k in parts[0].values}
+        return ColumnTable(parts[0].registry, values, tuple(leads), sum(map(len, parts)))

@@ -1,0 +1,37 @@
+"""Every group of columns, by the kind of table that it belongs to."""
+
+from ecgsig.columns import Registry
+from ecgsig.features import (
+    alignment,
+    atrial,
+    atrial_rhythm,
+    lookalikes,
+    peak_context,
+    peaks,
+    shape,
+    spikes,
+    templates,
+    timing,
+    traits,
+)
+
+CANDIDATES = Registry(peaks.candidate_shape, peak_context.peak_context)
+BEATS = Registry(
+    # These need samples, and are measured piece by piece.
+    templates.windows,
+    templates.similarity,
+    shape.qrs_and_t,
+    atrial.p_wave,
+    spikes.own_spikes,
+    # These need only the table.
+    alignment.ordinary_beats,
+    shape.shape_in_context,
+    atrial.p_wave_in_context,
+    spikes.spikes,
+    timing.timing,
+    lookalikes.same_shape,
+    lookalikes.same_timing,
+    lookalikes.lookalikes,
+    atrial_rhythm.atrial_rhythm,
+    traits.traits,
+)

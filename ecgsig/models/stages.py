@@ -1,0 +1,63 @@
+"""The stages that a model may have, in the order in which they are trained and run."""
+
+from dataclasses import dataclass, field
+
+from ecgsig.columns import Registry
+from ecgsig.features import registry
+from ecgsig.features.atrial import ATRIAL
+from ecgsig.features.atrial_rhythm import ATRIAL_RHYTHM
+from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
+from ecgsig.features.peak_context import PEAK_CONTEXT
+from ecgsig.features.peaks import CANDIDATE_SHAPE
+from ecgsig.features.shape import SHAPE
+from ecgsig.features.spikes import SPIKES
+from ecgsig.features.templates import NEAREST
+from ecgsig.features.timing import TIMING
+
+CLASS_TASKS = {
+    "paced_odds": ("Q", "NSVF"),
+    "ventricular_odds": ("VF", "NS"),
+    "fusion_odds": ("F", "V"),
+    "atrial_odds": ("S", "N"),
+}
+"""The classes that each binary task tells apart. That cross-validates better than one five-way choice, in
+which the common classes crowd out the rare."""
+
+
+@dataclass(frozen=True)
+class StageKind:
+    """What a stage reads and writes.
+
+    Attributes
+    ----------
+    table
+        What its rows are: the name of a table of `ecgsig.labelling.analysis.Analysis`.
+    columns
+        Those that it may read, besides the similarity vector if it ``matches_templates``.
+    outputs
+        The column of log odds that each of its binary tasks adds to the table.
+    per_lead
+        Whether each lead is judged on its own.
+    """
+
+    table: str
+    registry: Registry = field(repr=False)
+    columns: tuple[str, ...] = field(repr=False)
+    outputs: tuple[str, ...]
+    per_lead: bool = False
+    matches_templates: bool = False
+
+
+_BEAT_COLUMNS = (
+    *(*NEAREST, *SHAPE, *ATRIAL, *SPIKES, "noise", *LOOKALIKE_SHAPE),
+    *(*TIMING, "beat_chance", *LOOKALIKE_RHYTHM),
+)
+STAGE_KINDS = {
+    "peaks": StageKind("candidates", registry.CANDIDATES, CANDIDATE_SHAPE, ("peak_odds",)),
+    "peaks_in_context": StageKind("candidates", registry.CANDIDATES, PEAK_CONTEXT, ("beat_odds",)),
+    "beats": StageKind(
+        "beats", registry.BEATS, _BEAT_COLUMNS, tuple(CLASS_TASKS), per_lead=True, matches_templates=True
+    ),
+    "af": StageKind("beats", registry.BEATS, ATRIAL_RHYTHM, ("af_odds",)),
+}
+STAGE_OUTPUTS = frozenset(output for kind in STAGE_KINDS.values() for output in kind.outputs)

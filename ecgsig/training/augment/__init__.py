@@ -1,0 +1,1 @@
+"""More examples from an annotated record: distortions, and made-up rhythms played with its beats."""

@@ -1,0 +1,69 @@
+"""The strips that one annotated record gives: itself, distortions, and rhythms played with its beats."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ecgsig.beats import CLASSES
+from ecgsig.training.augment import distortions
+from ecgsig.training.augment.noise import Recorded
+from ecgsig.training.augment.rhythms import SCRIPTS
+from ecgsig.training.augment.splicing import splice
+from ecgsig.training.augment.synthesis import synthesise
+from ecgsig.training.augment.waves import take_apart
+from ecgsig.training.strips import Example, Strip, log_uniform
+
+# Those with the most variety are played more than once.
+_SCRIPTS = (*SCRIPTS, "plain", "atrial", "tachycardic", "mostly_atrial", "fibrillating", *["paced"] * 4)
+_SPLICED = ("mostly_atrial", "tachycardic", "plain")
+_SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
+_SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
+_PACED_S = 70.0  # Paced beats are all alike, so many patients teach more than long strips.
+_SHORT_EXCERPTS = 8
+# Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
+_WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {"glimpse": 3.0}
+_DISTORTED_WEIGHT = 0.5
+
+
+def augmented(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Iterator[Example]:
+    """The examples made from a strip, if it has beats of known classes."""
+    if np.isin(strip.truth.labels, CLASSES).any():
+        for kind, made in _from_beats(strip, recorded, rng):
+            compact = replace(made, samples=made.samples.astype(np.float32))
+            yield Example(kind, _WEIGHTS.get(kind, _DISTORTED_WEIGHT), compact)
+
+
+def _from_beats(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Iterator[tuple[str, Strip]]:
+    strip = replace(strip, samples=strip.samples - np.nanmedian(strip.samples[::97], axis=0))
+
+    def varied(seconds: float) -> Strip:
+        part = distortions.excerpt(strip, seconds, rng)
+        return distortions.perhaps_humming(
+            distortions.other_leads(distortions.other_speed(part, rng), rng), rng
+        )
+
+    for _ in range(2):
+        yield "leads", varied(500)
+    for _ in range(2):
+        yield "noise", distortions.noisy(varied(450), recorded, rng)
+    yield "faults", distortions.faulty(varied(240), recorded, rng)
+    yield "faults", distortions.only_noise(varied(120), recorded, rng)
+    for _ in range(_SHORT_EXCERPTS):
+        yield "short", varied(log_uniform(rng, 2, 25))
+        yield "glimpse", varied(log_uniform(rng, 0.9, 2.5))
+        yield "short", distortions.only_noise(varied(log_uniform(rng, 1.5, 15)), recorded, rng)
+
+    for script in _SPLICED:
+        if spliced := splice(strip, script, seconds=min(_SPLICED_S, strip.duration_s), rng=rng):
+            yield script, distortions.other_leads(distortions.other_speed(spliced, rng), rng)
+
+    if (donor := take_apart(strip)) is None:
+        return
+    for script in _SCRIPTS:
+        fs = rng.choice(_SYNTHETIC_HZ)
+        seconds = min(_PACED_S if script == "paced" else _SYNTHETIC_S, strip.duration_s)
+        made = synthesise(donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng)
+        made = distortions.perhaps_humming(distortions.other_leads(made, rng), rng)
+        yield script, distortions.noisy(made, recorded, rng) if rng.random() < 0.1 else made
+        yield "short", distortions.excerpt(made, log_uniform(rng, 5, 15), rng)

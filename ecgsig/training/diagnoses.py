@@ -1,0 +1,120 @@
+"""What is stated of a whole recording: its diagnosis and its patient."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+from ecgsig import io
+from ecgsig.errors import ReadError
+from ecgsig.record import Record
+from ecgsig.spans import Span, Spans
+from ecgsig.training.recordings import Recording
+from ecgsig.training.rhythm_labels import RHYTHMS
+
+DIAGNOSES, PATIENTS = "REFERENCE.csv", "PATIENTS.csv"
+"""Beside the recordings, each with two columns: a record's name, and its diagnosis or patient."""
+
+_DIAGNOSES = {"n": "normal", "a": "af", "o": "other", "~": "noise"} | {kind: kind for kind in RHYTHMS}
+
+# SNOMED CT codes, as in the PhysioNet Challenges of 2020 and 2021.
+_SNOMED_AF = {"164889003", "164890007"}
+_SNOMED_SINUS = {"426783006", "426177001", "427084000", "427393009"}
+_SNOMED_OTHER_BEATS = {
+    *("17338001", "427172004", "164884008", "11157007", "251180001", "75532003", "13640000"),  # Ventricular
+    *("284470004", "63593006", "251173003", "251164006", "426995002", "713422000", "426761007"),  # Above
+    "10370003",  # Paced
+}
+
+# In the PhysioNet Challenge 2015, a record ends with an alarm, whose cause starts in its last ten seconds.
+_ALARMS = ("asystole", "ventricular_flutter_fib", "ventricular_tachycardia", "bradycardia", "tachycardia")
+_BEFORE_ALARM_S = 20.0
+_CERTAIN_S = 3.0  # Asystole and fibrillation must have lasted four seconds to be true.
+_TRUE_ALARMS = {"asystole": "asystole", "ventricular_flutter_fib": "vf"}
+
+
+@dataclass(frozen=True)
+class Database:
+    """What a PhysioNet database states only in its documentation."""
+
+    diagnosis: str = ""
+    classifies_beats: bool = True
+    patient: str = ""  # A pattern. The records whose names match it are kept in one fold.
+
+
+_DATABASES = {
+    "mitdb": Database(patient="20[12]"),
+    "nsrdb": Database(diagnosis="normal"),
+    "cudb": Database(classifies_beats=False),
+    "aftdb": Database(diagnosis="af", patient=".*"),  # It repeats patients, and does not say where.
+}
+
+
+def database_of(recording: Recording) -> Database:
+    return _DATABASES.get(recording.folder.name, Database())
+
+
+def patient_of(recording: Recording) -> str:
+    """From `PATIENTS`, or a header comment such as ``patient 7``. Failing those, each record is a patient."""
+    name, pattern = recording.record.name, database_of(recording).patient
+    comments = (re.match(r"patient\W*(\d+)", line) for line in _comments(recording))
+    stated = _listed(recording, PATIENTS) or next((match[1] for match in comments if match), "")
+    if not stated and pattern and re.fullmatch(pattern, name):
+        stated = pattern
+    return f"{recording.folder}:patient {stated}" if stated else str(recording.folder / name)
+
+
+def diagnosed_rhythms(recording: Recording) -> Spans | None:
+    """The rhythm that a diagnosis implies, over the time that it speaks of. None if there is no diagnosis."""
+    record, comments = recording.record, _comments(recording)
+    if alarm := next((line for line in comments if line in _ALARMS), None):
+        return _before_alarm(alarm, "true alarm" in comments, record)
+    kind = database_of(recording).diagnosis
+    if listed := _listed(recording, DIAGNOSES):
+        if listed not in _DIAGNOSES:
+            raise ReadError(
+                f"{recording.folder / DIAGNOSES} gives {record.name} an unknown diagnosis; "
+                f"use one of {', '.join(RHYTHMS)}"
+            )
+        kind = _DIAGNOSES[listed]
+    elif codes := {code for line in comments if line.startswith("dx:") for code in re.findall(r"\d+", line)}:
+        sinus = "other" if codes & _SNOMED_OTHER_BEATS else "normal"
+        if not codes & (_SNOMED_AF | _SNOMED_SINUS):
+            return Spans()
+        kind = "af" if codes & _SNOMED_AF else sinus
+    elif stated := next((line for line in comments if line.startswith("rhythm:")), None):
+        kind = "af" if "atrial f" in stated else "not_lethal" if "sinus" in stated else ""
+    return Spans([Span(kind, 0, record.length)]) if kind else None
+
+
+def _before_alarm(alarm: str, true: bool, record: Record) -> Spans:
+    """The verdict speaks of the last seconds alone. Where in them a tachycardia lies is not stated."""
+
+    def last(kind: str, seconds: float) -> Spans:
+        return Spans([Span(kind, max(record.length - round(seconds * record.fs), 0), record.length)])
+
+    if true and alarm in _TRUE_ALARMS:
+        return last(_TRUE_ALARMS[alarm], _CERTAIN_S)
+    if not true:
+        return last("noise", _BEFORE_ALARM_S)
+    return last("not_lethal", _BEFORE_ALARM_S) if alarm == "tachycardia" else Spans()
+
+
+def _comments(recording: Recording) -> list[str]:
+    return [line.casefold() for line in io.header_comments(recording.path)]
+
+
+def _listed(recording: Recording, file: str) -> str:
+    path = recording.folder / file
+    return _read_list(path, path.stat().st_mtime_ns).get(recording.record.name, "") if path.exists() else ""
+
+
+@lru_cache(maxsize=16)
+def _read_list(path: Path, _changes_with_the_file: int) -> dict[str, str]:
+    try:
+        rows = pd.read_csv(path, header=None, usecols=[0, 1], dtype=str, keep_default_na=False)
+    except ValueError as error:
+        raise ReadError(f"{path} must have two columns, a record's name and its entry: {error}") from None
+    return {name.strip(): entry.strip().casefold() for name, entry in rows.to_numpy()}

@@ -1,0 +1,90 @@
+"""What each row of a table is known to be, and how much it weighs.
+
+A target is the set of a row's possible values, as bits. That lets a weak label, such as "not S", teach the
+binary tasks that it settles, and no others.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ecgsig import scoring
+from ecgsig.arrays import Floats, Ints, Mask
+from ecgsig.beats import CLASSES
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import running_mean
+from ecgsig.scoring.comparison import WINDOW_S
+from ecgsig.training.rhythm_labels import RHYTHMS
+from ecgsig.training.tables import Tabulated
+
+UNKNOWN, NO, YES = 0, 1, 2
+
+_SAME_BEAT_S = 0.13  # From a crest to the reference mark of its beat.
+_REAL_WEIGHT = 3.0  # Most odd shapes in the noisy examples are noise; in real records most are beats.
+_FULL_WEIGHT_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each weighs less.
+_WEAK_WEIGHT = 0.2  # Of a beat whose class follows only from its rhythm.
+_S_REACH = 12  # Beats to each side of a marked S, which atrial fibrillation cannot hold.
+
+
+def class_bits(classes: Iterable[str]) -> int:
+    return sum(1 << CLASSES.index(label) for label in classes)
+
+
+def settled(targets: Ints, yes: int, no: int) -> tuple[Mask, Mask]:
+    """The rows that settle a binary task, and those that could be positive."""
+    positive, negative = targets & yes > 0, targets & no > 0
+    return positive != negative, positive
+
+
+def peak_targets(example: Tabulated) -> tuple[Ints, Floats]:
+    """Yes for the candidate that best stands for each reference beat. Others as near are unknown."""
+    truth, times_s = example.truth, example.table["position"] / WORK_HZ
+    known = truth.marked | truth.rhythms.of_kind("asystole")
+    targets = np.full(len(times_s), NO)
+    if len(beats_s := truth.positions / example.fs):
+        beat = np.searchsorted((beats_s[:-1] + beats_s[1:]) / 2, times_s)
+        off_s = np.abs(times_s - beats_s[beat])
+        near = np.flatnonzero(off_s <= _SAME_BEAT_S)
+        # The tallest wins, unless it lies much further off than another.
+        merit = example.table["height"][near] * (1 - off_s[near] / (1.2 * _SAME_BEAT_S))
+        ranked = near[np.argsort(-merit, kind="stable")]
+        targets[near] = UNKNOWN
+        targets[ranked[np.unique(beat[ranked], return_index=True)[1]]] = YES
+    targets[~known.holds(times_s * example.fs)] = UNKNOWN
+    return targets, np.full(len(targets), example.weight * (_REAL_WEIGHT if example.kind == "real" else 1))
+
+
+def marked_classes(example: Tabulated) -> Ints:
+    """The classes of the reference beat that each detected one matches; unknown where there is none."""
+    truth, at = example.truth, example.table["position"]
+    pairs = scoring.match(truth.positions, at, window=round(WINDOW_S * example.fs))
+    labels, inverse = np.unique(truth.labels[pairs.reference], return_inverse=True)
+    targets = np.full(len(at), UNKNOWN)
+    targets[pairs.test] = np.array([class_bits(x) for x in labels], int)[inverse]
+    return targets
+
+
+def class_targets(example: Tabulated) -> tuple[Ints, Floats]:
+    """``(leads, beats)``. A lead's row weighs as the lead does, so that one lost in noise counts little."""
+    truth, at, lead_weight = example.truth, example.table["position"], example.table["weight"]
+    targets, weak = marked_classes(example), ~truth.marked.holds(at)
+    # A false detection that got this far does least harm as N, so the classifiers learn to call it that.
+    targets[(targets == UNKNOWN) & ~weak] = class_bits("N")
+    for kind, rhythm in RHYTHMS.items():
+        targets[weak & truth.rhythms.of_kind(kind).holds(at)] = class_bits(rhythm.classes)
+    share = np.minimum(1, np.sqrt(_FULL_WEIGHT_BEATS / np.bincount(targets)[targets]))
+    weights = (
+        example.weight * np.where(targets == class_bits("N"), 1, share) * np.where(weak, _WEAK_WEIGHT, 1)
+    )
+    most = 1 / min(len(lead_weight), 2)  # A clean lead beside a noisy one is no more evidence than before.
+    return np.broadcast_to(targets, lead_weight.shape), weights * np.minimum(lead_weight, most)
+
+
+def af_targets(example: Tabulated) -> tuple[Ints, Floats]:
+    """From the rhythms. Without any, an S label nearby is the only proof that there is no fibrillation."""
+    at, is_s = example.table["position"], marked_classes(example) == class_bits("S")
+    targets = np.where(running_mean(is_s, _S_REACH, _S_REACH) > 0, NO, UNKNOWN)
+    for kind, rhythm in RHYTHMS.items():
+        if rhythm.af is not None:
+            targets[example.truth.rhythms.of_kind(kind).holds(at)] = YES if rhythm.af else NO
+    return targets, np.full(len(at), example.weight)

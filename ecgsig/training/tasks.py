@@ -1,0 +1,57 @@
+"""How each stage is fitted: where its targets come from, and a learner for each of its binary tasks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ecgsig.arrays import Floats, Ints
+from ecgsig.features.spikes import SPIKES
+from ecgsig.models.stages import CLASS_TASKS
+from ecgsig.training import targets
+from ecgsig.training.learners import Boosting, Learner
+from ecgsig.training.tables import Tabulated
+
+
+@dataclass(frozen=True)
+class BinaryTask:
+    """Telling the targets ``yes`` from the targets ``no``, without the columns ``hidden``."""
+
+    learner: Learner
+    yes: int = targets.YES
+    no: int = targets.NO
+    hidden: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StageTasks:
+    targets: Callable[[Tabulated], tuple[Ints, Floats]]
+    tasks: tuple[BinaryTask, ...]
+
+
+def _class_task(output: str, learner: Learner, hidden: tuple[str, ...] = SPIKES) -> BinaryTask:
+    """The spike columns alone depend on the recorder's rate and on hum, so only pacing may rest on them."""
+    yes, no = map(targets.class_bits, CLASS_TASKS[output])
+    return BinaryTask(learner, yes, no, hidden)
+
+
+_ECTOPY = Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25)
+# Paced patients are few, so that forest is made to lean on no one column.
+_PACING = Boosting(rounds=150, leaves=12, rows=30_000, rate=0.12, column_share=0.15, yes_weight=5)
+
+STAGE_TASKS = {
+    "peaks": StageTasks(targets.peak_targets, (BinaryTask(Boosting(rounds=150, leaves=24, rows=130_000)),)),
+    "peaks_in_context": StageTasks(
+        targets.peak_targets, (BinaryTask(Boosting(rounds=70, leaves=20, rows=70_000)),)
+    ),
+    "beats": StageTasks(
+        targets.class_targets,
+        (
+            _class_task("paced_odds", _PACING, hidden=()),
+            _class_task("ventricular_odds", _ECTOPY),
+            _class_task("fusion_odds", Boosting(rounds=40, leaves=10, rows=15_000, rate=0.2)),
+            _class_task("atrial_odds", _ECTOPY),
+        ),
+    ),
+    "af": StageTasks(
+        targets.af_targets, (BinaryTask(Boosting(rounds=50, leaves=12, rows=30_000, rate=0.2)),)
+    ),
+}

@@ -1,0 +1,226 @@
+"""Training a whole model, stage by stage."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecgsig import io
+from ecgsig.errors import InputError
+from ecgsig.features.templates import Templates
+from ecgsig.models.model import Model
+from ecgsig.models.settings import RECIPES, Settings
+from ecgsig.models.stages import CLASS_TASKS, STAGE_KINDS
+from ecgsig.training.augment.noise import Recorded, read_noise
+from ecgsig.training.cache import Cache, Entry
+from ecgsig.training.calibration import calibrate
+from ecgsig.training.class_templates import fit_templates
+from ecgsig.training.fitting import EVERYTHING, Tables, cross_fit, in_parallel
+from ecgsig.training.folds import Bundle, bundles, deal
+from ecgsig.training.learners import learner_for
+from ecgsig.training.own_templates import OwnTemplates, own_templates
+from ecgsig.training.recordings import Names, PathLike, Paths, find_recordings
+from ecgsig.training.references import read_reference
+from ecgsig.training.tables import tabulate
+from ecgsig.training.tasks import STAGE_TASKS
+
+Progress = Callable[[float, int], None]
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """The ``model`` of all the records, and for each of them the model of the fold that ``held_out`` it.
+
+    Both are by names such as ``mitdb/101``. The folds' models share one calibration.
+    """
+
+    model: Model
+    held_out: Mapping[str, Model]
+
+
+def train(
+    paths: Paths,
+    *,
+    records: Names = None,
+    recipe: str | Settings = "default",
+    classifier: Any = None,
+    rows: int | None = None,
+    templates: OwnTemplates | None = None,
+    annotator: str = "atr",
+    noise: Sequence[PathLike] = (),
+    lead: str | None = None,
+    fs: float | None = None,
+    cache: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """Learn a model from the labelled recordings in ``paths``.
+
+    Parameters
+    ----------
+    records
+        Only these: names, or a list as ``--records`` takes it.
+    recipe
+        ``default``, ``paper``, or settings of your own.
+    classifier
+        One of `ecgsig.tabular.classifier_names`, or a scikit-learn estimator with ``predict_proba``, to
+        classify the beats in place of XGBoost.
+    rows
+        How many rows that classifier learns from. By default, as many as it can fit in a minute.
+    templates
+        Your own, in place of learnt ones: ``{"N": beats, "V": beats}``, or an ``.npz`` file of those arrays.
+        Each row is one beat, an RR interval long, with the R peak in the middle.
+    annotator
+        The extension of the WFDB annotation files that hold the labels.
+    noise
+        WFDB records of noise alone, to be mixed into the training beats beside made-up noise.
+    lead, fs
+        As for `ecgsig.read`.
+    cache
+        A folder of your own in which to keep the tables, so that training again is quick.
+    progress
+        Called with the steps done and their total.
+    """
+    return cross_validate(
+        paths,
+        records=records,
+        recipe=recipe,
+        classifier=classifier,
+        rows=rows,
+        templates=templates,
+        annotator=annotator,
+        noise=noise,
+        lead=lead,
+        fs=fs,
+        cache=cache,
+        progress=progress,
+    ).model
+
+
+def cross_validate(
+    paths: Paths,
+    *,
+    records: Names = None,
+    recipe: str | Settings = "default",
+    classifier: Any = None,
+    rows: int | None = None,
+    templates: OwnTemplates | None = None,
+    annotator: str = "atr",
+    noise: Sequence[PathLike] = (),
+    lead: str | None = None,
+    fs: float | None = None,
+    cache: PathLike | None = None,
+    without: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> CrossValidation:
+    """`train`, which fits a model for each fold of the patients anyway, with those models kept.
+
+    The stage that classifies beats does not see the columns ``without``.
+    """
+    settings = recipe if isinstance(recipe, Settings) else RECIPES.get(recipe)
+    if settings is None:
+        raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
+    learner = learner_for(classifier, rows)
+    bank = None if templates is None else own_templates(templates, settings.templates.length)
+    recorded = [read_noise(path) for path in noise]
+    references = [read_reference(x, annotator) for x in find_recordings(paths, records, lead=lead, fs=fs)]
+    folds = deal(references)
+    work = bundles(references, folds)
+
+    tasks = dict(STAGE_TASKS) if settings.context else {"beats": STAGE_TASKS["beats"]}
+    if learner:
+        tasks["beats"] = replace(
+            tasks["beats"], tasks=tuple(replace(x, learner=learner) for x in tasks["beats"].tasks)
+        )
+    if not settings.context:
+        without = STAGE_KINDS["beats"].columns
+    names = [f"{x.recording.folder.name}/{x.recording.record.name}" for x in references]
+    blank = _blank_model(settings)
+    models = {fold: blank for fold in (EVERYTHING, *sorted({bundle.fold for bundle in work}))}
+
+    with _opened(cache) as store:
+        examples = _examples(work, recorded, settings, store)
+        tables: dict[str, Tables] = {}
+        for done, name in enumerate(filter(tasks.__contains__, STAGE_KINDS), 1):
+            if progress:
+                progress(done, len(tasks) + 2)
+            kind = STAGE_KINDS[name]
+            if kind.table not in tables:
+                tables[kind.table] = _tables(kind.table, examples, models, store)
+            if kind.matches_templates:
+                banks = dict.fromkeys(models, bank) if bank else fit_templates(tables[kind.table], models)
+                models = {fold: replace(model, templates=banks[fold]) for fold, model in models.items()}
+            left_out = sorted(without) if name == "beats" else []
+            entry = store.entry(
+                "stages", name, *(x for _, x in tables[kind.table]), models, tasks[name], left_out
+            )
+            entry.fill(
+                partial(cross_fit, name, tasks[name], tables[kind.table], models, left_out, store.folder)
+            )
+            stages = entry.load()
+            models = {fold: replace(x, stages={**x.stages, name: stages[fold]}) for fold, x in models.items()}
+        calibration = calibrate(tables["beats"], models)
+
+    for held_out, model in models.items():
+        seen = {
+            n: x.fingerprint for n, x, fold in zip(names, references, folds, strict=True) if fold != held_out
+        }
+        models[held_out] = replace(model, calibration=calibration, training_records=seen)
+    if progress:
+        progress(len(tasks) + 2, len(tasks) + 2)
+    return CrossValidation(
+        models[EVERYTHING], {n: models[x] for n, x in zip(names, folds, strict=True) if x in models}
+    )
+
+
+def _blank_model(settings: Settings) -> Model:
+    templates = Templates(np.empty((0, settings.templates.length), np.float32), np.empty(0, "U1"))
+    return Model(settings, templates, {}, np.tile(np.array([1, 0], np.float32), (len(CLASS_TASKS), 1)), {})
+
+
+@contextmanager
+def _opened(folder: PathLike | None) -> Iterator[Cache]:
+    if folder is None:
+        with tempfile.TemporaryDirectory(prefix="ecgsig-") as temporary:
+            yield Cache(Path(temporary))
+        return
+    try:
+        Path(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise io.WriteError(f"cannot keep the cache in {folder}: {error.strerror}") from error
+    yield Cache(Path(folder).absolute())
+
+
+def _examples(work: Sequence[Bundle], noise: Recorded, settings: Settings, store: Cache) -> Tables:
+    shared = store.entry("examples", "noise", noise, settings.context)
+    entries = [(x.fold, store.entry("examples", "bundle", x.key, shared)) for x in work]
+    pairs = zip(entries, work, strict=True)
+    missing = [(entry, x, noise, settings.context) for (_, entry), x in pairs if not entry.path.exists()]
+    list(in_parallel(_store_examples, missing))
+    return entries
+
+
+def _store_examples(entry: Entry, bundle: Bundle, noise: Recorded, augment: bool) -> None:
+    entry.fill(lambda: list(bundle.examples(noise, augment=augment)))
+
+
+def _tables(name: str, examples: Tables, models: Mapping[int, Model], store: Cache) -> Tables:
+    """Each bundle's table, made by the stages that have not seen its patients."""
+    of_fold = {fold: store.entry("tables", name, model) for fold, model in models.items()}
+    entries = [(fold, store.entry("tables", name, source, of_fold[fold])) for fold, source in examples]
+    pairs = zip(entries, examples, strict=True)
+    list(
+        in_parallel(
+            _store_tables,
+            [(x, source, name, models[fold]) for (fold, x), (_, source) in pairs if not x.path.exists()],
+        )
+    )
+    return entries
+
+
+def _store_tables(entry: Entry, examples: Entry, name: str, model: Model) -> None:
+    entry.fill(lambda: tabulate(examples.load(), name, model))
