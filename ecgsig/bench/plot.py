@@ -9,6 +9,7 @@ from ecgsig.errors import InputError
 from ecgsig.io import atomic
 
 FORMATS = ("png", "svg", "pdf")
+TITLE = "ecgsig bench dtw"  # In the metadata, by which a later run knows the file for its own.
 MARKERS = "osD^vP"  # One for each library, so that colour is not the only cue.
 
 
@@ -36,4 +37,4 @@ def save_plot(results: Results, path: Path) -> None:
     axes.grid(alpha=0.3)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     with atomic(path) as temporary:
-        figure.savefig(temporary, format=plot_format(path), dpi=150)
+        figure.savefig(temporary, format=plot_format(path), dpi=150, metadata={"Title": TITLE})

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ecgsig.cli.console import print_json, print_table, say
-from ecgsig.cli.options import Json
+from ecgsig.cli.options import Json, Overwrite
 from ecgsig.cli.progress import progress
 from ecgsig.errors import EcgsigError, InputError
 
@@ -35,12 +35,14 @@ def dtw(
     seconds: Annotated[float, typer.Option(min=0, max=600, help="How long a turn lasts.")] = 0.1,
     json: Json = False,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw a .png, .svg or .pdf.")] = None,
+    force: Overwrite = False,
 ) -> None:
     """Time DTW on real beats, beside the other DTW libraries that are installed."""
     from loky import cpu_count
 
     from ecgsig.bench import Plan, run
-    from ecgsig.bench.plot import plot_format, save_plot
+    from ecgsig.bench.plot import TITLE, plot_format, save_plot
+    from ecgsig.io.output import check_replaceable
     from ecgsig.jit import announce_compilation
 
     plan = Plan(
@@ -53,6 +55,7 @@ def dtw(
     )
     if plot:
         plot_format(plot)
+        check_replaceable(plot, TITLE.encode(), force=force)
     with announce_compilation(say), progress("Timing") as advance:
         names = None if peers is None else _items(peers)
         results = run(plan, peers=names, rounds=rounds, round_s=seconds, advance=advance)

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from ecgsig.cli.console import fail
-from ecgsig.cli.options import Lead, ModelFile, Rate, Records
+from ecgsig.cli.options import Lead, ModelFile, Overwrite, Rate, Records
 from ecgsig.cli.progress import announce_compiling, progress
+
+SIGNATURE = rb"\Arecord,sample,time_s,reference,template_source,"
 
 
 def features(
@@ -18,10 +20,14 @@ def features(
     annotator: Annotated[str, typer.Option(metavar="NAME", help="Extension of the label files.")] = "atr",
     lead: Lead = None,
     fs: Rate = None,
+    force: Overwrite = False,
 ) -> None:
     """Write a table with one row of features per beat."""
-    from ecgsig.training import write_beat_table
+    from ecgsig.io.output import check_replaceable
+    from ecgsig.training import check_output, write_beat_table
 
+    check_output(out, folders)
+    check_replaceable(out, SIGNATURE, force=force)
     with announce_compiling(), progress("Measuring") as advance:
         rows, failures = write_beat_table(
             folders,

@@ -26,3 +26,4 @@ CorrectionFiles = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+Overwrite = Annotated[bool, typer.Option("--force", help="Replace a file that this command did not write.")]

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ecgsig.cli.options import Lead, Rate, Records
+from ecgsig.cli.options import Lead, Overwrite, Rate, Records
 from ecgsig.cli.progress import announce_compiling, progress
+
+SIGNATURE = rb'"format": "ecgsig-model"'
 
 
 def train(
@@ -38,12 +40,15 @@ def train(
     ] = None,
     lead: Lead = None,
     fs: Rate = None,
+    force: Overwrite = False,
 ) -> None:
     """Learn a model from annotated recordings."""
     import ecgsig
+    from ecgsig.io.output import check_replaceable
     from ecgsig.training import check_output
 
     check_output(out, folders)
+    check_replaceable(out, SIGNATURE, force=force)
     with announce_compiling(), progress("Training") as advance:
         model = ecgsig.train(
             folders,

@@ -1,14 +1,16 @@
-"""Write files that appear whole or not at all, and cells that stay text."""
+"""Write files that appear whole or not at all and displace nobody else's, and cells that stay text."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ecgsig.errors import EcgsigError
+from ecgsig.errors import EcgsigError, InputError
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+SIGNATURE_WITHIN = 1 << 20  # Bytes. A PDF names its maker at its end.
 
 
 class WriteError(EcgsigError):
@@ -34,7 +36,34 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
             partial.unlink()
 
 
+def check_replaceable(path: str | os.PathLike[str], signature: bytes, *, force: bool) -> None:
+    """Refuse, unless forced, to write over a file in which the pattern ``signature`` is not found.
+
+    The signature is what a command writes into each of its files. Of a zip archive, the first member counts.
+    """
+    path = Path(path)
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a device; name a file to write")
+    if not force and path.exists() and path.stat().st_size and not re.search(signature, _beginning(path)):
+        raise InputError(
+            f"{path} exists, and this command did not write it; name another file, or pass --force"
+        )
+
+
+def _beginning(path: Path) -> bytes:
+    import zipfile
+
+    with suppress(Exception), zipfile.ZipFile(path) as archive, archive.open(archive.infolist()[0]) as member:
+        return member.read(SIGNATURE_WITHIN)
+    with path.open("rb") as file:
+        return file.read(SIGNATURE_WITHIN)
+
+
 def as_text_cell(text: str) -> str:
-    """``text``, behind an apostrophe if a spreadsheet would run it as a formula."""
+    """``text``, behind an apostrophe if a spreadsheet would run it as a formula.
+
+    Bytes of a file name that are not UTF-8 become escapes.
+    """
+    text = text.encode(errors="backslashreplace").decode()
     risky = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(FORMULA_STARTS)
     return f"'{text}" if risky else text
