@@ -3,6 +3,8 @@ import signal
 import subprocess
 import sys
 import time
+import tomllib
+from pathlib import Path
 
 import psutil
 import pytest
@@ -34,6 +36,11 @@ def is_running(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_what_stops_the_workers_is_always_installed():
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
+    assert any(requirement.startswith("psutil") for requirement in project["dependencies"])
 
 
 def test_threads_give_the_same_files(many_inputs, many_outputs, out, contents):
@@ -85,7 +92,10 @@ def test_a_stopped_run_leaves_whole_files_and_the_next_finishes(
         "-j",
         "2",
     ]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as command:
+    no_pgrep = os.environ | {"PATH": ""}
+    with subprocess.Popen(
+        arguments, env=no_pgrep, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as command:
         wait_for(lambda: len(Manifest(out).results) >= 5)
         children = psutil.Process(command.pid).children()
         os.killpg(command.pid, signal.SIGINT) if how == "ctrl-c" else command.kill()
