@@ -133,7 +133,8 @@ class Beats:
         for kind in LETHAL:
             if spans := self.spans_of(kind):
                 episodes = f" in {len(spans):,} episodes" if len(spans) > 1 else ""
-                found.append(f"{SPAN_NAMES[kind]} for {spans.covered / self.fs:,.1f} s{episodes}.")
+                seconds = f"{spans.covered / self.fs:,.1f}".removesuffix(".0")
+                found.append(f"{SPAN_NAMES[kind]} for {seconds} s{episodes}.")
         if not len(self):
             found.append("No beats were found.")
         unreadable = self.spans_of("unreadable").covered

@@ -53,7 +53,7 @@ class Spans(tuple[Span, ...]):
         return sum(x.stop - x.start for x in self.renamed("").merged()) if self else 0
 
     def of_kind(self, *kinds: str) -> "Spans":
-        return Spans(x for x in self if x.kind in kinds)
+        return Spans(x for x in self if x.kind in kinds) if self else self
 
     def renamed(self, kind: str) -> "Spans":
         return Spans.from_bounds(kind, self.bounds)
@@ -82,6 +82,8 @@ class Spans(tuple[Span, ...]):
         return Spans((*self, *other)).merged()
 
     def __sub__(self, other: Iterable[Span]) -> "Spans":
+        if not self:
+            return self
         removed = Spans(other).renamed("").merged().bounds.ravel()
         left: list[Span] = []
         for span in self:
@@ -92,6 +94,8 @@ class Spans(tuple[Span, ...]):
 
     def holds(self, first: ArrayLike, last: ArrayLike | None = None) -> Mask:
         """Whether each position, or any sample of each range ``first..last``, lies in a span."""
+        if not self:
+            return np.zeros(np.shape(first), bool)
         starts, stops = np.sort(self.bounds, axis=0).T
         opened = np.searchsorted(starts, np.asarray(first if last is None else last), side="right")
         return opened > np.searchsorted(stops, np.asarray(first), side="right")

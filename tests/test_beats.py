@@ -80,8 +80,8 @@ def test_warnings_come_gravest_first(beats):
         ("unreadable", 400, 1000),
     ]
     assert replace(beats[:0], spans=[Span(*span) for span in spans]).warnings == (
-        "Suspected ventricular flutter or fibrillation for 2.0 s.",
-        "Suspected asystole for 1.0 s.",
+        "Suspected ventricular flutter or fibrillation for 2 s.",
+        "Suspected asystole for 1 s.",
         "Suspected ventricular tachycardia for 0.9 s in 2 episodes.",
         "No beats were found.",
         "Most of the recording is unreadable (60%).",

@@ -3,14 +3,16 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ecgsig import io
 from ecgsig.batch.files import ANNOTATOR, annotation_files
 from ecgsig.batch.manifest import Manifest
-from ecgsig.batch.naming import signal_of
+from ecgsig.batch.naming import ResultsBySamples, origin, signal_of
 from ecgsig.batch.result import Result
-from ecgsig.errors import InputError, ReadError
+from ecgsig.errors import InputError, NoEcgError, ReadError
 from ecgsig.io.wfdb.header import read_header
 from ecgsig.scoring import Evaluation, RecordScores, compare, compare_spans
 from ecgsig.scoring.classes import Classes, beat_classes
@@ -33,29 +35,39 @@ def evaluate(
 ) -> Evaluation:
     """Do what ``ecgsig evaluate`` does: compare ``NAME.reference`` with ``NAME.annotator`` by EC57.
 
-    Every record that has reference annotations is scored, or else every one of `records`. None is left out:
-    a missing or damaged file is an error, and so is a record too short to score. Read `Evaluation.notices`
-    before quoting a figure.
+    Every record that has reference annotations is scored, or else every one of `records`. A test file that
+    is missing, damaged or made from another recording is an error, and so is a record too short to score.
+    Read `Evaluation.notices` before quoting a figure.
     """
     reference_dir, test_dir, mapping = Path(reference_dir), Path(test_dir), beat_classes(classes)
     sources, notices = _annotated(reference_dir, reference, records)
-    _require_tests(sources, test_dir, annotator)
-    made, models = _provenance(test_dir) if annotator == ANNOTATOR else ({}, {})
+    results, models = _provenance(test_dir) if annotator == ANNOTATOR else ({}, {})
+    tests = _test_names(sources, test_dir, annotator, results)
+    lacking = [source for source in sources if source.name not in tests]
+    if missing := [x.name for x in lacking if records is not None or not tests or _holds_ecg(x.path)]:
+        raise ReadError(
+            f"{test_dir} has no .{annotator} file for {_some(missing)}; "
+            "label them, or choose the records to score with --records"
+        )
+    if lacking:
+        notices.append(f"Not scored, as they hold no ECG to label: {_some(x.name for x in lacking)}.")
+    made = {name: results[test] for name, test in tests.items() if test in results}
 
-    scores = {}
-    for done, source in enumerate(sources):
-        progress(done, len(sources))
+    scores: dict[str, RecordScores] = {}
+    for source in (source for source in sources if source.name in tests):
+        progress(len(scores), len(tests))
+        files = (source.path, reference), (test_dir / tests[source.name], annotator)
         fs, length = _timing(source.path)
+        marks = [io.read_annotations(*file, fs=fs) for file in files]
+        length = length or 1 + max(int(each.samples.max(initial=0)) for each in marks)
         if not from_start and length / fs <= LEARNING_S:
             raise InputError(
                 f"{source.path} ends after {length / fs:g} s, and EC57 scores from 5:00; pass --from-start"
             )
-        truth, test = (
-            io.annotations_to_beats(io.read_annotations(*file, fs=fs), fs=fs, length=length, classes=mapping)
-            for file in ((source.path, reference), (test_dir / source.name, annotator))
-        )
+        read = partial(io.annotations_to_beats, fs=fs, length=length, classes=mapping)
+        truth, test = map(read, marks)
         scores[source.name] = RecordScores(
-            compare(truth, test, from_start=from_start),
+            compare(read(marks[0], rhythms=False), read(marks[1], rhythms=False), from_start=from_start),
             af=compare_spans(truth, test, "af", from_start=from_start),
             vf=compare_spans(truth, test, "vf", from_start=from_start),
             in_training=_in_training(source.path, made.get(source.name), models),
@@ -84,23 +96,56 @@ def _annotated(
     return [source for source in sources if source.name not in bare], notices
 
 
-def _require_tests(sources: list[io.Source], folder: Path, extension: str) -> None:
-    if missing := [s.name for s in sources if not (folder / f"{s.name}.{extension}").is_file()]:
-        raise ReadError(
-            f"{folder} has no .{extension} file for {_some(missing)}; "
-            "label them, or choose the records to score with --records"
-        )
+def _test_names(
+    sources: list[io.Source], folder: Path, extension: str, results: dict[str, Result]
+) -> dict[str, str]:
+    """The name of each record's test file, if it has one: its own, unless the manifest knows better."""
+    labelled = {
+        name: replace(result, record=name) for name, result in results.items() if result.status == "ok"
+    }
+    by_samples, names = ResultsBySamples(labelled.values()), {}
+    for source in sources:
+        name, own = source.name, labelled.get(source.name)
+        is_foreign = own is not None and _is_of_another(source.path, own)
+        if is_foreign or not (folder / f"{name}.{extension}").is_file():
+            if found := by_samples.find(source.path):
+                name = found.record
+            elif is_foreign:
+                raise ReadError(
+                    f"{folder / name}.{extension} was made from another recording than {source.path}; label "
+                    "that one, or copy the file away from its manifest to score it all the same"
+                )
+        if (folder / f"{name}.{extension}").is_file():
+            names[source.name] = name
+    return names
 
 
-def _timing(path: Path) -> tuple[float, int]:
-    """A recording's rate and length, which a WFDB header gives even without its signal files."""
+def _is_of_another(path: Path, result: Result) -> bool:
+    """False where that cannot be told, as for a header without its signal files."""
+    signal = signal_of(path, lead=result.options.get("lead"), fs=result.options.get("fs"))
+    if signal is None and result.origin not in ("", origin(path)):  # It may lack the lead that was labelled.
+        signal = signal_of(path, lead=None, fs=None)
+    return signal not in (None, result.signal)
+
+
+def _holds_ecg(path: Path) -> bool:
+    try:
+        io.read(path)
+    except ReadError as error:
+        return not isinstance(error, NoEcgError)
+    return True
+
+
+def _timing(path: Path) -> tuple[float, int | None]:
+    """A recording's rate and length. A WFDB header gives the rate, and mostly the length, without signals."""
     try:
         record = io.read(path)
         return record.fs, record.length
     except ReadError:
-        if path.suffix.lower() == ".hea" and (header := read_header(path)).frames:
-            return header.frame_rate, header.frames
-        raise
+        if path.suffix.lower() != ".hea":
+            raise
+        header = read_header(path)
+        return header.frame_rate, header.frames
 
 
 def _provenance(test_dir: Path) -> tuple[dict[str, Result], dict[str, dict[str, str]]]:
@@ -126,9 +171,8 @@ def _in_training(path: Path, made: Result | None, models: dict[str, dict[str, st
     return None if signal is None else signal in learnt
 
 
-def _caveats(scores: dict[str, RecordScores], results: dict[str, Result], test_dir: Path) -> list[str]:
+def _caveats(scores: dict[str, RecordScores], made: dict[str, Result], test_dir: Path) -> list[str]:
     """What makes figures look better than the model would do alone on new patients."""
-    made = {name: results[name] for name in scores if name in results}
     caveats = {
         "The model was trained on {count} of these records, so the figures overstate how it does on new "
         "patients: {names}.": [name for name, score in scores.items() if score.in_training],

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import os
 import re
 import secrets
 from collections.abc import Callable, Iterable, Mapping
@@ -40,6 +41,11 @@ class FileSet:
     def path(self, suffix: str) -> Path:
         return Path(self.stem + suffix)
 
+    @property
+    def has_page(self) -> bool:
+        """Also while the page is retired."""
+        return any(suffix.startswith(PAGE) for suffix in self.known)
+
     def is_intact(self) -> bool:
         return all(sha256(self.path(suffix)) == digest for suffix, digest in self.known.items())
 
@@ -68,13 +74,24 @@ class FileSet:
                     partial.unlink()
         return digests
 
+    def move(self, suffixes: Iterable[str], stem: str) -> None:
+        """Give these files another stem, where that displaces nothing."""
+        for suffix in suffixes:
+            if self.path(suffix).is_file() and not os.path.lexists(target := Path(stem + suffix)):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                self.path(suffix).rename(target)
+
+    def remove(self) -> None:
+        """Delete the files that are as ecgsig wrote them."""
+        self._clear({}, lambda message: None)
+
     def retire(self) -> dict[str, str]:
         """Rename outputs that no longer hold, so that none looks current. Returns what is then `known`."""
         known = {suffix: digest for suffix, digest in self.known.items() if suffix not in OUTPUTS}
         for suffix in OUTPUTS:
             with suppress(OSError):
                 if self.path(suffix).is_file():
-                    aside = self._set_aside(suffix)
+                    aside = self.set_aside(suffix)
                     if suffix in self.known:
                         known[aside] = self.known[suffix]
         return known
@@ -87,10 +104,11 @@ class FileSet:
             if present and present == self.known.get(suffix):
                 path.unlink()
             elif suffix in new and present != new[suffix] and path.exists():
-                aside = self.path(self._set_aside(suffix))
+                aside = self.path(self.set_aside(suffix))
                 notify(f"{path} was not as ecgsig left it, so it is kept as {aside.name}")
 
-    def _set_aside(self, suffix: str) -> str:
+    def set_aside(self, suffix: str) -> str:
+        """Rename a file to end in ``.old``, and return its new suffix."""
         choices = (f"{suffix}.old{number if number > 1 else ''}" for number in itertools.count(1))
         free = next(choice for choice in choices if not self.path(choice).exists())
         self.path(suffix).rename(self.path(free))

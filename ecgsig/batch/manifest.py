@@ -138,6 +138,8 @@ def _checked(result: Result) -> Result:
             number is None or (isinstance(number, int | float) and abs(number) < 1e300) for number in numbers
         )
         or not all(isinstance(text, str) for text in (*result.leads, *result.warnings))
+        or Path(result.record).is_absolute()
+        or ".." in Path(result.record).parts
         or any("/" in suffix or "\\" in suffix for suffix in result.outputs)
     ):
         raise ValueError("not a result")

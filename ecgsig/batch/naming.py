@@ -1,10 +1,12 @@
-"""Keep a recording from taking the output name that an earlier run gave to another."""
+"""Give each recording one output name: never another recording's, and never two."""
 
 import hashlib
 import itertools
 import os
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ecgsig import io
@@ -12,24 +14,60 @@ from ecgsig.batch.result import Result
 from ecgsig.errors import EcgsigError
 
 
+@dataclass(frozen=True)
+class Placement:
+    """The output `name` of a source, and the results that the folder holds for it under `former` names."""
+
+    source: io.Source
+    origin: str
+    name: str
+    former: list[Result]
+
+
+class ResultsBySamples:
+    """Finds a recording's result whatever it is called. It is read once for each set of reading options."""
+
+    def __init__(self, results: Iterable[Result]) -> None:
+        self._by_options: dict[tuple[str | None, float | None], dict[str | None, Result]] = defaultdict(dict)
+        for result in results:
+            self._by_options[result.options.get("lead"), result.options.get("fs")][result.signal] = result
+
+    def find(self, path: Path) -> Result | None:
+        found = (x.get(signal_of(path, lead=lead, fs=fs)) for (lead, fs), x in self._by_options.items())
+        return next(filter(None, found), None)
+
+
 def origin(path: Path) -> str:
     """A hash of where a recording is, the same with and without a header's extension."""
-    place = path.parent.resolve() / path.name.removesuffix(".hea")
-    return hashlib.sha256(os.fsencode(place)).hexdigest()[:32]
+    return _hashed(path.parent.resolve() / path.name)
 
 
-def output_names(sources: Sequence[io.Source], earlier: Mapping[str, Result]) -> Iterator[str]:
-    """Each source's own name or, if that holds another recording's results, ``NAME-2`` and so on."""
-    held = {_folded(name): result for name, result in earlier.items()}
-    taken = {_folded(source.name) for source in sources}
-    for source in sources:
-        numbered = (f"{source.name}-{number}" for number in itertools.count(2))
-        for name in itertools.chain([source.name], (name for name in numbered if _folded(name) not in taken)):
-            holder = held.get(_folded(name))
-            if holder is None or not holder.signal or _is_same_recording(source.path, holder):
-                taken.add(_folded(name))
-                yield holder.record if holder else name
-                break
+def place(sources: Sequence[io.Source], earlier: Mapping[str, Result]) -> list[Placement]:
+    """Name the outputs of each source, and find those that it got under other names.
+
+    These were made from the same file, reached through another folder, or from a file with the same samples
+    that is no longer there.
+    """
+    origins = [origin(source.path) for source in sources]
+    present = {
+        at: source for at, source in zip(origins, sources, strict=True) if os.path.lexists(source.path)
+    }
+    held, former = {}, defaultdict(list)
+    for result in earlier.values():
+        if result.origin in present and _folded(result.record) != _folded(present[result.origin].name):
+            former[result.origin].append(result)
+        else:
+            held[_folded(result.record)] = result
+    placements = list(_named(sources, origins, held, former))
+    labelled = {name: result for name, result in held.items() if result.signal}
+    new = [x for x in placements if not labelled.pop(_folded(x.name), None) and not x.former]
+    if new and labelled:
+        gone = {result.record: result for result in _gone(labelled.values(), [x.source for x in new])}
+        by_samples = ResultsBySamples(gone.values())
+        for placement in new:
+            if (found := by_samples.find(placement.source.path)) and gone.pop(found.record, None):
+                placement.former.append(found)
+    return placements
 
 
 def signal_of(path: Path, *, lead: str | None, fs: float | None) -> str | None:
@@ -40,11 +78,46 @@ def signal_of(path: Path, *, lead: str | None, fs: float | None) -> str | None:
         return None
 
 
-def _is_same_recording(path: Path, result: Result) -> bool:
+def _named(
+    sources: Sequence[io.Source],
+    origins: Sequence[str],
+    held: Mapping[str, Result],
+    former: Mapping[str, list[Result]],
+) -> Iterator[Placement]:
+    """Each source's own name. If another recording has that, the name it had, or ``NAME-2`` and so on."""
+    taken = {_folded(source.name) for source in sources}
+    for source, at in zip(sources, origins, strict=True):
+        had = former.get(at, [])
+        others = itertools.chain((x.record for x in had), (f"{source.name}-{n}" for n in itertools.count(2)))
+        for name in itertools.chain([source.name], (name for name in others if _folded(name) not in taken)):
+            holder = held.get(_folded(name))
+            if holder is None or not holder.signal or _is_same_recording(source.path, at, holder):
+                taken.add(_folded(name))
+                yield Placement(source, at, holder.record if holder else name, had)
+                break
+
+
+def _is_same_recording(path: Path, at: str, result: Result) -> bool:
     """It is in the same place, though it may have been edited; or it has moved, with the same samples."""
-    if result.origin == origin(path):
-        return True
-    return result.signal == signal_of(path, lead=result.options.get("lead"), fs=result.options.get("fs"))
+    return result.origin == at or ResultsBySamples([result]).find(path) is not None
+
+
+def _gone(results: Iterable[Result], sources: Sequence[io.Source]) -> Iterator[Result]:
+    """The results whose input lay among the sources and lies there no more.
+
+    No path is stored, so each is guessed from the result's name and confirmed by its hash.
+    """
+    roots = {(x.path.absolute().parents[: x.name.count("/") + 1][-1], x.path.suffix) for x in sources}
+    roots = {(root.resolve(), suffix) for root, suffix in roots}
+    for result in results:
+        names = {result.record, result.record.rpartition("/")[2]}
+        guesses = (root / (name + suffix) for root, suffix in roots for name in names)
+        if any(_hashed(path) == result.origin and not os.path.lexists(path) for path in guesses):
+            yield result
+
+
+def _hashed(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path).removesuffix(b".hea")).hexdigest()[:32]
 
 
 def _folded(name: str) -> str:

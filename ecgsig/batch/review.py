@@ -1,48 +1,91 @@
-"""Find the record that a corrections file is for, and keep the corrections beside its outputs."""
+"""Keep corrections in the output folder: one file for each recording, found by its samples."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 
-from ecgsig.batch.files import KEPT_CORRECTIONS
-from ecgsig.batch.naming import signal_of
+from ecgsig.batch.files import KEPT_CORRECTIONS, FileSet
+from ecgsig.batch.manifest import MANIFEST
+from ecgsig.batch.naming import Placement, signal_of
 from ecgsig.batch.result import Result
-from ecgsig.batch.task import Task
-from ecgsig.errors import InputError
+from ecgsig.batch.task import Options
+from ecgsig.errors import InputError, ReadError
 from ecgsig.review.corrections import Corrections
 
 
-def keep_corrections(given: Mapping[Path, Corrections], tasks: Sequence[Task]) -> None:
-    """Add each file's decisions to those kept for its record. If any file is refused, none is kept."""
-    merged: dict[Path, Corrections] = {}
-    for file, corrections in given.items():
-        task = _owner(file, corrections, tasks)
-        kept = task.files.path(KEPT_CORRECTIONS)
-        if kept not in merged and (earlier := task.corrections_file(corrections.fingerprint)):
-            merged[kept] = Corrections.load(earlier)
-            if merged[kept].fingerprint != corrections.fingerprint:
-                raise InputError(f"{kept} was made on other samples than {file}; move it away to replace it")
-        merged[kept] = merged[kept].merge(corrections) if kept in merged else corrections
-    for kept, corrections in merged.items():
-        corrections.save(kept)
+def owner_of(
+    file: Path,
+    corrections: Corrections,
+    placements: Sequence[Placement],
+    results: Mapping[str, Result],
+    options: Options,
+) -> str:
+    """The output name of the recording that was reviewed.
 
+    Only the samples decide. The manifest and the name just say which recordings to read first.
+    """
 
-def reviewed_signals(output: Path, results: Mapping[str, Result]) -> dict[str, str]:
-    """The name under which each corrected signal is kept, for when it is labelled under a new one."""
-    corrected = (result for result in results.values() if "corrections" in result.options)
-    return {r.signal: r.record for r in corrected if (output / (r.record + KEPT_CORRECTIONS)).exists()}
+    def unlikeliness(placement: Placement) -> tuple[bool, bool, bool]:
+        seen = (x.signal for x in (results.get(placement.name), *placement.former) if x)
+        name, stem = placement.name, placement.source.path.stem
+        return corrections.fingerprint not in seen, name != corrections.record, stem != corrections.record
 
-
-def _owner(file: Path, corrections: Corrections, tasks: Sequence[Task]) -> Task:
-    """Only the samples decide. The manifest and the name just say which records to read first."""
-
-    def unlikeliness(task: Task) -> tuple[bool, bool, bool]:
-        seen = task.previous is not None and task.previous.signal == corrections.fingerprint
-        return not seen, task.name != corrections.record, task.path.stem != corrections.record
-
-    for task in sorted(tasks, key=unlikeliness):
-        if signal_of(task.path, lead=task.options.lead, fs=task.options.fs) == corrections.fingerprint:
-            return task
+    for placement in sorted(placements, key=unlikeliness):
+        if signal_of(placement.source.path, lead=options.lead, fs=options.fs) == corrections.fingerprint:
+            return placement.name
     raise InputError(
         f"{file} was made for another recording ({corrections.record}) than any given here; "
         "give the one that was reviewed, with the same --lead and --fs"
     )
+
+
+def keep_corrections(
+    output: Path, results: Mapping[str, Result], given: Sequence[tuple[str, Corrections]]
+) -> dict[str, str]:
+    """Add the decisions `given` for each name to those kept. If any is refused, none is kept.
+
+    Returns the name under which the folder then keeps each recording's decisions, by its fingerprint.
+    """
+    found = dict(_kept(output))
+    for name, corrections in given:
+        path = output / (name + KEPT_CORRECTIONS)
+        if path.exists() and Corrections.load(path).fingerprint != corrections.fingerprint:
+            raise InputError(f"{path} was made on other samples than the corrections given; move it away")
+    names, labelled_as = defaultdict(list), defaultdict(list)
+    for name, corrections in found.items():
+        names[corrections.fingerprint].append(name)
+    for result in results.values():
+        if result.status == "ok" and result.signal in names:
+            labelled_as[result.signal].append(result.record)
+
+    homes = {}
+    for signal in {*names, *(corrections.fingerprint for _, corrections in given)}:
+        held, added = names[signal], [(name, x) for name, x in given if x.fingerprint == signal]
+        free = (x for x in labelled_as[signal] if not (output / (x + KEPT_CORRECTIONS)).exists())
+        choices = (*(name for name, _ in added), *(x for x in held if x in labelled_as[signal]), *free, *held)
+        homes[signal] = home = choices[0]
+        if added or held != [home]:
+            decisions = [*(found[name] for name in held), *(corrections for _, corrections in added)]
+            reduce(Corrections.merge, decisions).save(output / (home + KEPT_CORRECTIONS))
+        for files in (FileSet(str(output / name), {}) for name in held if name != home):
+            if len(held) > 1:  # The files may have disagreed.
+                files.set_aside(KEPT_CORRECTIONS)
+            else:
+                files.path(KEPT_CORRECTIONS).unlink()
+    return homes
+
+
+def _kept(output: Path) -> Iterator[tuple[str, Corrections]]:
+    """The folder's corrections by name, the oldest first. A damaged file is left to fail its own record."""
+    paths: list[Path] = []
+    for folder, children, files in os.walk(output):
+        if MANIFEST in files and Path(folder) != output:  # Another output folder.
+            children.clear()
+        else:
+            paths += (Path(folder, file) for file in files if file.endswith(KEPT_CORRECTIONS))
+    for path in sorted(paths, key=lambda path: path.lstat().st_mtime_ns):
+        with suppress(ReadError):
+            yield path.relative_to(output).as_posix().removesuffix(KEPT_CORRECTIONS), Corrections.load(path)

@@ -13,9 +13,10 @@ from ecgsig import io, models
 from ecgsig.batch import cluster, folder
 from ecgsig.batch.files import annotation_files, remove_partials
 from ecgsig.batch.manifest import Manifest
-from ecgsig.batch.naming import origin, output_names
+from ecgsig.batch.moving import move_results
+from ecgsig.batch.naming import Placement, place
 from ecgsig.batch.result import Result, Status
-from ecgsig.batch.review import keep_corrections, reviewed_signals
+from ecgsig.batch.review import keep_corrections, owner_of
 from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
 from ecgsig.batch.task import Options, Outcome, Task
 from ecgsig.batch.workers import run_locally
@@ -105,10 +106,16 @@ def label_folder(
         client = None if scheduler is None else stack.enter_context(cluster.connect(scheduler))
         stack.enter_context(folder.locked(output, notify))
         manifest = Manifest(output)
-        tasks, missing = _plan(sources, absent, manifest, options, notify)
-        folder.protect_inputs(output, (task.name for task in tasks), _inputs(tasks, at))
+        placements, missing = _plan(sources, absent, manifest, notify)
+        folder.protect_inputs(output, (x.name for x in placements), _inputs(sources, at))
         folder.protect_strangers(output, manifest, report=report)
-        keep_corrections(given, tasks)
+        owned = [(owner_of(file, x, placements, manifest.results, options), x) for file, x in given.items()]
+        move_results(placements, manifest, notify)
+        reviewed = keep_corrections(output, manifest.results, owned)
+        tasks = [
+            Task(x.source.path, x.name, x.origin, manifest.results.get(x.name), options, reviewed)
+            for x in placements
+        ]
         manifest.add_model(loaded.digest, loaded.training_records)
 
         ledger = _Ledger(manifest, len(tasks) + len(missing), progress, notify)
@@ -176,45 +183,37 @@ def _as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 def _find(paths: list[Path], records: str | Iterable[str] | None) -> tuple[list[io.Source], list[Result]]:
     """The recordings to label, and a failure for each of `records` that is not among them."""
     sources, absent = select(io.find(paths), records)
-    place = ", ".join(map(str, paths[:3])) + (" and the rest" if len(paths) > 3 else "")
+    where = ", ".join(map(str, paths[:3])) + (" and the rest" if len(paths) > 3 else "")
     if not sources and not absent:
-        raise ReadError(f"found no recording in {place}; ecgsig reads WFDB, EDF, BDF, CSV, TSV and TXT files")
+        raise ReadError(f"found no recording in {where}; ecgsig reads WFDB, EDF, BDF, CSV, TSV and TXT files")
     return sources, [
-        Result(name, "failed", f"no record {name} in {place}; check --records") for name in absent
+        Result(name, "failed", f"no record {name} in {where}; check --records") for name in absent
     ]
 
 
 def _plan(
-    sources: Sequence[io.Source],
-    absent: Sequence[Result],
-    manifest: Manifest,
-    options: Options,
-    notify: Callable[[str], None],
-) -> tuple[list[Task], list[Result]]:
+    sources: Sequence[io.Source], absent: Sequence[Result], manifest: Manifest, notify: Callable[[str], None]
+) -> tuple[list[Placement], list[Result]]:
     if manifest.damaged_lines:
         notify(f"{manifest.path} has {manifest.damaged_lines} damaged lines; their records count as not done")
-    tasks, missing = [], list(absent)
-    reviewed = reviewed_signals(options.output, manifest.results)
-    for source, name in zip(sources, output_names(sources, manifest.results), strict=True):
-        previous = manifest.results.get(name)
-        if name != source.name and previous is None:
+    placements, missing = [], list(absent)
+    for placement in place(sources, manifest.results):
+        source, name = placement.source, placement.name
+        if name != source.name and name not in manifest.results:
             if not os.path.lexists(source.path):
                 missing.append(Result(source.name, "failed", f"{source.path}: no such file or WFDB record"))
                 continue
-            notify(
-                f"{options.output} holds another recording named {source.name}, so {source.path} is {name}"
-            )
-        tasks.append(
-            Task(source.path, name, origin(source.path), previous, options, {} if previous else reviewed)
-        )
-    return tasks, missing
+            output = manifest.path.parent
+            notify(f"{output} holds another recording named {source.name}, so {source.path} is {name}")
+        placements.append(placement)
+    return placements, missing
 
 
-def _inputs(tasks: Sequence[Task], at: str | None) -> Iterable[Path]:
-    for task in tasks:
-        yield task.path
+def _inputs(sources: Sequence[io.Source], at: str | None) -> Iterable[Path]:
+    for source in sources:
+        yield source.path
         if at is not None:
-            yield from annotation_files(task.path, at)
+            yield from annotation_files(source.path, at)
 
 
 def _close(ledger: _Ledger, tasks: Sequence[Task], options: Options) -> None:

@@ -18,13 +18,14 @@ SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *_SUMMARY_FIELDS
 BETWEEN_WARNINGS = " | "
 OUTDATED = "This result lacks figures and warnings that ecgsig now gives; label the recording again."
 
+_CELLS = {"f": "%.4f", "i": "%d"}
 _ROWS_AT_ONCE = 20_000  # Bounds the memory that a record of a million beats needs.
 
 
 def write_beats(path: Path, beats: Beats) -> None:
     """The columns of `Beats.to_frame`. One format call per block is several times faster than pandas."""
     columns = beats.columns()
-    row = ",".join("%.4f" if column.dtype.kind == "f" else "%s" for column in columns.values()) + "\n"
+    row = ",".join(_CELLS.get(column.dtype.kind, "%s") for column in columns.values()) + "\n"
     with io.atomic(path) as partial, partial.open("w", encoding="ascii", newline="") as file:
         file.write(",".join(columns) + "\n")
         for start in range(0, len(beats), _ROWS_AT_ONCE):

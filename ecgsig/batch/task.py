@@ -45,7 +45,7 @@ class Options:
 class Task:
     """Label `path` as `name`, unless `previous` shows that this has been done.
 
-    `reviewed` gives, by fingerprint, the corrections that the folder keeps under other names.
+    `reviewed` gives, by fingerprint, the name under which the folder keeps a recording's corrections.
     """
 
     path: Path
@@ -58,13 +58,6 @@ class Task:
     @property
     def files(self) -> FileSet:
         return FileSet(str(self.options.output / self.name), self.previous.outputs if self.previous else {})
-
-    def corrections_file(self, signal: str) -> Path | None:
-        """Where the folder keeps this record's corrections, if it has any."""
-        for name in (self.name, self.reviewed.get(signal)):
-            if name and (path := self.options.output / (name + KEPT_CORRECTIONS)).exists():
-                return path
-        return None
 
 
 @dataclass(frozen=True)
@@ -128,7 +121,7 @@ def _label(task: Task, watch: Watcher) -> Outcome:
         BEAT_TABLE: partial(write_beats, beats=beats),
         ANNOTATIONS: partial(io.write_annotations, beats=beats),
     }
-    if options.report or PAGE in files.known:
+    if options.report or files.has_page:
         from ecgsig.report import write_page
 
         index = options.output / INDEX
@@ -182,17 +175,15 @@ def _given_positions(task: Task, record: Record) -> Positions | None:
 
 
 def _kept_corrections(task: Task, signal: str) -> Corrections | None:
-    path = task.corrections_file(signal)
-    if path is None:
+    path = task.options.output / (task.reviewed.get(signal, task.name) + KEPT_CORRECTIONS)
+    if not path.exists():
         return None
     corrections = Corrections.load(path)
     if corrections.fingerprint != signal:
         raise InputError(
             f"{path} holds corrections made on other samples; restore the recording and the --lead and --fs "
-            "that were reviewed, or move that file away to label without it"
+            "that were reviewed, label it under its new name and run again, or move that file away"
         )
-    if path != (own := task.files.path(KEPT_CORRECTIONS)):
-        corrections.save(own)
     return corrections
 
 

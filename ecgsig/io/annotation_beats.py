@@ -138,6 +138,8 @@ def _rhythms(beats: Beats) -> Iterator[tuple[int, str]]:
     for kind in (kind for kind, notation in NOTATIONS.items() if not notation.brackets):
         if spans := beats.spans.of_kind(kind):
             stated = Spans((*stated, *(spans.merged() - (*stated, *beats.spans_of("vf")))))
+    if not stated:
+        return
     any_beat, other_than_v = (
         np.append(x, beats.length) for x in (beats.samples, beats.samples[beats.labels != "V"])
     )

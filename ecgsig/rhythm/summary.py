@@ -115,7 +115,7 @@ def _episodes(beats: Beats, settings: RhythmSettings) -> dict[str, float]:
         runs = episodes.of_kind(f"{prefix}_run")
         figures[f"{prefix}_couplets"] = len(episodes.of_kind(f"{prefix}_couplet"))
         figures[f"{prefix}_runs"] = len(runs)
-        figures[f"{prefix}_longest_run"] = int(np.diff(runs.index_bounds(beats.samples)).max(initial=0))
+        figures[f"{prefix}_longest_run"] = int(np.diff(runs.index_bounds(beats.samples)).max()) if runs else 0
         for kind in (f"{prefix}_{pattern}" for pattern in PERIODS):
             patterns = episodes.of_kind(kind)
             figures[f"{kind}_episodes"] = len(patterns)

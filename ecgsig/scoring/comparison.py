@@ -22,16 +22,16 @@ def compare(
     """The EC57 matrix of one recording, equal to that of WFDB's ``bxb``.
 
     Scoring runs from 5:00, unless `from_start`, to ``reference.length``. The two may differ in rate.
-    Ventricular fibrillation in the reference is not scored.
+    Ventricular fibrillation in the reference is not scored, and each side's beats in its own are discarded.
     """
     fs = reference.fs
-    fibrillation = reference.spans_of("vf")
-    truth, (test_at, test_spans) = reference[~fibrillation.holds(reference.samples)], _at_rate(test, fs)
-    true_at, true_class, test_class = truth.samples, _class_numbers(truth), _class_numbers(test)
+    reference, test = (beats[~beats.spans_of("vf").holds(beats.samples)] for beats in (reference, test))
+    test_at, test_spans = _at_rate(test, fs)
+    true_at, true_class, test_class = reference.samples, _class_numbers(reference), _class_numbers(test)
     start = 0 if from_start else int(LEARNING_S * fs + 0.5)
     found = match(true_at, test_at, window=int(window_s * fs + 0.5), start=start, stop=reference.length)
 
-    extra = found.extra[~fibrillation.holds(test_at[found.extra])]
+    extra = found.extra[~reference.spans_of("vf").holds(test_at[found.extra])]
     missed_as = _NO_BEAT + test_spans.of_kind("unreadable").holds(true_at[found.missed])
     extra_in = _NO_BEAT + reference.spans_of("unreadable").holds(test_at[extra])
     rows = np.concatenate((true_class[found.reference], true_class[found.missed], extra_in))

@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from ecgsig import Beats, io
-from ecgsig.batch import Manifest, Result, evaluate
+from ecgsig.batch import Manifest, Result, evaluate, label_folder
 from ecgsig.errors import InputError, ReadError
+from ecgsig.io.wfdb.annotation_file import Annotations, encode
+from ecgsig.scoring import Score
 
 
 def annotate(path, labels):
@@ -108,3 +110,38 @@ def test_without_a_manifest_training_is_unknown(annotated, inputs, out):
     assert "may have been trained" in evaluation.notices[0]
     shutil.copy(out / "a.ecgsig", out / "a.other")
     assert not evaluate(inputs, out, annotator="other", records="a", from_start=True).notices
+
+
+def test_labels_made_from_another_recording_are_never_scored(tmp_path, inputs, out, make_record):
+    label_folder(make_record(tmp_path / "other" / "a", 90), out)
+    label_folder(inputs / "a", tmp_path / "own")
+    shutil.copy(tmp_path / "own/a.ecgsig", inputs / "a.atr")
+    with pytest.raises(ReadError, match=r"a\.ecgsig was made from another recording than .*a\.hea"):
+        evaluate(inputs, out, from_start=True)
+    assert label_folder(inputs / "a", out).results[0].record == "a-2"
+    evaluation = evaluate(inputs, out, from_start=True)
+    assert evaluation.records["a"].score("QRS").f1 == 1 and evaluation.records["a"].in_training is False
+
+
+def test_a_header_with_no_signals_is_scored_if_it_has_labels_and_else_named(annotated, inputs, out):
+    (inputs / "bare.hea").write_text("bare 0 360 0\n")
+    annotate(inputs / "bare.atr", "NVN")
+    evaluation = evaluate(*annotated, from_start=True)
+    assert "bare" not in evaluation.records and "no ECG to label: bare." in evaluation.notices[0]
+    with pytest.raises(ReadError, match="file for bare;"):
+        evaluate(*annotated, records="bare", from_start=True)
+    annotate(out / "bare.ecgsig", "NVNN")
+    assert evaluate(*annotated, from_start=True).records["bare"].score("QRS") == Score(3, 3, 4)
+
+
+def test_a_rhythm_mark_for_fibrillation_is_scored_as_time_and_hides_no_beat(annotated, inputs):
+    marks = Annotations(
+        np.array([0, 360, 1800]),
+        np.array(list("+N+")),
+        np.zeros(3, int),
+        np.array(["(VF", "", "(N"], object),
+        360,
+    )
+    (inputs / "a.atr").write_bytes(encode(marks))
+    scores = evaluate(*annotated, from_start=True).records["a"]
+    assert (scores.vf, scores.score("QRS")) == (Score(0, 5, 0), Score(1, 1, 4))

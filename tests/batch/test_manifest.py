@@ -58,6 +58,9 @@ def test_a_journal_cut_anywhere_keeps_its_whole_lines_and_takes_more(tmp_path):
         {"figures": {"beats": "=1"}},
         {"outputs": {"/../x": "h"}},
         {"leads": [1]},
+        {"warnings": [1]},
+        {"record": "../b"},
+        {"figures": {"duration_s": float("nan")}},
     ],
 )
 def test_a_damaged_line_is_counted_and_passed_over(tmp_path, change):

@@ -1,9 +1,13 @@
+import os
+import shutil
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
 from ecgsig import io
-from ecgsig.batch import label_folder
-from ecgsig.errors import InputError
+from ecgsig.batch import Manifest, label_folder
+from ecgsig.errors import InputError, ReadError
 from ecgsig.review.corrections import Corrections
 
 
@@ -21,8 +25,8 @@ def correct(tmp_path, inputs, out):
     return save
 
 
-def reviewed(out):
-    return pd.read_csv(out / "b.beats.csv").query("reviewed")["label"].to_dict()
+def reviewed(out, name="b"):
+    return pd.read_csv(out / f"{name}.beats.csv").query("reviewed")["label"].to_dict()
 
 
 def test_every_output_is_updated(inputs, out, correct, contents):
@@ -43,13 +47,86 @@ def test_corrections_outlive_their_file_and_add_up(inputs, out, correct):
     assert reviewed(out) == {2: "Q", 3: "F"}
 
 
-def test_corrections_follow_a_recording_to_a_new_output_name(inputs, out, correct):
+def rename(inputs, old, new):
+    (inputs / f"{old}.hea").rename(inputs / f"{new}.hea")
+
+
+def test_a_recording_under_a_new_output_name_has_one_row_and_its_corrections(inputs, out, correct, summary):
     label_folder(inputs, out, corrections=correct(2, "Q"))
-    label_folder(inputs.parent, out, records="b")
-    assert reviewed(out / "in") == {2: "Q"}
-    (out / "in/b.kept-corrections.json").unlink()
-    label_folder(inputs.parent, out, records="b")
-    assert (reviewed(out / "in"), reviewed(out)) == ({}, {2: "Q"})
+    label_folder(inputs.parent, out)
+    assert list(summary(out)) == ["in/a", "in/b", "in/ward/c"] and reviewed(out, "in/b") == {2: "Q"}
+    assert not list(out.glob("b.*")) and not (out / "ward").exists()
+    assert 'href="../index.html"' in (out / "in/b.report.html").read_text(encoding="utf-8")
+    label_folder(inputs.parent, out, corrections=correct(3, "F"))
+    label_folder(inputs, out)
+    assert list(summary(out)) == ["a", "b", "ward/c"] and reviewed(out) == {2: "Q", 3: "F"}
+    (out / "b.kept-corrections.json").unlink()
+    label_folder(inputs, out)
+    assert reviewed(out) == {}
+
+
+def test_corrections_follow_a_file_that_is_renamed_and_renamed_back(inputs, out, correct, summary):
+    first, second = correct(2, "Q"), correct(3, "F")
+    rename(inputs, "b", "z")
+    label_folder(inputs, out, corrections=first)
+    rename(inputs, "z", "b")
+    label_folder(inputs, out)
+    assert list(summary(out)) == ["a", "b", "ward/c"] and reviewed(out) == {2: "Q"}
+    rename(inputs, "b", "z")
+    label_folder(inputs, out, corrections=second)
+    assert reviewed(out, "z") == {2: "Q", 3: "F"}
+    assert [path.name for path in out.glob("*corrections*")] == ["z.kept-corrections.json"]
+
+
+def test_corrections_follow_a_file_renamed_after_a_failed_run(inputs, out, correct, summary):
+    label_folder(inputs / "b", out, corrections=correct(2, "Q"))
+    assert not label_folder(inputs, out, lead="typo").succeeded
+    rename(inputs, "b", "z")
+    label_folder(inputs, out)
+    assert list(summary(out)) == ["a", "ward/c", "z"] and reviewed(out, "z") == {2: "Q"}
+    assert not list(out.glob("b.*")) and (out / "z.report.html").exists()
+
+
+def test_a_copy_keeps_its_own_row_and_shares_the_corrections(inputs, out, correct, make_record, summary):
+    label_folder(inputs, out, corrections=correct(2, "Q"))
+    label_folder(make_record(inputs / "copy", 20), out)
+    label_folder(inputs, out, corrections=correct(3, "F"))
+    assert len(summary(out)) == 4 and reviewed(out) == reviewed(out, "copy") == {2: "Q", 3: "F"}
+
+
+def test_a_name_is_free_again_once_its_recording_is_labelled_under_another(inputs, out, correct, make_record):
+    label_folder(inputs, out, corrections=correct(2, "Q"))
+    rename(inputs, "b", "z")
+    rename(inputs, make_record(inputs / "new", 100).name, "b")
+    assert [label_folder(inputs, out).succeeded for _ in range(2)] == [False, True]
+    assert (reviewed(out), reviewed(out, "z")) == ({}, {2: "Q"})
+
+
+def test_rows_and_corrections_that_a_folder_holds_twice_become_one(inputs, out, correct, summary):
+    os.utime(shutil.copy(correct(2, "Q"), out / "twin.kept-corrections.json"), (0, 0))
+    Corrections.load(correct(3, "F")).save(out / "b.kept-corrections.json")
+    manifest = Manifest(out)
+    manifest.add_result(replace(manifest.results["b"], record="twin"))
+    shutil.copy(out / "b.ecgsig", out / "twin.ecgsig")
+    label_folder(inputs, out)
+    assert list(summary(out)) == ["a", "b", "ward/c"] and reviewed(out) == {2: "Q", 3: "F"}
+    assert [path.name for path in out.glob("twin.*")] == ["twin.kept-corrections.json.old"]
+
+
+def test_damaged_kept_corrections_fail_only_their_record(inputs, out, correct):
+    (out / "b.kept-corrections.json").write_text("{")
+    assert label_folder(inputs, out).counts == {"ok": 2, "failed": 1}
+    with pytest.raises(ReadError, match=r"b\.kept-corrections\.json"):
+        label_folder(inputs, out, corrections=correct(2, "Q"))
+    assert (out / "b.kept-corrections.json").read_text() == "{"
+
+
+def test_a_page_outlives_a_failed_run(inputs, out, contents):
+    label_folder(inputs, out, report=True)
+    before = contents(out)
+    label_folder(inputs, out, lead="typo")
+    label_folder(inputs, out)
+    assert contents(out) == before
 
 
 def test_another_recording_refuses_them(inputs, out, correct, contents):

@@ -156,6 +156,24 @@ class TestRunningAgain:
         assert label_folder(inputs.rename(tmp_path / "moved"), out).reused == 3
         assert contents(out) == first
 
+    def test_a_study_takes_over_the_results_of_its_site(self, inputs, out, first, make_record, summary):
+        make_record(inputs.parent / "a", 90)
+        lines = []
+        run = label_folder([inputs.parent], out, notify=lines.append)
+        assert list(summary(out)) == ["a", "in/a", "in/b", "in/ward/c"] and run.reused == 3
+        assert (out / "in/a.ecgsig").read_bytes() == first["a.ecgsig"] != (out / "a.ecgsig").read_bytes()
+        assert len(lines) == 1 and "a is now in/a" in lines[0]
+        assert [result.record for result in label_folder(inputs, out).results] == ["b", "in/a", "ward/c"]
+
+    @pytest.mark.parametrize("figures", [{}, {"beats": 3}])
+    def test_a_row_without_its_figures_is_shown_and_then_redone(self, inputs, out, first, summary, figures):
+        manifest = Manifest(out)
+        manifest.add_result(replace(manifest.results["a"], figures=figures))
+        assert label_folder(inputs / "b", out, report=True).succeeded
+        assert "label the recording again" in summary(out)["a"]["warnings"]
+        assert label_folder(inputs, out).reused == 2
+        assert (out / "summary.csv").read_bytes() == first["summary.csv"]
+
     def test_a_mistyped_path_harms_nothing(self, tmp_path, inputs, out, first, contents):
         assert not label_folder(tmp_path / "typo" / "a", out).succeeded
         assert not label_folder(inputs / "ward", out, records="a").succeeded

@@ -26,7 +26,7 @@ def test_warnings_are_printed_and_stored_and_survive_resuming(tmp_path, capsys, 
     monkeypatch.setattr(
         labelling, "label", lambda *given, **options: replace(real(*given, **options), **found)
     )
-    warnings = ["Suspected ventricular flutter or fibrillation for 2.0 s.", "V1 is no ECG."]
+    warnings = ["Suspected ventricular flutter or fibrillation for 2 s.", "V1 is no ECG."]
     for reused in (False, True):
         assert label(SAMPLE, "-o", tmp_path) == 0
         printed = capsys.readouterr()

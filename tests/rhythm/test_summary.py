@@ -113,7 +113,7 @@ def test_asystole_is_a_pause_and_lowers_the_lowest_rate(make_beats, place, count
     assert [summary.longest_rr_s, summary.asystole_s] == pytest.approx([silent_s] * 2, abs=0.01)
     assert summary.hr_min_bpm <= min(lowest + 1, summary.hr_mean_bpm) and summary.hr_min_bpm > lowest - 12
     assert summary.hr_max_bpm == (60 if count > 60 else None)
-    assert summary.warnings == (f"Suspected asystole for {silent_s}.0 s.",)
+    assert summary.warnings == (f"Suspected asystole for {silent_s} s.",)
 
 
 def test_asystole_counts_with_no_beat_beside_it(make_beats):

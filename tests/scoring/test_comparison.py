@@ -40,6 +40,11 @@ def test_ventricular_fibrillation_is_not_scored():
     assert cells(compare(reference, beats("N.VN"), from_start=True)) == {"Nn": 2}
 
 
+def test_beats_inside_the_tests_own_fibrillation_are_discarded():
+    test = beats("NVVN", Span("vf", 150, 350))
+    assert cells(compare(beats("NV.N"), test, from_start=True)) == {"Nn": 2, "Vo": 1}
+
+
 def test_fusion_and_unknown_beats_called_v_are_excused():
     confusion = compare(beats("VFQNFQS"), beats("VVVVSSS"), from_start=True)
     assert (confusion.score("V"), confusion.score("S")) == (Score(1, 1, 2), Score(1, 1, 2))

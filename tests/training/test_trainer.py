@@ -50,9 +50,7 @@ def test_one_record_is_enough(annotated):
     assert agreement_on_the_unseen_record(ecgsig.train(annotated / "a"), annotated)[0] > 0.9
 
 
-@pytest.mark.parametrize(
-    "classifier", ["c45", ExtraTreesClassifier(20), GaussianNB()]
-)
+@pytest.mark.parametrize("classifier", ["c45", ExtraTreesClassifier(20), GaussianNB()])
 def test_any_classifier_is_saved_and_used(annotated, cache, tmp_path, classifier):
     model = ecgsig.train(annotated, records="a,b", classifier=classifier, cache=cache)
     ecgsig.save_model(model, tmp_path / "my.model")

@@ -66,6 +66,7 @@ function labelMark(mark) {
   mark.lastChild.textContent = LABELS[label];
 }
 
+const inAf = (sample) => data.spans.some(([kind, start, end]) => kind === "af" && start <= sample && sample < end);
 const insideRecording = (startS, lengthS) => clamp(startS, 0, DURATION_S - lengthS);
 
 /** A strip with a clickable mark on each beat. `example` is a beat to shade, `event` a time to underline. */
@@ -81,7 +82,7 @@ function drawStrip(wantedS, lengthS, { example, event, named } = {}) {
     if (left === right) continue;
     const height = kind === "af" ? 17 : STRIP_HEIGHT; // Beats are still judged in AF, so it gets only a ribbon.
     strip.append(svg("rect", { class: `span is-${kind}`, x: left, y: STRIP_HEIGHT - height, width: right - left, height }));
-    if (right - left > 80) strip.append(svg("text", { x: left + 4, y: STRIP_HEIGHT - (kind === "af" ? 6 : 22) }, SPAN_NAMES[kind]));
+    if (right - left > 80) strip.append(svg("text", { x: left + 4, y: STRIP_HEIGHT - (kind !== "af" && inAf(start) ? 22 : 6) }, SPAN_NAMES[kind]));
   }
   leads.forEach((_, lead) => {
     const points = readLead(lead, startS, lengthS);

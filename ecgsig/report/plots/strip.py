@@ -84,5 +84,5 @@ def _spans(ax: Axes, beats: Beats) -> None:
     for span in beats.spans.crop(round(left * beats.fs), round(right * beats.fs)):
         start_s, name = span.start / beats.fs, f" {SPAN_NAMES[span.kind]}"
         ax.axvspan(start_s, span.stop / beats.fs, color=SPAN_COLOURS[span.kind], alpha=0.12, linewidth=0)
-        height = (3 if span.kind == "af" else 2) * ROW  # Other spans can lie inside atrial fibrillation.
+        height = ROW / 5 if span.kind == "af" else 2 * ROW  # Other spans can lie inside atrial fibrillation.
         ax.text(start_s, height, name, fontsize="small", clip_on=True, transform=ax.get_xaxis_transform())
