@@ -185,7 +185,7 @@ def _find(paths: list[Path], records: str | Iterable[str] | None) -> tuple[list[
     sources, absent = select(io.find(paths), records)
     where = ", ".join(map(str, paths[:3])) + (" and the rest" if len(paths) > 3 else "")
     if not sources and not absent:
-        raise ReadError(f"found no recording in {where}; ecgsig reads WFDB, EDF, BDF, CSV, TSV and TXT files")
+        raise ReadError(f"found no recording in {where}; ecgsig reads WFDB, EDF, text and Holter files")
     return sources, [
         Result(name, "failed", f"no record {name} in {where}; check --records") for name in absent
     ]

@@ -9,7 +9,9 @@ from ecgsig.cli.progress import progress
 
 
 def fetch(
-    database: Annotated[str, typer.Argument(help="A PhysioNet database, such as mitdb, svdb or ludb/1.0.1.")],
+    database: Annotated[
+        str, typer.Argument(help="A PhysioNet database, such as mitdb, or a version: ludb/1.0.1.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="The database goes in a folder of its name under this one.")
     ] = Path("data"),

@@ -1,14 +1,13 @@
 """Download a PhysioNet database, with every file checked against its published checksum."""
 
 import io
-import logging
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,12 +16,19 @@ import requests
 
 from ecgsig.errors import EcgsigError, InputError
 from ecgsig.io.output import atomic
+from ecgsig.io.quiet import quiet
 
 PHYSIONET = "https://physionet.org/files"
 LISTING = "SHA256SUMS.txt"
-VERSIONS = {"ludb": "1.0.1", "ptb-xl": "1.0.3"}  # Most databases have only ever had version 1.0.0.
+# A mirror cannot say which version is the latest. Most databases have only ever had the first.
+FIRST_VERSION, MIRROR_VERSIONS = "1.0.0", {"ludb": "1.0.1", "ptb-xl": "1.0.3"}
+_VERSION = r"\d[\w.]*"
+_ENTRY = re.compile(r"([0-9a-fA-F]{64}) [ *]?(?:\./)?(.+)")
 CONNECTIONS = 4
 MAX_FAILURES = 5  # More than this means that the server or the network is down.
+
+_RESTRICTED = "access to this database is restricted; sign in on its web page and download it from there"
+_ADVICE = {401: _RESTRICTED, 403: _RESTRICTED, 404: "check the database's name and version"}
 
 
 class DownloadError(EcgsigError):
@@ -49,21 +55,29 @@ def fetch(
 ) -> Fetched:
     """Download ``database`` (``mitdb``, or ``mitdb/1.0.0``) into the folder of its name under ``folder``.
 
+    With no version, the latest is taken. A folder that holds another version is refused and left as it is.
     Files that match their checksum are kept, and any other is replaced only by a verified copy.
     ``progress(done, total)`` is called after each file.
     """
-    named = re.fullmatch(r"([A-Za-z0-9][\w-]*)(?:/(\d[\w.]*))?/?", database)
+    named = re.fullmatch(rf"([A-Za-z0-9][\w-]*)(?:/({_VERSION}))?/?", database)
     if not named:
         raise InputError(f"{database!r} is not a database name such as mitdb or mitdb/1.0.0")
     if not base_url.startswith(("https://", "http://")):
         raise InputError(f"the base URL {base_url!r} must start with https:// or http://")
     name = named[1].lower()
-    url = f"{base_url.rstrip('/')}/{name}/{named[2] or VERSIONS.get(name, '1.0.0')}/"
+    base_url = base_url.rstrip("/")
+    version = named[2] or _latest(base_url, name, timeout_s) or MIRROR_VERSIONS.get(name, FIRST_VERSION)
+    url = f"{base_url}/{name}/{version}/"
     target = Path(folder) / name
     downloader = pooch.HTTPDownloader(timeout=timeout_s, chunk_size=1 << 16)
 
     listing = _download_listing(url + LISTING, downloader)
     checksums = _parse_listing(url + LISTING, listing)
+    if not _entries(target / LISTING) <= set(checksums.items()):
+        raise DownloadError(
+            f"{target} holds a version of {name} other than {version}; "
+            f"name that one, as in {name}/VERSION, or choose another folder with -o"
+        )
     with atomic(target / LISTING) as partial:
         partial.write_bytes(listing)
     urls = {path: url + quote(path) for path in checksums}
@@ -76,9 +90,31 @@ def fetch(
             shutil.copymode(target / LISTING, target / path)
         return bool(is_new)
 
-    with _quiet(pooch.get_logger()):
+    with quiet(pooch.get_logger()):
         downloaded = _fetch_all(url, list(checksums), fetch_one, progress)
     return Fetched(target, downloaded, len(checksums) - downloaded)
+
+
+def _latest(base_url: str, name: str, timeout_s: float) -> str | None:
+    """The version that a site like PhysioNet redirects to from the page beside its ``/files``."""
+    if not base_url.endswith("/files"):
+        return None
+    page = f"{base_url.removesuffix('/files')}/content/{name}/"
+    try:
+        with requests.get(page, timeout=timeout_s, allow_redirects=False, stream=True) as answer:
+            if answer.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                answer.raise_for_status()
+            found = re.search(rf"/content/{name}/({_VERSION})/?$", answer.headers.get("Location", ""))
+    except requests.RequestException as error:
+        raise DownloadError(f"cannot ask {page} for the latest version: {_cause(error)}; retry") from error
+    return found[1] if found else None
+
+
+def _entries(listing: Path) -> set[tuple[str, str]]:
+    """The files and checksums of an earlier download. A line that was damaged says nothing."""
+    lines = listing.read_text("utf-8", "replace").splitlines(keepends=True) if listing.is_file() else []
+    entries = (_ENTRY.fullmatch(line.rstrip("\n")) for line in lines if line.endswith("\n"))
+    return {(entry[2], entry[1].lower()) for entry in entries if entry and entry[2] != LISTING}
 
 
 def _download_listing(url: str, downloader: pooch.HTTPDownloader) -> bytes:
@@ -86,15 +122,14 @@ def _download_listing(url: str, downloader: pooch.HTTPDownloader) -> bytes:
     try:
         downloader(url, content, None)
     except requests.RequestException as error:
-        advice = "check the database's name and version" if isinstance(error, requests.HTTPError) else "retry"
-        raise DownloadError(f"cannot download {url}: {_cause(error)}; {advice}") from error
+        raise DownloadError(f"cannot download {url}: {_cause(error)}; {_advice(error)}") from error
     return content.getvalue()
 
 
 def _parse_listing(url: str, listing: bytes) -> dict[str, str]:
     checksums = {}
     for line in filter(str.strip, listing.decode(errors="replace").splitlines()):
-        entry = re.fullmatch(r"([0-9a-fA-F]{64}) [ *]?(?:\./)?(.+)", line)
+        entry = _ENTRY.fullmatch(line)
         if not entry:
             raise DownloadError(f"{url} is not a list of checksums; check the address")
         if re.search(r"[\\:\x00]", entry[2]) or {"", ".", ".."} & set(entry[2].split("/")):
@@ -111,7 +146,7 @@ def _parse_listing(url: str, listing: bytes) -> dict[str, str]:
 def _fetch_all(
     url: str, paths: list[str], fetch_one: Callable[[str], bool], progress: Callable[[int, int], None] | None
 ) -> int:
-    downloaded, failures = 0, []
+    downloaded, failures, is_restricted = 0, [], False
     pool = ThreadPoolExecutor(CONNECTIONS)
     try:
         jobs = {pool.submit(fetch_one, path): path for path in paths}
@@ -120,6 +155,7 @@ def _fetch_all(
                 downloaded += job.result()
             except (OSError, ValueError) as error:
                 failures.append(f"{jobs[job]} ({_cause(error)})")
+                is_restricted |= _advice(error) == _RESTRICTED
             if len(failures) == MAX_FAILURES:
                 break
             if progress:
@@ -127,10 +163,16 @@ def _fetch_all(
     finally:
         pool.shutdown(cancel_futures=True)
     if failures:
-        raise DownloadError(
-            f"cannot download {', '.join(sorted(failures))} from {url}; run it again to fetch what is missing"
-        )
+        advice = _RESTRICTED if is_restricted else "run it again to fetch what is missing"
+        raise DownloadError(f"cannot download {', '.join(sorted(failures))} from {url}; {advice}")
     return downloaded
+
+
+def _advice(error: Exception) -> str:
+    if not isinstance(error, requests.HTTPError) or error.response is None:
+        return "retry"
+    with error.response as response:  # pooch leaves it open.
+        return _ADVICE.get(response.status_code, "retry")
 
 
 def _cause(error: Exception) -> str:
@@ -143,12 +185,3 @@ def _cause(error: Exception) -> str:
     if isinstance(error, requests.RequestException):
         return "the connection failed or was dropped"
     return error.strerror or str(error) if isinstance(error, OSError) else "wrong checksum"
-
-
-@contextmanager
-def _quiet(logger: logging.Logger) -> Iterator[None]:
-    was_disabled, logger.disabled = logger.disabled, True
-    try:
-        yield
-    finally:
-        logger.disabled = was_disabled

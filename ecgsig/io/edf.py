@@ -45,6 +45,10 @@ class _File:
     record_s: float
     clock: slice | None
 
+    @property
+    def lowest(self) -> int:
+        return -(1 << 23) if _is_bdf(self.header) else -(1 << 15)
+
     def signals(self, first: int, last: int) -> Sequence[Any]:
         """edfio's signals for data records ``first:last``."""
         count = str(last - first).ljust(8).encode()
@@ -97,6 +101,8 @@ class _Stored:
             part = rows[:, (low - first) * self.per_record : (high - first) * self.per_record]
             for row, signal in zip(part, (signals[channel] for channel in self.channels), strict=True):
                 row[:] = signal.data if _is_calibrated(signal) else signal.digital
+                if _is_calibrated(signal) and signal.digital_min > (lowest := self.file.lowest) // 2:
+                    row[signal.digital == lowest] = np.nan  # Far below its range, this means "no sample".
         skipped = first * self.per_record
         return rows[:, start - skipped : stop - skipped].T
 
@@ -106,7 +112,9 @@ def read_edf(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
     file = _open(path)
     signals = file.signals(0, 0)
     names = [signal.label.strip() or f"signal {number}" for number, signal in enumerate(signals)]
-    chosen = choose_leads(path, names, [signal.physical_dimension for signal in signals], lead)
+    filled = [number for number, signal in enumerate(signals) if signal.samples_per_data_record]
+    dimensions = [signals[number].physical_dimension for number in filled]
+    chosen = [filled[i] for i in choose_leads(path, [names[number] for number in filled], dimensions, lead)]
     per_record = signals[chosen[0]].samples_per_data_record
     chosen = [number for number in chosen if signals[number].samples_per_data_record == per_record]
     if file.records == 0:
@@ -161,11 +169,13 @@ def _open(path: Path) -> _File:
     record_bytes, clock, clocks = 0, None, 0
     for number in range(count):
         label, samples = FIXED_BYTES + 16 * number, FIXED_BYTES + 216 * count + 8 * number
-        size = int(_field(path, header[samples : samples + 8], "number of samples per record", least=1))
+        size = int(_field(path, header[samples : samples + 8], "number of samples per record"))
         size *= 3 if _is_bdf(header) else 2
         if header[label + 1 : label + 16].rstrip() == b"DF Annotations":
-            clock, clocks = clock or slice(record_bytes, record_bytes + size), clocks + 1
+            clock, clocks = clock or (slice(record_bytes, record_bytes + size) if size else None), clocks + 1
         record_bytes += size
+    if not record_bytes:
+        raise ReadError(f"{path} has a damaged header: its data records hold no samples")
     # Only a file of annotations alone may have data records of no duration.
     record_s = _field(path, header[DURATION], "record duration", least=0 if clocks == count else 1e-9)
 

@@ -6,13 +6,13 @@ from numbers import Real
 from pathlib import Path
 
 from ecgsig.errors import InputError, ReadError
-from ecgsig.io.formats import TEXT, format_of, local_path, main_file
+from ecgsig.io.formats import format_of, format_to_read, local_path, main_file
 from ecgsig.io.leads import LeadChoice
 from ecgsig.record import MAX_FS, MIN_FS, Record
 
 
 def read(path: str | os.PathLike[str], *, lead: LeadChoice = None, fs: float | None = None) -> Record:
-    """Open the ECG leads of a WFDB record, an EDF or BDF file, or a text table.
+    """Open the ECG leads of a WFDB record, an EDF, Holter or hospital file, or a text table.
 
     Parameters
     ----------
@@ -51,7 +51,7 @@ def _read(file: Path, lead: LeadChoice, fs: float | None) -> Record:
         next(file.iterdir(), None)  # A folder that cannot be listed says so here.
         raise ReadError(f"{file} is a folder; name a recording in it")
     if not file.is_file():
-        if any(file.with_suffix(suffix).is_file() for suffix in (format_of(file) or TEXT).part_suffixes):
+        if (named := format_of(file)) and any(file.with_suffix(s).is_file() for s in named.part_suffixes):
             raise ReadError(f"the header {file} is missing")
         raise ReadError(f"{file}: no such file or WFDB record")
-    return (format_of(file) or TEXT).read(file, lead, fs)
+    return format_to_read(file).read(file, lead, fs)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ecgsig.io.formats import FORMATS, TEXT, Format, format_of, main_file, record_name
+from ecgsig.io.formats import FORMATS, TEXT, Format, format_of, is_recording, main_file, record_name
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,9 @@ class Source:
 def find(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> list[Source]:
     """The recordings that ``paths`` name or hold, each once, in the order given and then by name.
 
-    Folders are searched recursively. The segments of a WFDB record are left out, and so is text found in
-    a folder that is no recording. A path that is missing or unreadable is kept, so that reading it says why.
+    Folders are searched recursively. Segments and excerpts of a record that is found too are left out, and so
+    are files in a folder that are no recordings. A path that is missing or unreadable is kept, so that
+    reading it says why.
     """
     found: dict[str, Source] = {}
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
@@ -31,6 +32,8 @@ def find(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> li
     for source in list(found.values()):
         for part in _format(source.path).parts(source.path):
             found.pop(_identity(part), None)
+        if (whole := _format(source.path).whole(source.path)) and _identity(whole) in found:
+            found.pop(_identity(source.path), None)
     return _with_unique_names(list(found.values()))
 
 
@@ -60,7 +63,7 @@ def _walk(root: Path) -> Iterator[Source]:
         folders[:] = sorted(child for child in folders if not child.startswith((".", "__MACOSX")))
         lost = [name for each in FORMATS.values() for name in each.lost(folder, set(files))]
         for path in (folder / file for file in sorted({*files, *lost}) if not file.startswith(".")):
-            if (found := format_of(path)) and found.is_recording(path):
+            if is_recording(path):
                 yield Source(path, (folder.relative_to(root) / record_name(path)).as_posix())
     for error in unreadable:
         path = Path(error.filename)

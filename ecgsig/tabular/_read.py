@@ -1,5 +1,6 @@
 """Reading a table: which column is the class, which identify rows, and which are features."""
 
+import csv
 import os
 import re
 from collections.abc import Iterable
@@ -9,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ecgsig.arrays import Mask
+from ecgsig.delimited import NO_NUMBER, numbers, words
 from ecgsig.errors import InputError, ReadError
 
-from ._cells import NO_NUMBER, NUMBER, matching, numbers, without_unit, words
-from ._grid import Grid, plain, read_grid
+from ._grid import Grid, plain, read_grid, without_unit
 from ._table import Table, match_columns
 
 MAX_CLASSES = 100
@@ -69,47 +70,22 @@ def read_table(
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     by_position = target is not None and (target.isdecimal() or target.lower() in ("first", "last"))
     expected = None if by_position else target or TRAIN_ONLY
-    grid = read_grid(path, header=header, expected=expected)
-    if decimal == "," or _has_comma_numbers(grid):
-        grid = read_grid(path, header=header, expected=expected, as_text=True)
-        decimal = decimal or _decimal_mark(grid, path)
     try:
-        return _Reading(grid, path, decimal or ".").table(target, groups, list(ignore), list(keep))
+        grid = read_grid(path, header=header, expected=expected, decimal=decimal)
+        return _Reading(grid, path).table(target, groups, list(ignore), list(keep))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _has_comma_numbers(grid: Grid) -> bool:
-    text = grid.cells.select_dtypes(exclude=["number", "bool"])
-    return any(
-        matching(without_unit(words(text[name].drop_duplicates())), r"[\d\W]*,\d[\deE\W]*").any()
-        for name in text
-    )
-
-
-def _decimal_mark(grid: Grid, path: Path) -> str:
-    """The mark that most numbers need. Numbers such as 1,234 can be read with either."""
-    needing, either = {".": 0, ",": 0}, None
-    for name in grid.cells:
-        text = without_unit(words(grid.cells[name].drop_duplicates()))
-        point, comma = (matching(text, NUMBER[mark]) for mark in ".,")
-        needing["."] += (point & ~comma).sum()
-        needing[","] += (comma & ~point).sum()
-        if len(doubtful := text[point & comma & matching(text, ".*,.*")]):
-            either = doubtful
-    if either is not None and not any(needing.values()):
-        raise ReadError(
-            f"{path} line {either.index[0]}: the comma in {either.iloc[0]} may mark decimals or thousands; "
-            "pass --decimal , or --decimal ."
-        )
-    return max(needing, key=needing.__getitem__)
+    except OSError as error:
+        raise ReadError(f"cannot read {path}: {error.strerror}; give the path of a CSV file") from error
+    except csv.Error as error:
+        raise ReadError(f"{path} cannot be split into cells ({error}); look for an unclosed quote") from error
 
 
 class _Reading:
     """Gives each column of a grid its role, and notes what it decides."""
 
-    def __init__(self, grid: Grid, path: Path, decimal: str) -> None:
-        self.cells, self.path, self.decimal, self.has_header = grid.cells, path, decimal, grid.has_header
+    def __init__(self, grid: Grid, path: Path) -> None:
+        self.cells, self.path, self.decimal, self.has_header = grid.cells, path, grid.decimal, grid.has_header
         self.names: list[str] = list(grid.cells.columns)
         self.notes = (
             [] if grid.has_header else ["There is no header, so columns are named by number, from 1."]
@@ -248,7 +224,7 @@ class _Reading:
         values = self.cells[name]
         if not pd.api.types.is_numeric_dtype(values):
             text = words(values)
-            text = without_unit(text[~matching(text, NO_NUMBER)])
+            text = without_unit(text[~text.str.fullmatch(NO_NUMBER).astype(bool)])
             values = numbers(text, self.decimal)
             if values.isna().sum() > len(values) / 2:
                 return None

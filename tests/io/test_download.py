@@ -15,8 +15,13 @@ FILES = {"100.dat": bytes(range(256)) * 400, "100.hea": b"100 0\n", "notes/read 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        name = unquote(self.path).removeprefix("/db/1.0.0/")
+        name = unquote(self.path).removeprefix(self.server.folder)
         self.server.requests.append(name)
+        if name in self.server.answers:
+            self.send_response(self.server.answers[name])
+            self.send_header("Location", "/content/db/2.1.0/")
+            self.end_headers()
+            return
         if name not in self.server.files:
             self.send_error(404)
             return
@@ -40,6 +45,7 @@ def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         listing = "".join(f"{hashlib.sha256(body).hexdigest()} {name}\n" for name, body in FILES.items())
         server.files, server.faults, server.requests = {**FILES, "SHA256SUMS.txt": listing.encode()}, {}, []
+        server.folder, server.answers = "/db/1.0.0/", {}
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -111,6 +117,40 @@ def test_an_unknown_or_malformed_name(tmp_path, server):
     with pytest.raises(InputError):
         fetch("../db", tmp_path, base_url=server.url)
     assert not any(tmp_path.iterdir())
+
+
+def test_the_latest_version_is_asked_for_unless_one_is_named(tmp_path, server):
+    server.folder, server.answers = "/files/db/2.1.0/", {"/content/db/": 302}
+    assert contents(fetch("db", tmp_path, base_url=f"{server.url}/files").folder) == server.files
+    server.requests.clear()
+    assert fetch("db/2.1.0", tmp_path, base_url=f"{server.url}/files/").kept == 3
+    assert server.requests == ["SHA256SUMS.txt"]
+
+
+def test_versions_are_never_mixed(tmp_path, server):
+    before = contents(fetch("db", tmp_path, base_url=server.url).folder)
+    server.folder = "/db/2.1.0/"
+    server.files = {
+        "100.hea": b"new",
+        "SHA256SUMS.txt": f"{hashlib.sha256(b'new').hexdigest()} 100.hea".encode(),
+    }
+    with pytest.raises(DownloadError, match=r"a version of db other than 2\.1\.0"):
+        fetch("db/2.1.0", tmp_path, base_url=server.url)
+    assert contents(tmp_path / "db") == before
+
+
+def test_a_listing_that_was_cut_short_is_no_other_version(tmp_path, server):
+    folder = fetch("db", tmp_path, base_url=server.url).folder
+    (folder / "SHA256SUMS.txt").write_bytes(server.files["SHA256SUMS.txt"][:-5])
+    assert fetch("db", tmp_path, base_url=server.url).kept == 3
+
+
+@pytest.mark.parametrize("name", ["SHA256SUMS.txt", "100.dat"])
+def test_a_restricted_database_is_called_so(tmp_path, server, name):
+    server.answers = {name: 403}
+    with pytest.raises(DownloadError, match=r"403.*restricted") as raised:
+        fetch("db", tmp_path, base_url=server.url, retries=0)
+    assert "name" not in str(raised.value)
 
 
 def test_reading_never_uses_the_network(server):

@@ -124,3 +124,21 @@ def test_fuzzed_headers_are_read_or_refused(path, edits):
     with suppress(ReadError):
         record = read(copy)
         assert record.read(0, 9999).shape == (min(9999, record.length), len(record.leads))
+
+
+def test_an_annotation_channel_with_no_room_is_passed_over(tmp_path, counts):
+    ranges = {"physical_range": (-1000, 1000), "digital_range": (-1000, 1000)}
+    data = edfio.Edf([edfio.EdfSignal(counts[:, 0].astype(float), 360, label="II", **ranges)], annotations=[])
+    path = tmp_path / "night.edf"
+    path.write_bytes(data.to_bytes()[:768] + counts[:, 0].astype("<i2").tobytes())
+    patch(path, 256 + 216 * 2 + 8, b"0       ")
+    np.testing.assert_array_equal(read(path).read(), counts[:, :1])
+
+
+def test_the_lowest_integer_far_below_a_channels_range_is_a_gap(tmp_path, counts):
+    ranges = {"physical_range": (-1000, 1000), "digital_range": (-1000, 1000)}
+    edfio.Edf([edfio.EdfSignal(counts[:, 0].astype(float), 360, label="II", **ranges)]).write(
+        tmp_path / "a.edf"
+    )
+    patch(tmp_path / "a.edf", 512 + 2 * 7, b"\x00\x80")
+    assert np.flatnonzero(np.isnan(read(tmp_path / "a.edf").read())).tolist() == [7]

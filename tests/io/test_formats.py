@@ -23,12 +23,46 @@ EXPORTS = {
 @pytest.mark.parametrize(("name", "own_fs"), EXPORTS.items())
 def test_every_export_gives_the_expected_beats(database, name, own_fs):
     folder = database("exports")
-    expected = pd.read_csv(folder / "expected-beats.csv")
     if own_fs is None:
         with pytest.raises(ReadError, match="pass --fs"):
             read(folder / name)
     record = read(folder / name, fs=None if own_fs else 360)
     assert (record.fs, record.duration_s) == (own_fs or 360, 30)
+    assert_expected_beats(record, database)
+
+
+NO_RATE = {"samples-on-one-line.txt": 100, "mains-frequency-line.csv": 360}
+TEXT_FAULTS = [
+    *("biopac-ecg-third.txt", "biopac-no-time.txt", "labchart-ecg-third.txt", "labchart-two-blocks.txt"),
+    *("mixed-streams.csv", "sampling-interval.csv", "sentinel-values.csv", "signal-in-one-cell.csv"),
+    *("watch-japanese.csv", *NO_RATE),
+]
+OTHER_FAULTS = [
+    "eeg-electrodes-named-d1.edf",
+    "ekg-with-eeg-prefix.edf",
+    "empty-annotation-channel.edf",
+    "119m.mat",
+]
+
+
+@pytest.mark.parametrize("name", TEXT_FAULTS + OTHER_FAULTS)
+def test_awkward_layouts_give_the_expected_beats(database, name):
+    path = database("faults/files") / name
+    if name in NO_RATE:
+        with pytest.raises(ReadError, match="pass --fs"):
+            read(path)
+    record = read(path, fs=NO_RATE.get(name))
+    assert record.duration_s == 30
+    assert_expected_beats(record, database)
+
+
+def test_stacked_leads_are_refused(database):
+    with pytest.raises(ReadError, match="stacked"):
+        read(database("faults/files") / "two-leads-stacked.csv")
+
+
+def assert_expected_beats(record, database):
+    expected = pd.read_csv(database("exports") / "expected-beats.csv")
     beats = ecgsig.label(record)
     assert beats.labels.tolist() == expected["label"].tolist()
     np.testing.assert_allclose(beats.times_s, expected["time_s"], atol=0.075)

@@ -5,10 +5,11 @@ from ecgsig.io.leads import choose_leads, kind_of
 
 ECG_NAMES = (
     "I|ii|III|aVR|AVL|V1|v6|V|vx|MLII|MLIII|MCL1|ML5|CM5|CC5|D3|mod.V1|V2-V3|ECG|ECG1|ECG_1|ECG 1|"
-    "ECG lead II|EKG|Lead I|POL ECG|ECG LL-RA|V4R|E-S|ЭКГ"
+    "ECG lead II|EKG|Lead I|POL ECG|ECG LL-RA|V4R|E-S|ЭКГ|EEG EKG1-REF|リードI|导联II"
 )
 OTHER_NAMES = (
     "ABP|ART|PAP|CVP|PLETH|RESP|CO2|HR|PULSE|SpO2|EEG Fpz-Cz|Fp1-F7|C3-A2|NBPSys|ECG HR|ecg_id|noise1|EMG I"
+    "|RSP - RSP100C"
 )
 
 
@@ -36,12 +37,21 @@ def test_other_signals_are_never_labelled(name):
         ("ECG2|ECG1", "ECG2|ECG1"),
         ("I|II|III|V1|V2", "II|V1|V2|I|III"),
         ("ABP|V|PLETH|ECG lead II", "ECG lead II|V"),
+        ("C31|C32|D1|D2|D3|ECG", "ECG"),
+        ("D1|D2|EKG", "EKG"),
+        ("D1|D2|D3|aVR|C1|C6", "D2|D1|D3|aVR"),
+        ("EEG FP1-REF|EEG EKG1-REF", "EEG EKG1-REF"),
         ("ch1|V1", "V1"),
         ("RESP|col 0|ch1|record 100, signal 1", "col 0|ch1|record 100, signal 1"),
     ],
 )
 def test_the_most_useful_leads_come_first(names, expected):
     assert chosen(names) == expected
+
+
+def test_a_cap_of_electrodes_holds_no_limb_leads():
+    with pytest.raises(NoEcgError):
+        chosen("D1|D2|D3|D4|D5")
 
 
 def test_a_unit_rules_out_an_unnamed_signal():

@@ -110,3 +110,10 @@ def test_real_folders(database):
     assert len(names(database("wfdb-formats"))) == 13
     assert len(names(database("exports"))) == 7
     assert names(database("uci"), database("ec57")) == []
+
+
+def test_excerpts_are_left_out_where_their_records_are_found(tmp_path, write_record):
+    for name in ("db/108", "db/x_db/x_108", "db/x_db/x_109"):
+        write_record(name)
+    assert [source.name for source in find(tmp_path / "db")] == ["108", "x_db/x_109"]
+    assert [source.name for source in find(tmp_path / "db/x_db")] == ["x_108", "x_109"]

@@ -67,6 +67,12 @@ def test_other_encodings(encoding, read):
     assert read(CLEAN.replace("well", "geprüft"), encoding).X.shape == (12, 2)
 
 
+@pytest.mark.parametrize("rows", [1, 12])
+def test_a_true_minus_sign(rows, read):
+    table = read(CLEAN.replace("\n6", "\n\u22126", rows))
+    assert table.X[0, 0] == -60.5 and table.columns == ("rate", "qt")
+
+
 @pytest.mark.parametrize("target", ["last", "3"])
 def test_without_a_header_no_row_is_lost(target, read):
     table = read(CLEAN.partition("\n")[2], target=target)

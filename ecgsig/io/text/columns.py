@@ -1,7 +1,8 @@
 """Decide what each column of a text table is: a time axis, a counter, a signal or none of these."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -9,19 +10,15 @@ import numpy as np
 import pandas as pd
 
 from ecgsig.arrays import Floats
+from ecgsig.delimited import decimal_mark, kind_of_cell, numbers
 from ecgsig.errors import NoEcgError, ReadError
-from ecgsig.io.leads import Kind, kind_of
-from ecgsig.io.text.cells import Clock, NumberStyle, kind_of_cell
-from ecgsig.io.text.layout import Layout, read_layout
-from ecgsig.io.text.preamble import (
-    RATE_NAME,
-    has_too_few_names,
-    headings,
-    names_counter,
-    names_time,
-    seconds_in,
-    stated_rates,
-)
+from ecgsig.io.leads import Kind, kind_of, names_signal
+from ecgsig.io.text.clock import Clock
+from ecgsig.io.text.folded import unfold
+from ecgsig.io.text.headings import headings, names_counter, names_time, split_unit
+from ecgsig.io.text.layout import Layout
+from ecgsig.io.text.statements import MAINS_HZ, RATE_NAME, seconds_in, stated_rates
+from ecgsig.record import MAX_ARRAY_LEADS
 
 Role = Literal["clock", "time", "counter", "signal", "ignored"]
 
@@ -33,14 +30,15 @@ MIN_CORRELATION = 0.3  # Between nearby samples: above 0.5 in an ECG at 100 Hz, 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A column, with the ``values`` of the table's first rows."""
+    """A column, with the ``values`` of the table's first rows. In a long table, one ``stream`` of it."""
 
     position: int
     name: str
     unit: str
     role: Role
-    style: NumberStyle
     values: Floats
+    decimal: str = ""
+    stream: str = ""
 
     @property
     def title(self) -> str:
@@ -53,13 +51,29 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class TextTable:
-    """A text file's signals, the column that places its rows in time, and the rates that it states."""
+    """A text file's signals, the column that places its rows in time, and the rates that it states.
+
+    A long table has one signal, and a ``key`` that says which stream each row belongs to.
+    """
 
     path: Path
     layout: Layout
     signals: list[Column]
     axis: Column | None
     rates: set[float]
+    key: Column | None
+
+    def streams(self, counts: Counter[str]) -> list[Column]:
+        """The signal of a long table for each key, the commonest first. An unknown name may be a person's."""
+        streams: dict[str, Column] = {}
+        for key, _ in counts.most_common():
+            name, unit = split_unit(f"channel {key}" if key.isdigit() else key)
+            name = name if kind_of(name) != "unknown" else f"stream {len(streams) + 1}"
+            column = replace(
+                self.signals[0], name=name, unit=unit or self.signals[0].unit, stream=key.lower()
+            )
+            streams.setdefault(column.stream, column)
+        return list(streams.values())
 
     @property
     def is_timed(self) -> bool:
@@ -72,28 +86,32 @@ class TextTable:
         return len(self.layout.rows) >= MIN_ROWS and (is_flat or any(_is_smooth(c.values) for c in likely))
 
 
-def read_table(path: Path) -> TextTable:
+def open_table(path: Path) -> TextTable:
     """Raises `NoEcgError` for a file that is plainly no recording."""
-    layout = read_layout(path)
-    if layout.separator == "," and has_too_few_names(layout):
-        raise ReadError(
-            f"{path} has more cells in a row than names in its header, as if commas were both separator and "
-            "decimal mark; save it with semicolons or decimal points"
-        )
-    columns = [_column(layout, position, *heading) for position, heading in enumerate(headings(layout))]
-    signals = [column for column in columns if column.role == "signal"]
+    layout = unfold(
+        Layout.open(path, if_binary="a WFDB signal file needs its .hea beside it, or a .mat its .info")
+    )
+    rows, titles = layout.rows, headings(layout)
+    keys = (n for n, (name, _) in enumerate(titles) if _names_streams(name, [row[n] for row in rows], titles))
+    key = next(keys, None)
+    streams = Counter(row[key] for row in rows if key is not None).most_common()
+    rows = [row for row in rows if key is None or row[key] == streams[0][0]]
+    columns = [_column(layout, [row[n] for row in rows], n, *title) for n, title in enumerate(titles)]
+    signals = [column for column in columns if column.role == "signal" and column.position != key]
     axis = min((c for c in columns if c.role in ("clock", "time", "counter")), key=_axis_rank, default=None)
     is_ours = ",".join(column.name for column in columns).startswith(OUR_TABLES)
     if is_ours or not signals or (axis is not None and _lists_events(axis, signals)):
         raise NoEcgError(f"{path} is a table of something other than samples")
-    rates = stated_rates(layout)
-    for column, kind in zip(columns, layout.kinds, strict=True):
-        cells = {row[column.position] for row in layout.rows[:MIN_ROWS]}
-        if re.fullmatch(RATE_NAME, column.name, re.IGNORECASE) and kind == "number" and len(cells) == 1:
-            rates |= set(column.values[:1].tolist())
-        if column.name.lower() in ("lead", "channel") and kind == "text" and 1 < len(cells) < MIN_ROWS / 4:
-            raise ReadError(f"{path} mixes leads in one column; save it with a column for each lead")
-    return TextTable(path, layout, signals, axis, rates)
+    rates = stated_rates(layout.preamble, layout.separator)
+    for column in (c for c in columns if re.fullmatch(RATE_NAME, c.name, re.IGNORECASE)):
+        if len(stated := set(column.values[:MIN_ROWS].tolist())) == 1:
+            rates |= stated - MAINS_HZ if column.name.lower() == "frequency" else stated
+    values = [c for c, kind in zip(signals, signal_kinds(signals), strict=True) if kind in ("ecg", "unnamed")]
+    if key is not None and len(values) == 1:
+        return TextTable(path, layout, values, axis, rates, columns[key])
+    if len(streams) > 1 and values:
+        raise ReadError(f"{path} mixes signals in several columns; save it with a column for each lead")
+    return TextTable(path, layout, signals, axis, rates, None)
 
 
 def is_recording(path: Path) -> bool:
@@ -101,7 +119,7 @@ def is_recording(path: Path) -> bool:
     if path.name == "SHA256SUMS.txt" or not path.is_file():
         return False
     try:
-        table = read_table(path)
+        table = open_table(path)
     except NoEcgError:
         return False
     except Exception:  # Whatever is wrong must fail this file when it is read, and not end the search.
@@ -126,23 +144,39 @@ def signal_kinds(signals: list[Column]) -> list[Kind]:
     return kinds
 
 
-def _column(layout: Layout, position: int, name: str, unit: str) -> Column:
-    kind, cells = layout.kinds[position], [row[position] for row in layout.rows]
+def _names_streams(name: str, cells: list[str], titles: list[tuple[str, str]]) -> bool:
+    """Whether a column says which signal each row is of, rather than what happened at it."""
+    keys = set(cells) - {""}
+    if cells.count("") > len(cells) / 10 or len(keys) > MAX_ARRAY_LEADS or len(titles) < 2:
+        return False
+    if name.lower() in ("lead", "channel") and len(keys) > 1:
+        return len(keys) < len(cells) / 4 and all(len(key) < 3 or kind_of_cell(key) == "text" for key in keys)
+    is_wide = any(kind_of(title) == "ecg" for title, _ in titles)
+    return not is_wide and any(len(key) > 1 and names_signal(split_unit(key)[0]) for key in keys)
+
+
+def _column(layout: Layout, cells: list[str], position: int, name: str, unit: str) -> Column:
+    kind = layout.kinds[position]
     if kind == "clock":
-        clock = Clock()
-        clock.add(pd.Series(cells, dtype=object))
-        values = clock.seconds()
-        is_useful = _steps(values).any() and not clock.is_ambiguous
-        return Column(position, name, "", "clock" if is_useful else "ignored", NumberStyle(), values)
+        values = Clock().read(pd.Series(cells, dtype=object))
+        is_useful = _steps(values).any() and any(re.search(r":\d+[:.,]\d", c) for c in cells)  # 12:30 is not.
+        return Column(position, name, "", "clock" if is_useful else "ignored", values)
     if kind == "number":
-        style = NumberStyle.of([cell for cell in set(cells) if kind_of_cell(cell) == "number"])
-        values = style.parse(pd.Series(cells, dtype=object))
-        values = np.where(np.abs(values) < 1e100, values, np.nan)
-        return Column(position, name, unit, _role(name, unit, values), style, values)
+        decimal = _decimal({cell for cell in set(cells) if kind_of_cell(cell) == "number"})
+        parsed = numbers(pd.Series(cells, dtype=object), decimal or ".")
+        values = parsed.where(parsed.abs() < 1e100).to_numpy()
+        return Column(position, name, unit, _role(name, unit, values), values, decimal)
     # A lead may be off for all of the first rows, or spelt in a way that loading will then complain of.
     is_spelt_oddly = kind == "text" and all(re.match(r"\W{0,2}\d|$", cell) for cell in cells[:MIN_ROWS])
     is_lead = (kind == "missing" or is_spelt_oddly) and kind_of(name) == "ecg"
-    return Column(position, name, unit, "signal" if is_lead else "ignored", NumberStyle(), np.empty(0))
+    return Column(position, name, unit, "signal" if is_lead else "ignored", np.empty(0))
+
+
+def _decimal(cells: set[str]) -> str:
+    """A column's decimal mark, if it shows one. In 998, 999, 1.000, 1.001 the point is not it."""
+    seen = next((mark for mark in ".," if any(mark in cell for cell in cells)), "")
+    is_grouping = max((len(cell.lstrip("-+\u2212")) for cell in cells if seen not in cell), default=0) == 3
+    return decimal_mark(cells) or (".,".replace(seen, "") if is_grouping else seen)
 
 
 def _role(name: str, unit: str, values: Floats) -> Role:

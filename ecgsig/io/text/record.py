@@ -1,19 +1,25 @@
-"""Open a text table of samples. Text cannot be read from the middle, so its leads are held in memory."""
+"""Open a text table of samples. Text cannot be read from the middle, so its leads are spooled."""
 
-from dataclasses import dataclass
+from collections import Counter
+from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from ecgsig.arrays import Floats
+from ecgsig.arrays import Mask
+from ecgsig.delimited import words
 from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io.formats import record_name
 from ecgsig.io.gaps import Runs, WithGaps
 from ecgsig.io.leads import LeadChoice, choose_leads
-from ecgsig.io.text.columns import MIN_ROWS, Column, TextTable, read_table, signal_kinds
-from ecgsig.io.text.preamble import names_time, split_unit
-from ecgsig.io.text.rows import load
-from ecgsig.io.text.time_axis import Sampling, UnevenTimesError, find_sampling, unwrap_counter
+from ecgsig.io.spool import MARGIN, Spooled
+from ecgsig.io.text.clock import Clock, moment
+from ecgsig.io.text.columns import MIN_ROWS, Column, TextTable, open_table, signal_kinds
+from ecgsig.io.text.headings import names_time, split_unit
+from ecgsig.io.text.rows import Rows, frames
+from ecgsig.io.text.statements import stated_rates, stated_starts
+from ecgsig.io.text.time_axis import Sampling, UnevenTimesError, complete, find_sampling
 from ecgsig.io.units import standard_unit
 from ecgsig.record import Record, check_limits
 
@@ -23,93 +29,91 @@ MIN_PRECISION = 0.1  # A clock that ticks only a few times in the whole file giv
 # Units of time lie a thousandfold apart, so at most one of them gives a rate in these ranges.
 RATES_IN_SECONDS = (50.0, 5000.0)
 RATES_IN_SMALLER_UNITS = (100.0, 2048.0)
-UNIX_MS = 1e12  # September 2001. No counter starts this high.
-
-
-@dataclass(frozen=True, eq=False)
-class _Stored:
-    samples: Floats
-
-    def __call__(self, start: int, stop: int) -> Floats:
-        return self.samples[start:stop]
+UNIX_S = (1e9, 4e9)  # The years 2001 to 2096.
 
 
 def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
     """The rate is that of the time column, else the one stated above the table, else ``fs``."""
-    table = read_table(path)
+    table = open_table(path)
     if path.stat().st_size > MAX_BYTES:
         raise ReadError(
             f"{path} is over the limit of {MAX_BYTES >> 30} GB for text; split it or save it as EDF"
         )
-    names, units = [c.title for c in table.signals], [c.unit for c in table.signals]
-    if isinstance(lead, str) and lead not in names:
-        lead = split_unit(lead)[0] or lead
-    leads = [
-        table.signals[i] for i in choose_leads(path, names, units, lead, kinds=signal_kinds(table.signals))
-    ]
+    leads = _choose(table, lead)
     if not table.is_timed and fs is None:
         if table.looks_sampled():
             raise _no_rate(table)
         raise NoEcgError(f"{path} does not look like a recording; if it is one, pass its rate with --fs")
+    rows = Rows(table, leads)
+    if table.rates and stated_rates(set(rows.remarks), table.layout.separator) - table.rates:
+        raise ReadError(f"{path} changes its sampling rate from one block to another; save each by itself")
 
-    samples, times = load(table, leads)
-    if table.axis is None or times is None:
-        samples = _without_footer(samples)
-        rate, runs = _given_rate(table, fs), Runs.unbroken(len(samples))
-    else:
-        samples, times = _timed_rows(samples, times)
-        try:
-            sampling = find_sampling(unwrap_counter(times) if table.axis.role == "counter" else times)
-            rate = _rate(table, table.axis, sampling, fs)
-            check_limits(str(path), fs=rate, length=0)
-            runs = sampling.runs(rate)
-        except UnevenTimesError as error:
-            raise ReadError(
-                f"{path}: {table.axis.title} {error} near data row {error.row + 1:,}; "
-                "sort or split the file, or remove that column and pass --fs"
-            ) from None
+    kept = _timed_rows(rows) if table.axis else _untimed_rows(rows)
+    rate, runs = _timing(table, table.axis, rows, kept, fs) if table.axis else (_given_rate(table, fs), None)
+    runs = runs or Runs.unbroken(len(kept))
     check_limits(str(path), fs=rate, length=runs.length)
-    source = WithGaps(_Stored(samples), runs, len(leads))
-    return Record(
-        record_name(path),
-        float(rate),
-        runs.length,
-        tuple(c.title for c in leads),
-        source,
-        (path,),
-        tuple(standard_unit(c.unit) for c in leads),
-    )
+    alike = [i for i, spool in enumerate(rows.samples) if len(spool) == len(rows.samples[0])]
+    stored = Spooled([(rows.samples[i].view(kept), rows.no_sample[i]) for i in alike])
+    source = WithGaps(stored, runs, len(alike))
+    names, units = tuple(leads[i].title for i in alike), tuple(standard_unit(leads[i].unit) for i in alike)
+    start = _start(table)
+    if kept.step < 0:  # The first row is the last sample.
+        start = start - timedelta(seconds=(runs.length - 1) / rate) if isinstance(start, datetime) else None
+    return Record(record_name(path), float(rate), runs.length, names, source, (path,), units, start)
 
 
-def _without_footer(samples: Floats) -> Floats:
-    """Drop a few last rows that hold no number. Many of them are a gap."""
-    filled = np.flatnonzero(~np.isnan(samples[-MIN_ROWS:]).all(axis=1))
-    return samples[: max(0, len(samples) - MIN_ROWS) + filled[-1] + 1] if len(filled) else samples
+def _choose(table: TextTable, lead: LeadChoice) -> list[Column]:
+    signals = table.signals
+    if table.key:  # A stream may start anywhere in the file.
+        key = table.key.position
+        pieces = frames(table.layout, [], usecols=[key], as_text=[key])
+        signals = table.streams(sum((Counter(words(piece[key])) for piece in pieces), Counter()))
+    names, units = [c.title for c in signals], [c.unit for c in signals]
+    if isinstance(lead, str) and lead not in names:
+        lead = split_unit(lead)[0] or lead
+    return [signals[i] for i in choose_leads(table.path, names, units, lead, kinds=signal_kinds(signals))]
 
 
-def _timed_rows(samples: Floats, times: Floats) -> tuple[Floats, Floats]:
-    """The rows that are samples, oldest first, each with a time."""
-    is_empty, is_untimed = np.asarray(np.isnan(samples).all(axis=1)), np.isnan(times)
-    keep = ~(is_empty & is_untimed)
-    keep[-1] &= not is_empty[-1] or is_empty[-2:].all()  # A last line that was cut short.
-    timed = np.flatnonzero(keep & ~is_untimed)
-    if len(timed) < 2:
-        return samples, np.zeros(len(samples))
-    is_stamped_by_packet = len(timed) < 0.9 * keep.sum()
-    if not is_stamped_by_packet:  # Totals below the table have numbers and no time.
-        keep[: timed[0]] = keep[timed[-1] + 1 :] = False
-    if not keep.all():
-        samples, times = samples[keep], times[keep]
-    if np.isnan(times).any():
-        rows, timed = np.arange(len(times)), np.flatnonzero(~np.isnan(times))
-        if is_stamped_by_packet:
-            times = times[timed[np.maximum(np.searchsorted(timed, rows, "right") - 1, 0)]]
-        else:
-            times = np.interp(rows, timed, times[timed])
-    if len(times) > 2 and abs(times[-1] - times[-2]) > abs(times[-2] - times[0]) > 0:
-        samples, times = samples[:-1], times[:-1]  # A total of the times, too.
-    is_newest_first = np.sum(times[1:] < times[:-1]) > 10 * np.sum(times[1:] > times[:-1])
-    return (samples[::-1], times[::-1]) if is_newest_first else (samples, times)
+def _is_empty(rows: Rows, last: int) -> Mask:
+    """Whether each of the last rows lacks every sample."""
+    ends = [spool[-last:] for spool in rows.samples if len(spool) == len(rows.samples[0])]
+    return np.asarray(np.isnan(ends).all(axis=0))
+
+
+def _untimed_rows(rows: Rows) -> range:
+    """Without a first row that counts the others, and a few last rows with no number. Many are a gap."""
+    count, head = len(rows.samples[0]), rows.samples[0][:MARGIN]
+    count -= int(np.append(_is_empty(rows, MIN_ROWS)[::-1], True).argmin())
+    return range(int(count > MIN_ROWS and head[0] == count - 1 and not any(head[1:] >= head[0])), count)
+
+
+def _timed_rows(rows: Rows) -> range:
+    """The rows that are samples, oldest first."""
+    kept = range(len(rows.times) - (_is_empty(rows, 2).tolist() == [False, True]))  # Cut short.
+    head, tail = (rows.times.view(kept)[span] for span in (slice(MARGIN), slice(-MARGIN, None)))
+    if np.isnan(head).sum() <= 0.1 * len(head) > 0:  # Unless stamped by packet: totals have numbers, no time.
+        kept = kept[int(np.isnan(head).argmin()) : len(kept) - int(np.isnan(tail)[::-1].argmin())]
+    head, tail = head[~np.isnan(head)], tail[~np.isnan(tail)]
+    if len(head) and len(tail) > 2 and abs(tail[-1] - tail[-2]) > abs(tail[-2] - head[0]) > 0:
+        kept = kept[:-1]  # A total of the times, too.
+    return kept[::-1] if np.sum(np.diff(head) < 0) > 10 * np.sum(np.diff(head) > 0) else kept
+
+
+def _timing(table: TextTable, axis: Column, rows: Rows, kept: range, fs: float | None) -> tuple[float, Runs]:
+    try:
+        sampling = find_sampling(complete(rows.times.view(kept), is_counter=axis.role == "counter"))
+        sizes = np.diff([0, *sampling.restarts, len(kept)])
+        if len(sizes) > 1 and not np.ptp(sizes) and not rows.remarks:
+            raise UnevenTimesError("goes back in time, as if leads were stacked,", sampling.restarts[0])
+        rate = _rate(table, axis, sampling, fs)
+        check_limits(str(table.path), fs=rate, length=0)
+        stamps = pd.Series(stated_starts([*table.layout.preamble, *rows.remarks]), dtype=object)
+        return rate, sampling.runs(rate, Clock().read(stamps) if len(stamps) == len(sizes) else None)
+    except UnevenTimesError as error:
+        raise ReadError(
+            f"{table.path}: {axis.title} {error} near data row {error.row + 1:,}; "
+            "sort or split the file, or remove that column and pass --fs"
+        ) from None
 
 
 def _rate(table: TextTable, axis: Column, sampling: Sampling, fs: float | None) -> float:
@@ -118,18 +122,16 @@ def _rate(table: TextTable, axis: Column, sampling: Sampling, fs: float | None) 
         return _given_rate(table, fs)
     rate = sampling.rate(unit_s)
     nominal = min(table.rates or {fs or rate}, key=lambda stated: abs(stated - rate))
-    if abs(nominal - rate) <= sampling.precision * rate:
-        return nominal
-    if table.rates and not abs(nominal - rate) <= AGREEMENT * rate:
+    if table.rates and not abs(nominal - rate) <= max(AGREEMENT, sampling.precision) * rate:
         raise ReadError(
             f"{table.path} states {nominal:g} Hz, but {axis.title} gives {rate:g} Hz; remove the wrong one"
         )
-    return rate
+    return nominal if abs(nominal - rate) <= sampling.precision * rate else rate
 
 
 def _only_possible_unit(axis: Column, sampling: Sampling) -> float | None:
     """The unit of a time column that names none, if just one is credible. Steps of 1 may only be counting."""
-    is_unix = np.nanmax(axis.values) > UNIX_MS
+    is_unix = np.nanmax(axis.values) > 1000 * UNIX_S[0]  # No counter starts this high.
     if axis.role == "counter" or (abs(sampling.period - 1) < 1e-3 and not is_unix):
         return None
     if RATES_IN_SECONDS[0] <= sampling.rate(1.0) <= RATES_IN_SECONDS[1]:
@@ -140,18 +142,26 @@ def _only_possible_unit(axis: Column, sampling: Sampling) -> float | None:
 
 
 def _given_rate(table: TextTable, fs: float | None) -> float:
-    if len(table.rates) == 1:
-        return next(iter(table.rates))
-    if fs is None:
-        raise _no_rate(table)
-    return fs
+    if (rate := min(table.rates) if len(table.rates) == 1 else fs) is not None:
+        return rate
+    raise _no_rate(table)
 
 
 def _no_rate(table: TextTable) -> ReadError:
-    if table.rates:
-        rates = " and ".join(f"{rate:g}" for rate in sorted(table.rates))
+    if rates := " and ".join(f"{rate:g}" for rate in sorted(table.rates)):
         return ReadError(f"{table.path} states sampling rates of {rates} Hz; pass the ECG's with --fs")
     hint = ""
     if table.axis and table.axis.role != "counter":
         hint = f", and {table.axis.title} {'is too coarse' if table.axis.unit_s else 'has no unit'}"
     return ReadError(f"{table.path} states no sampling rate{hint}; pass --fs")
+
+
+def _start(table: TextTable) -> datetime | time | None:
+    """By the first row's timestamp, else by a line above the table, else by Unix time."""
+    layout, axis = table.layout, table.axis
+    cells = [layout.rows[0][layout.kinds.index(kind)] for kind in ("date", "clock") if kind in layout.kinds]
+    start = next(filter(None, map(moment, [" ".join(cells), *stated_starts(layout.preamble)])), None)
+    if start is None and axis and axis.role != "clock":
+        seconds = (axis.values[0] * (axis.unit_s or unit_s) for unit_s in (1, 1e-3, 1e-6, 1e-9))
+        return next((datetime.fromtimestamp(s, UTC) for s in seconds if UNIX_S[0] < s < UNIX_S[1]), None)
+    return start

@@ -1,121 +1,110 @@
 """Load the chosen columns of a text table, a piece at a time."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import TextIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ecgsig.arrays import Floats, Mask
+from ecgsig.arrays import Floats
+from ecgsig.delimited import kind_of_cell, numbers, split, words
 from ecgsig.errors import ReadError
-from ecgsig.io.text.cells import PADDING, Clock, NumberStyle, kind_of_cell
-from ecgsig.io.text.columns import Column, TextTable
-from ecgsig.io.text.layout import SPACES, split
+from ecgsig.io.leads import names_signal
+from ecgsig.io.no_sample import no_sample_values
+from ecgsig.io.spool import Spool
+from ecgsig.io.text.clock import Clock
+from ecgsig.io.text.columns import MIN_ROWS, Column, TextTable
+from ecgsig.io.text.headings import split_unit
+from ecgsig.io.text.layout import Layout
 
-PIECE_ROWS = 100_000
+PIECE_CELLS = 400_000
 MAX_GARBLED = 0.01  # A serial link garbles the odd cell, which becomes a gap. More is a misread format.
 FOOTER_ROWS = 20
 
 
-def load(table: TextTable, leads: list[Column]) -> tuple[Floats, Floats | None]:
-    """The ``(rows, leads)`` samples, NaN where a cell holds no number, and the axis's value for each row."""
-    layout, axis = table.layout, table.axis
-    numeric = [*leads, axis] if axis and axis.role != "clock" else leads
-    decimal = "," if layout.separator != "," and any(c.style.decimal == "," for c in numeric) else "."
-    styles = {c.position: NumberStyle(c.style.decimal or decimal, c.style.grouping) for c in numeric}
-    # pandas parses the plain columns; the others, and any piece with a stray word in it, come as text.
-    as_text = {position for position, style in styles.items() if style != NumberStyle(decimal)}
-    day = layout.kinds.index("date") if "date" in layout.kinds else None
-    clock = Clock() if axis and axis.role == "clock" else None
-    if axis and clock:
-        as_text |= {axis.position} if day is None else {axis.position, day}
+class Rows:
+    """Each lead's ``samples`` and ``no_sample`` values, the ``times`` on the axis, and the ``remarks``.
 
-    pieces: list[Floats] = []
-    garbled: list[tuple[int, str, str]] = []
-    rows = count = 0
-    for frame in _frames(table, {0, *styles, *as_text}, as_text, decimal):
-        if axis is None:
-            frame = frame[~_is_remark(frame[0], layout.preamble, layout.separator)]
-        piece = np.empty((len(frame), len(numeric)))
-        for values, column in zip(piece.T, numeric, strict=True):
-            values[:], wrong = _numbers(frame[column.position], styles[column.position])
-            garbled += [(rows + row, column.title, cell) for row, cell in wrong[: FOOTER_ROWS - len(garbled)]]
-            count += len(wrong)
-        if axis and clock:
-            clock.add(frame[axis.position], None if day is None else frame[day])
-        pieces.append(piece)
-        rows += len(piece)
-    if count > FOOTER_ROWS + MAX_GARBLED * rows * len(numeric):
-        row, title, cell = garbled[0]
-        raise ReadError(
-            f"{table.path}: {count:,} cells are not numbers, the first being {cell[:20]!r} in {title}, "
-            f"data row {row + 1:,}; write all numbers one way"
-        )
-    values = np.concatenate(pieces)
-    values[~(np.abs(values) < 1e100)] = np.nan
-    return values[:, : len(leads)], clock.seconds() if clock else values[:, -1] if axis else None
+    NaN stands for a cell that holds no number. Where there is an axis, rows with nothing are dropped.
+    """
 
+    def __init__(self, table: TextTable, leads: list[Column]) -> None:
+        self.samples, self.times = [Spool() for _ in leads], Spool()
+        self.no_sample: list[set[float]] = [set() for _ in leads]
+        self.remarks: list[str] = []
+        self._garbled, self._first_garbled = 0, ""
+        self._headings: dict[str, int] = {}  # Names of signals among the samples, and their first rows.
+        for values in self._pieces(table, leads):
+            keep = ~np.isnan(values).all(axis=0) if table.axis and not table.key else slice(None)
+            for spool, piece in zip([*self.samples, self.times], values, strict=False):
+                spool.append(piece[keep])
+            self.no_sample = [a | no_sample_values(b) for a, b in zip(self.no_sample, values, strict=False)]
+        self._check(table.layout, leads)
 
-def _frames(table: TextTable, wanted: set[int], as_text: set[int], decimal: str) -> Iterator[pd.DataFrame]:
-    layout = table.layout
-    encoding = "utf_8_sig" if layout.encoding == "utf_8" else layout.encoding
-    try:
-        with table.path.open(encoding=encoding, errors="replace") as file:
-            for _ in islice(file, len(layout.preamble)):
-                pass
-            yield from pd.read_csv(
-                _WithHeader(file, len(layout.kinds), layout.separator),
-                sep=r"\s+" if layout.separator == SPACES else layout.separator,
-                header=0,
-                names=range(len(layout.kinds)),
-                index_col=False,
-                usecols=sorted(wanted),
-                dtype=dict.fromkeys(as_text, object),
-                decimal=decimal,
-                quoting=csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE,
-                skipinitialspace=True,
-                skip_blank_lines=not layout.blank_is_gap,
-                chunksize=PIECE_ROWS,
-                low_memory=False,
+    def _pieces(self, table: TextTable, leads: list[Column]) -> Iterator[list[Floats]]:
+        layout, axis, key, clock = table.layout, table.axis, table.key, Clock()
+        numeric = [*leads, axis] if axis and axis.role != "clock" else leads
+        decimal = "," if layout.separator != "," and any(c.decimal == "," for c in numeric) else "."
+        marks = {column.position: column.decimal or decimal for column in numeric}
+        days = [position for position, kind in enumerate(layout.kinds) if kind == "date"][:1]
+        used = {*marks, *days, *(column.position for column in (axis, key) if column)}
+        # pandas parses the plain columns; the others, and any piece with a stray word in it, come as text.
+        as_text = {position for position in used if marks.get(position) != decimal}
+        for frame in frames(layout, self.remarks, usecols=list(used), as_text=as_text, decimal=decimal):
+            streams = words(frame[key.position]).str.lower().reindex(frame.index) if key else None
+            parts = [frame[streams == lead.stream] if key else frame for lead in leads]
+            pairs = zip(numeric, [*parts, parts[0]], strict=False)
+            values = [self._numbers(part[c.position], c, marks[c.position]) for c, part in pairs]
+            if axis and axis.role == "clock":
+                values.append(clock.read(parts[0][axis.position], *(parts[0][day] for day in days)))
+            yield values
+
+    def _numbers(self, cells: pd.Series, column: Column, decimal: str) -> Floats:
+        values = numbers(cells, decimal)
+        if len(unread := words(cells[values.isna()])):
+            names = ((split_unit(cell)[0], row) for row, cell in unread.drop_duplicates()[:MIN_ROWS].items())
+            self._headings |= {name: row for name, row in names if name != column.name and names_signal(name)}
+            garbled = unread[unread.str.contains(r"\d").astype(bool)]
+            self._garbled += len(garbled)
+            for row, cell in garbled[: 0 if self._first_garbled else 1].items():
+                shown = repr(cell[:20]) if re.match(r"\W{0,2}\d", cell) else "a text"  # Which may be a name.
+                self._first_garbled = f"{shown} in {column.title}, data row {row + 1:,}"
+        return values.where(values.abs() < 1e100).to_numpy()
+
+    def _check(self, layout: Layout, leads: list[Column]) -> None:
+        rows = sum(map(len, self.samples)) // (1 if leads[0].stream else len(leads))
+        above = [[*filter(None, split(line, layout.separator))] for line in layout.preamble]
+        below = ([*filter(None, split(line, layout.separator))] for line in set(self.remarks))
+        names = [split_unit(cell.lstrip("# "))[0] for cells in below if cells not in above for cell in cells]
+        names += [name for name, row in self._headings.items() if row < rows - MIN_ROWS]
+        if name := next(filter(names_signal, names), None):
+            raise ReadError(
+                f"{layout.path} has leads stacked one below the other, as a second heading names {name}; "
+                "save it with a column for each lead, or a file for each"
             )
-    except (ValueError, OverflowError) as error:
-        raise ReadError(f"{table.path} is not a well-formed table: {' '.join(str(error).split())}") from error
+        if self._garbled > FOOTER_ROWS + MAX_GARBLED * (sum(map(len, self.samples)) + len(self.times)):
+            raise ReadError(
+                f"{layout.path}: {self._garbled:,} cells are not numbers, the first being "
+                f"{self._first_garbled}; write all numbers one way"
+            )
 
 
-class _WithHeader:
-    """A text stream behind a header of full width. pandas would otherwise trust the first row's width."""
-
-    def __init__(self, file: TextIO, width: int, separator: str) -> None:
-        self._file, self._header = file, separator.join(map(str, range(width))) + "\n"
-
-    def read(self, size: int = -1) -> str:
-        header, self._header = self._header, ""
-        return header + self._file.read(size)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.read().splitlines(keepends=True))
-
-
-def _numbers(cells: pd.Series, style: NumberStyle) -> tuple[Floats, list[tuple[int, str]]]:
-    """A column's numbers, and the row and text of each cell that has a digit and yet is no number."""
-    if cells.dtype.kind in "iuf":
-        return cells.to_numpy(np.float64), []
-    texts = cells.astype(object).where(cells.notna(), "").map(str)
-    values = style.parse(texts)
-    unread = texts.to_numpy()
-    return values, [
-        (int(i), unread[i]) for i in np.flatnonzero(np.isnan(values)) if any(map(str.isdigit, unread[i]))
-    ]
-
-
-def _is_remark(firsts: pd.Series, preamble: list[str], separator: str) -> Mask:
-    """Rows that are a comment or a repeat of the header. They take no time, unlike an empty cell."""
-    if firsts.dtype.kind in "iuf":
-        return np.zeros(len(firsts), bool)
-    headers = {cells[0] for line in preamble if (cells := split(line, separator))}
-    texts = [cell.strip(PADDING) if isinstance(cell, str) else "" for cell in firsts]
-    return np.array(
-        [(text in headers or text[:1] == "#") and kind_of_cell(text) == "text" for text in texts], bool
-    )
+def frames(layout: Layout, remarks: list[str], **options: Any) -> Iterator[pd.DataFrame]:
+    """The table in pieces. Comments and repeats of its preamble take no time, and go to ``remarks``."""
+    firsts = {cell for line in layout.preamble for cell in split(line, layout.separator)[:1]}
+    keys = "|".join(re.escape(cell) for cell in firsts if kind_of_cell(cell) == "text") or "(?!)"
+    remark = re.compile(rf"\n[ \"']*(?:#(?![\w/]+[!?]|N/?A)|(?:{keys})(?=[ \"']*[{layout.separator}\n])).*")
+    is_quoted = any('"' in line for line in layout.head[len(layout.preamble) :])
+    options["quoting"] = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+    options["skip_blank_lines"] = not layout.blank_is_gap
+    lines, done = islice(layout.lines(), len(layout.preamble), None), 0
+    while text := "".join(islice(lines, PIECE_CELLS // max(4, len(layout.kinds)))):
+        if found := remark.findall(text := f"\n{text}"):
+            remarks += map(str.strip, found)
+            text = remark.sub("", text)
+        frame = layout.parse(text[1:], **options)
+        yield frame.set_axis(frame.index + done)
+        done += len(frame)

@@ -1,11 +1,13 @@
 """Find the sampling period and the gaps in a column of times, which may be rounded or arrive in packets."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.io.gaps import Runs
+from ecgsig.io.spool import Spool, windows
 
 JUMP = 1.5  # A step this many times the usual one has lost a sample.
 SHORTEST = 0.45  # Rounding alone makes no step shorter than half the usual one.
@@ -35,6 +37,8 @@ class Sampling:
         The time between samples, and ``precision`` its relative uncertainty.
     edges, origins
         Where the runs start and end in rows, and the time at which each starts.
+    restarts
+        The rows at which the time starts again from zero, as a new block does.
     tick, scatter, worst_row
         The clock's usual step, how far its times stray from the grid, and where they stray most.
     """
@@ -43,6 +47,7 @@ class Sampling:
     precision: float
     edges: Positions
     origins: Floats
+    restarts: list[int]
     tick: float
     scatter: float
     worst_row: int
@@ -53,32 +58,69 @@ class Sampling:
         rounded = (round(exact, digits) for digits in range(7))
         return next((rate for rate in rounded if abs(rate - exact) <= self.precision * exact), exact)
 
-    def runs(self, fs: float) -> Runs:
-        """The runs at their places in a record of this rate."""
+    def runs(self, fs: float, block_starts_s: Floats | None = None) -> Runs:
+        """The runs at their places in a record of this rate. Blocks with no known start follow on at once."""
         longest = np.diff(self.edges).max()
         allowed = (MAX_SCATTER_S * fs + MAX_WANDER * longest) * self.period + self.tick
         if self.scatter > allowed:
             raise UnevenTimesError("is not evenly spaced", self.worst_row)
-        return Runs.at(self.edges, self.origins / self.period)
+        positions = self.origins / self.period
+        for block, run in enumerate(np.searchsorted(self.edges, self.restarts), 1):
+            stated = 0 if block_starts_s is None else (block_starts_s[block] - block_starts_s[0]) * fs
+            end = positions[run - 1] + self.edges[run] - self.edges[run - 1]
+            positions[run:] += np.fmax(end - positions[run], stated)
+        return Runs.at(self.edges, positions)
 
 
-def find_sampling(times: Floats) -> Sampling:
-    """Raises `UnevenTimesError` if ``times``, which are finite, stand still or go back."""
-    times = times - times[0]
+def complete(times: Spool, *, is_counter: bool) -> Spool:
+    """A time for every row. Rows that lack one share their packet's, or else lie between their neighbours."""
+    completed = Spool()
+    for span, own in windows(len(times)):
+        part = times[span]
+        rows, timed = np.arange(len(part)), np.flatnonzero(~np.isnan(part))
+        if len(timed) < 2:
+            raise UnevenTimesError("does not advance", span.start)
+        if len(timed) < 0.9 * len(part):
+            part = part[timed[np.maximum(np.searchsorted(timed, rows, "right") - 1, 0)]]
+        elif len(timed) < len(part):
+            part = np.interp(rows, timed, part[timed])
+        if is_counter:
+            part = unwrap_counter(part)
+            part += completed[-1:][0] - part[own.start - 1] if own.start else 0
+        completed.append(part[own])
+    return completed
+
+
+def find_sampling(times: Floats | Spool) -> Sampling:
+    """Raises `UnevenTimesError` if ``times``, which are finite, stand still or go back other than to zero."""
+    edges, restarts, ticks = [np.array([0, len(times)])], [], []
+    for span, own in windows(len(times)):
+        is_gap, is_restart, tick = _breaks(times[span], span.start)
+        firsts = np.flatnonzero((is_gap | is_restart)[own]) + own.start
+        edges.append(firsts + span.start + 1)
+        restarts += edges[-1][is_restart[firsts]].tolist()
+        ticks.append(tick)
+    return _fit(times, np.sort(np.concatenate(edges)), restarts, float(np.median(ticks)))
+
+
+def _breaks(times: Floats, first_row: int) -> tuple[Mask, Mask, float]:
+    """The steps that are gaps, those that start a new block, and the usual step."""
     steps = np.diff(times)
     if not np.any(steps > 0):
-        raise UnevenTimesError("does not advance", 0)
+        raise UnevenTimesError("does not advance", first_row)
     tick = float(np.median(steps[steps > 0]))
+    is_restart = (steps < -SETTLE_ROWS * tick) & (np.abs(times[1:]) < JUMP * tick)
+    steps[is_restart] = tick
     # A receiver's clock jitters backwards all the time and by little; a reset or a shuffle does not.
     is_jittery = 0.002 < np.mean(steps < 0) < 0.4
     if len(back := np.flatnonzero(steps < (-10 * tick if is_jittery else 0))):
-        raise UnevenTimesError("goes back in time", int(back[0]) + 1)
+        raise UnevenTimesError("goes back in time", first_row + int(back[0]) + 1)
     is_gap = _exact_gaps(steps, tick)
     if steps.min() < SHORTEST * tick or _is_bursty(steps, is_gap):
-        is_gap = _lasting_gaps(times, steps)
+        is_gap = _lasting_gaps(np.cumsum(np.append(0, steps)), steps)
     if is_gap.mean() > MAX_GAP_SHARE and len(steps) > SETTLE_ROWS:
-        raise UnevenTimesError("is not evenly spaced", int(is_gap.argmax()) + 1)
-    return _fit(times, np.concatenate([[0], np.flatnonzero(is_gap) + 1, [len(times)]]), tick)
+        raise UnevenTimesError("is not evenly spaced", first_row + int(is_gap.argmax()) + 1)
+    return is_gap, is_restart, tick
 
 
 def unwrap_counter(counts: Floats) -> Floats:
@@ -131,18 +173,28 @@ def _lasting_gaps(times: Floats, steps: Floats) -> Mask:
     return is_gap
 
 
-def _fit(times: Floats, edges: Positions, tick: float) -> Sampling:
+def _fit(times: Floats | Spool, edges: Positions, restarts: list[int], tick: float) -> Sampling:
     """One least-squares slope for all runs, and an intercept for each."""
-    sizes = np.diff(edges)
-    rows = np.arange(len(times)) - np.repeat((edges[:-1] + edges[1:] - 1) / 2, sizes)
-    centres = np.add.reduceat(times, edges[:-1]) / sizes
-    residuals = times - np.repeat(centres, sizes)
-    period = float(rows @ residuals) / max(float(rows @ rows), 0.5)
+    sizes, zero = np.diff(edges), times[:1][0]
+
+    def pieces() -> Iterator[tuple[Positions, Positions, Floats, Floats]]:
+        """Rows, their runs, their distance from the run's middle, and their times."""
+        for span, own in windows(len(times)):
+            rows = np.arange(own.start, own.stop) + span.start
+            runs = np.searchsorted(edges, rows, "right") - 1
+            yield rows, runs, rows - (edges[runs] + edges[runs + 1] - 1) / 2, times[span][own] - zero
+
+    centres = sum(np.bincount(runs, part, len(sizes)) for _, runs, _, part in pieces()) / sizes
+    moment = sum(float(offsets @ (part - centres[runs])) for _, runs, offsets, part in pieces())
+    period = moment / max(float(np.sum(sizes * (sizes**2.0 - 1))) / 12, 0.5)
     if not period > 0:
         raise UnevenTimesError("does not advance", 0)
-    residuals -= period * rows
-    precision = max(2 * float(residuals.std()) / period, 0.01) / int(sizes.max())
-    np.abs(residuals, out=residuals)
-    origins = centres - period * (sizes - 1) / 2
-    scatter = float(np.quantile(residuals, 0.9))
-    return Sampling(period, precision, edges, origins, tick, scatter, int(residuals.argmax()))
+    squares, scatters, worst = 0.0, [], (0.0, 0)
+    for rows, runs, offsets, part in pieces():
+        errors = np.abs(part - centres[runs] - period * offsets)
+        squares += float(errors @ errors)
+        scatters.append(float(np.quantile(errors, 0.9)))
+        worst = max(worst, (errors.max(), int(rows[errors.argmax()])))
+    precision = max(2 * (squares / len(times)) ** 0.5 / period, 0.01) / int(sizes.max())
+    origins = centres - period * (sizes - 1) / 2 + (zero if restarts else 0)
+    return Sampling(period, precision, edges, origins, restarts, tick, float(np.median(scatters)), worst[1])

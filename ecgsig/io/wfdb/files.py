@@ -10,6 +10,7 @@ from ecgsig.io.wfdb.header import read_header
 
 HEADER = ".hea"
 SIGNAL_SUFFIXES = (".dat", ".mat")
+EXCERPT = "x_"
 
 
 def header_of(path: Path) -> Path | None:
@@ -22,6 +23,21 @@ def header_of(path: Path) -> Path | None:
     if not os.path.lexists(path) and os.path.isfile(f"{path}.dat"):  # noqa: PTH113
         return path.with_name(path.name + HEADER)
     return _owner(path) if is_signal_file else None
+
+
+def info_of(path: Path) -> Path | None:
+    """What describes a ``.mat`` file that has no header, or the record of that name."""
+    info = Path(f"{path.with_suffix('') if path.suffix.lower() == '.mat' else path}.info")
+    is_named = path.suffix.lower() == ".mat" or not os.path.lexists(path)
+    return info if is_named and os.path.isfile(info) else None  # noqa: PTH113
+
+
+def whole_record(path: Path) -> Path | None:
+    """PhysioNet keeps an excerpt of ``DATABASE/NAME`` as ``DATABASE/x_DATABASE/x_NAME``."""
+    folder = path.absolute().parent
+    if folder.name.startswith(EXCERPT) and path.name.startswith(EXCERPT):
+        return folder.parent / path.name.removeprefix(EXCERPT)
+    return None
 
 
 def parts(path: Path) -> list[Path]:

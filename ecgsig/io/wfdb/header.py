@@ -18,7 +18,7 @@ DEFAULT_FS = 250.0  # What the format prescribes when a header states no rate,
 DEFAULT_GAIN = 200.0  # and no gain or a gain of zero.
 
 _FORMAT = re.compile(r"(\d+)(?:x(\d{1,6}))?(?::(\d{1,9}))?(?:\+(\d{1,15}))?")
-_GAIN = re.compile(r"([^(/]+)(?:\((-?\d{1,15})\))?(?:/(.*))?")
+_GAIN = re.compile(r"([^(/]+)(?:\(([-+]?\d{1,15})\))?(?:/(.*))?")
 _INTEGER = re.compile(r"[-+]?\d{1,15}")
 
 
@@ -82,9 +82,10 @@ def _parse(path: Path, lines: list[str]) -> Header:
     if rate <= 0:
         raise ValueError(f"the sampling rate is {rate:g} Hz")
     frames = (_count(fields[3], "length") or None) if len(fields) > 3 else None
-    if len(lines) - 1 != count:
+    if len(lines) - 1 < count:
         raise ValueError(f"it announces {count} {what} and describes {len(lines) - 1}")
-    start = _start(*fields[4:6])
+    lines = lines[: count + 1]  # As in the WFDB library, further lines describe nothing.
+    start = parse_start(*fields[4:6])
     if segmented:
         return Header(path, rate, frames, segments=tuple(_segment(line) for line in lines[1:]), start=start)
     signals = (_signal(line, number) for number, line in enumerate(lines[1:]))
@@ -93,7 +94,7 @@ def _parse(path: Path, lines: list[str]) -> Header:
     )
 
 
-def _start(clock: str = "", day: str = "") -> datetime | time | None:
+def parse_start(clock: str = "", day: str = "") -> datetime | time | None:
     """``[[HH:]MM:]SS[.sss]`` and ``DD/MM/YYYY``. A field that is nonsense counts as not stated."""
     try:
         hours, minutes, seconds = ["0", "0", *clock.split(":")][-3:]
@@ -152,8 +153,8 @@ def _signal(line: str, number: int) -> Signal:
 
 
 def _file_name(name: str) -> str:
-    if re.search(r"[/\\:\x00]", name) or len(name) > 200:
-        raise ValueError(f"{name[:40]!r} is not the name of a file in the header's folder")
+    if re.search(r"[\\:\x00]", name) or {"", ".."} & set(name.split("/")) or len(name) > 200:
+        raise ValueError(f"{name[:40]!r} is not the name of a file in the header's folder or below it")
     return name
 
 

@@ -3,8 +3,9 @@
 import bisect
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,7 +18,10 @@ from ecgsig.io.wfdb.signal import SignalFile
 from ecgsig.record import Record, check_limits
 
 GAP = "~"  # The name of a segment, or of a signal file, that holds nothing.
+NULL_FORMAT = "0"  # That of a signal which is stored nowhere.
 LOAD_SAMPLES = 4_000_000  # A record up to this size (90 minutes of MIT-BIH) is decoded once, when opened.
+
+_Key: TypeAlias = tuple[str, int]  # What identifies a signal across segments.
 
 
 @dataclass(frozen=True)
@@ -61,10 +65,14 @@ def read_wfdb(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
     fs = header.frame_rate * per_frame
     check_limits(str(path), fs=fs, length=0)
 
-    keys = _keys(signals)
-    wanted = [keys[number] for number in chosen]
-    stored = parts[1:] if header.segments and header.segments[0][1] == 0 else parts  # Less the layout.
-    segments = [_open_segment(part, start, wanted, per_frame) for start, part in stored]
+    # Only a record with a layout segment, which holds nothing, may have its signals in any order.
+    has_layout = bool(header.segments) and header.segments[0][1] == 0
+    keys = _names if has_layout else _positions
+    wanted = [keys(signals)[number] for number in chosen]
+    segments = [
+        _open_segment(part, start, keys(part.signals), wanted, per_frame)
+        for start, part in parts[has_layout:]
+    ]
     frames = sum(length for _, length in header.segments) if header.segments else segments[0].stop
     if frames == 0:
         raise ReadError(f"{path}: its signal file is empty; copy or download it again")
@@ -79,7 +87,7 @@ def read_wfdb(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
         name=path.stem,
         fs=fs,
         length=frames * per_frame,
-        leads=tuple(name for name, _ in wanted),
+        leads=tuple(signals[number].name for number in chosen),
         source=_Samples(segments, len(wanted), per_frame),
         files=tuple(dict.fromkeys(paths)),
         units=_units(segments, len(wanted)),
@@ -107,21 +115,30 @@ def _segment_headers(header: Header) -> list[tuple[int, Header]]:
     """The first frame and header of each segment that is not a gap, the layout segment included."""
     parts, start = [], 0
     for number, (name, frames) in enumerate(header.segments):
-        if name != GAP and (frames or number == 0):
-            part = read_header(header.path.with_name(f"{name}.hea"))
+        is_listed = name != GAP and (frames or number == 0)
+        part = read_header(header.path.parent / f"{name}.hea") if is_listed else None
+        if part and (not frames or part.segments or any(map(_is_stored, part.signals))):
             if part.segments or not math.isclose(part.frame_rate, header.frame_rate, rel_tol=1e-6):
                 raise ReadError(f"{part.path} is not a plain segment at the rate of {header.path.name}")
             if frames and part.frames not in (None, frames):
                 raise ReadError(f"{part.path} states {part.frames} samples, but {header.path.name} {frames}")
-            parts.append((start, Header(part.path, part.frame_rate, frames, part.signals)))
+            parts.append((start, replace(part, frames=frames)))
         start += frames
     if header.frames not in (None, start):
         raise ReadError(f"{header.path} states {header.frames:,} samples, but its segments hold {start:,}")
     return parts
 
 
-def _keys(signals: Sequence[Signal]) -> list[tuple[str, int]]:
-    """What identifies a signal across segments: its name, and how many before it share that name."""
+def _is_stored(signal: Signal) -> bool:
+    return signal.file != GAP and signal.format != NULL_FORMAT
+
+
+def _positions(signals: Sequence[Signal]) -> list[_Key]:
+    return [("", number) for number in range(len(signals))]
+
+
+def _names(signals: Sequence[Signal]) -> list[_Key]:
+    """Each signal's name, and how many before it share that name."""
     seen: dict[str, int] = {}
     keys = []
     for signal in signals:
@@ -130,17 +147,19 @@ def _keys(signals: Sequence[Signal]) -> list[tuple[str, int]]:
     return keys
 
 
-def _open_segment(header: Header, start: int, wanted: list[tuple[str, int]], per_frame: int) -> _Segment:
+def _open_segment(
+    header: Header, start: int, keys: list[_Key], wanted: list[_Key], per_frame: int
+) -> _Segment:
     leads = {key: lead for lead, key in enumerate(wanted)}
     by_file: dict[str, list[tuple[Signal, int | None]]] = {}
-    for signal, key in zip(header.signals, _keys(header.signals), strict=True):
+    for signal, key in zip(header.signals, keys, strict=True):
         if key in leads and signal.per_frame != per_frame:
             raise ReadError(f"{header.path}: {signal.name} changes its sampling rate in this segment")
         by_file.setdefault(signal.file, []).append((signal, leads.get(key)))
     files = []
     for name, members in by_file.items():
         pairs = [(number, lead) for number, (_, lead) in enumerate(members) if lead is not None]
-        if pairs and name != GAP:
+        if pairs and _is_stored(members[0][0]):
             signals = [signal for signal, _ in members]
             files.append((SignalFile(header.path.parent / name, signals, header.frames), pairs))
     frames = header.frames or max((file.frames for file, _ in files), default=0)

@@ -1,5 +1,6 @@
+import pickle
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta, timezone
 
 import numpy as np
 import pandas as pd
@@ -7,9 +8,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from ecgsig import delimited
 from ecgsig.errors import NoEcgError, ReadError
-from ecgsig.io import find, read
-from ecgsig.io.text import layout as text_layout
+from ecgsig.io import find, read, spool
 from ecgsig.io.text import record as text_record
 from ecgsig.io.text import rows as text_rows
 
@@ -42,6 +43,16 @@ def commas(text):
 
 def stamp(seconds, spelling):
     return (MIDNIGHT + timedelta(seconds=seconds)).strftime(spelling)
+
+
+BIOPAC = "Ada.acq\n4 msec/sample\n2 channels\nRSP - RSP100C\nVolts\nECG - ECG100C\nmV\n"
+
+
+def labchart(second):
+    return (
+        f"Interval=\t0.004 s\nExcelDateTime=\t4.5e+04\t03/21/24 09:00:{second:02}.000000\n"
+        "ChannelTitle=\tBelt\tECG\nRange=\t10.000 V\t10.00 mV\nUnitName=\t*\tmV"
+    )
 
 
 TIMED = {
@@ -94,6 +105,23 @@ TIMED = {
     "ragged": ("time,ecg,event", lambda i, t, v: f"{t},{v}" + ",press" * (i % 400 == 9)),
     "empty rows": ("time,ecg", lambda i, t, v: f"{t},{v}" + "\n\n," * (i % 100 == 0)),
     "stamped by packet": ("time [s],ecg", lambda i, t, v: f"{t if i % 10 == 0 else ''},{v}"),
+    "BIOPAC": (BIOPAC + "sec\tCH1\tCH2\t\n\t1500\t1500\t", lambda i, t, v: f"{t}\t{i % 97}.5\t{v}\t"),
+    "BIOPAC untimed": (BIOPAC + "CH1,CH2,\n9000,9000,", lambda i, t, v: f"{i * i % 97}.5,{v},"),
+    "LabChart": (labchart(0), lambda i, t, v: f"{t}\t{i * i % 97}\t{v}"),
+    "LabChart blocks": (
+        labchart(0),
+        lambda i, t, v: f"{labchart(3)}\n" * (i == 750) + f"{i % 750 / 250}\t{i * i % 97}\t{v}",
+    ),
+    "channels one a line": ("CH1: Belt\nCH2: ECG\nt,CH1,CH2", lambda i, t, v: f"{t},{i * i % 97},{v}"),
+    "count first": ("fs=250\n1500", lambda i, t, v: str(v)),
+    "time restarts": ("time,ecg", lambda i, t, v: f"{t % 4:.3f},{v}"),
+    "streams": (
+        "time,source,value",
+        lambda i, t, v: f"{t},Heart Rate,66\n" * (i % 99 == 0) + f"{t},{'ECG' if i else 'ecg'},{v}",
+    ),
+    "faster stream": ("kind;t;value", lambda i, t, v: f"PPG;{t};{i}\nPPG;{t + 0.002};7\nECG;{t};{v}"),
+    "one stream": ("t,source,ecg", lambda i, t, v: f"{t},chest strap,{v}"),
+    "beat labels": ("t,value,label", lambda i, t, v: f"{t},{v},{'NV'[i // 300 % 2]}"),
     "rate column": ("fs,ecg", lambda i, t, v: f"250,{v}"),
 }
 STATEMENTS = [
@@ -105,6 +133,13 @@ STATEMENTS = [
     "SampleRate 0.25 kHz",
     "Interval=\t0.004 s",
     "4 msec/sample",
+    "Sampling interval: 4 ms",
+    "Sample period (s),0.004",
+    "Frequency: 50 Hz (mains)\nFrequency: 250 Hz",
+    "サンプルレート,250ヘルツ\n\nリード,リードI\n単位,µV",
+    "サンプリング周波数\uff1a250 Hz",
+    "采样率,250赫兹\n\n导联,导联I",
+    "取樣頻率: 250",
     "ECG of 3 May, 250 samples/s",
 ]
 
@@ -147,6 +182,9 @@ def test_encodings_and_line_ends(save, ecg, encoding, end):
         ("", lambda i, t, v: f"{4 * i},{v}"),
         ("time,ecg", lambda i, t, v: f"12:{i // 1000:02},{v}"),
         ("time [ms],ecg", lambda i, t, v: f"{1.600004998e12 + 4 * i:.5E},{v}"),
+        ("Frequency: 50 Hz (mains)\nECG", lambda i, t, v: str(v)),
+        ("Frequency: 60 Hz", lambda i, t, v: str(v)),
+        ("Frequency: 150 Hz low-pass filter", lambda i, t, v: str(v)),
         ("Sampling: 12 bit", lambda i, t, v: str(v)),
         ("Heart rate,60\nFrequency,50", lambda i, t, v: str(v)),
     ],
@@ -215,13 +253,13 @@ def test_comments_and_repeated_headers_take_no_time(save, ecg):
 
 @pytest.mark.parametrize("kind", ["semicolons", "day first", "empty rows", "ragged", "grouped"])
 def test_a_file_longer_than_its_head_and_than_one_piece(save, ecg, kind, monkeypatch):
-    monkeypatch.setattr(text_layout, "HEAD_BYTES", 5000)
-    monkeypatch.setattr(text_rows, "PIECE_ROWS", 101)
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 5000)
+    monkeypatch.setattr(text_rows, "PIECE_CELLS", 404)
     assert_reads(save(*TIMED[kind]), ecg)
 
 
 def test_a_lead_that_is_off_for_all_of_the_head(save, ecg, monkeypatch):
-    monkeypatch.setattr(text_layout, "HEAD_BYTES", 2000)
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 2000)
     path = save("Zeit [s];EKG", lambda i, t, v: commas(f"{t};{v if i >= 500 else ''}"))
     assert_reads(path, np.where(np.arange(ROWS) < 500, np.nan, ecg))
 
@@ -265,14 +303,20 @@ def test_a_recording_of_something_else_is_skipped_with_its_names(save):
         ("fs=500\nSample rate: 250", lambda i, t, v: str(v), "rates of 250 and 500 Hz"),
         ("fs=0", lambda i, t, v: str(v), "0 Hz is outside"),
         ("time [s],ecg", lambda i, t, v: f"{4 * i},{v}", "0.25 Hz is outside"),
-        ("time,ecg", lambda i, t, v: f"{t % 4},{v}", "goes back in time near data row 1,001"),
+        ("time,ecg", lambda i, t, v: f"{t - 2 * (t >= 4)},{v}", "goes back in time near data row 1,001"),
+        ("time,ecg", lambda i, t, v: f"{t % 3:.3f},{v}", "as if leads were stacked, near data row 751"),
+        ("fs=250\nLead I", lambda i, t, v: "Lead II\n" * (i == 750) + str(v), "stacked.*Lead II"),
+        ("fs=250\nECG", lambda i, t, v: "\n# RESP\n" * (i == 750) + str(v), "stacked.*RESP"),
+        ("t,I", lambda i, t, v: "t,II\n" * (i == 900) + f"{i % 900 / 250},{v}", "stacked.*II"),
+        ("t,ECG,Belt", lambda i, t, v: "t,Belt,ECG\n" * (i == 900) + f"{t},{v},1", "stacked.*ECG"),
+        ("fs = 250\nECG", lambda i, t, v: "# fs = 500\n" * (i == 900) + str(v), "changes its sampling rate"),
         ("time,ecg", lambda i, t, v: f"{t + 1e8 * (i > 700)},{v}", "longer than the limit"),
         ("time,ecg", lambda i, t, v: commas(f"{t:.3f},{v:.3f}"), "both separator and decimal mark"),
         ("time;ecg", lambda i, t, v: f"{t};{v} mV", "not numbers, the first being '-0.245 mV'"),
         ("time;ecg", lambda i, t, v: f"{t};{v if i < 1000 else commas(str(v))}", "write all numbers one way"),
         ("time,ecg", lambda i, t, v: f"{7692 if i == 9 else 2021}-01-01 00:00:{t:06.3f},{v}", "goes back"),
-        ("time,lead,value", lambda i, t, v: f"{t},I,{v}\n{t},II,{v}", "mixes leads"),
-        (",".join(["0.5"] * 2000), lambda i, t, v: None, "one sample a row"),
+        ("time,lead,ch1,ch2", lambda i, t, v: f"{t},I,{v},{v}\n{t},II,{v},{v}", "mixes signals"),
+        ("fs,ecg" + f'\n250,"{"1,2," * 1500}"' * 2, lambda i, t, v: None, "a recording in each row"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
 )
@@ -282,6 +326,110 @@ def test_what_is_ambiguous_or_damaged_fails_with_its_cause(save, above, row, cau
     with pytest.raises(ReadError, match=cause) as raised:
         read(path)
     assert not isinstance(raised.value, NoEcgError)
+
+
+def test_a_later_block_starts_when_it_says(save, ecg):
+    path = save(
+        labchart(0), lambda i, t, v: f"{labchart(5)}\n" * (i == 750) + f"{i % 750 / 250}\t{i % 9}\t{v}"
+    )
+    record = assert_reads(path, np.insert(ecg, 750, np.full(500, np.nan)))
+    assert (record.leads, record.units, record.start) == (("ECG",), ("mV",), datetime(2024, 3, 21, 9))
+
+
+def test_a_long_table_gives_each_lead_even_one_that_starts_after_the_head(save, ecg, monkeypatch):
+    monkeypatch.setattr(delimited, "HEAD_BYTES", 5000)
+    monkeypatch.setattr(text_rows, "PIECE_CELLS", 404)
+    below = "".join(f"{i / 250},II,{-v}\n{i / 250},Ada Byron,1\n" for i, v in enumerate(ecg))
+    path = save("time,lead,value", lambda i, t, v: f"{t},V1,{v}", below=below)
+    assert assert_reads(path, np.c_[-ecg, ecg]).leads == ("II", "V1")
+    with pytest.raises(ReadError, match=r"its signals are V1, II, stream 3$"):
+        read(path, lead="V5")
+
+
+FOLDED = {
+    "line": lambda x: "fs=250\n" + " ".join(x),
+    "bracketed line": lambda x: f"fs=250\n[{', '.join(x)}]",
+    "line with decimal commas": lambda x: "fs=250\n" + commas(";".join(x)),
+    "named lines": lambda x: f"time,{','.join(str(i / 250) for i in range(ROWS))}\nECG,{','.join(x)}\n",
+    "cell": lambda x: f'name,frequency,duration,signal\nAda Byron,250,6,"{",".join(x)}"\n',
+    "bare cell": lambda x: f"fs;ecg;note\n250;{','.join(x)};calm\n",
+    "quoted cell alone": lambda x: f'fs=250\necg\n"{",".join(x)}"\n',
+    "packets": lambda x: (
+        "time [s];ecg\n" + "".join(f"{i / 250};[{', '.join(x[i : i + 20])}]\n" for i in range(0, ROWS, 20))
+    ),
+}
+
+
+@pytest.mark.parametrize("head_bytes", [5000, delimited.HEAD_BYTES])
+@pytest.mark.parametrize("kind", FOLDED)
+def test_samples_along_a_line_or_in_a_cell(save, ecg, kind, head_bytes, monkeypatch):
+    monkeypatch.setattr(delimited, "HEAD_BYTES", head_bytes)
+    path = save(FOLDED[kind](list(map(str, ecg))), lambda i, t, v: None)
+    assert_reads(path, ecg, fs=250 if kind == "packets" else 999)
+    assert len(find(path.parent)) == 1
+
+
+@pytest.mark.parametrize(
+    ("value", "scale"), [(-32768, 1000), (32767, 1000), (-32.768, 1), (-9999, 1000), (-777, 1)]
+)
+def test_a_devices_value_for_no_sample_is_a_gap(save, ecg, value, scale):
+    is_lost = (np.arange(ROWS) % 250 == 0) | (np.arange(ROWS) // 100 == 7)
+    path = save("time,ecg", lambda i, t, v: f"{t},{value if is_lost[i] else v * scale}")
+    assert_reads(path, np.where(is_lost, np.nan, ecg * scale))
+
+
+def test_a_clipped_signal_keeps_its_samples(save, ecg):
+    clipped = np.clip(np.rint(ecg * 60_000), -32768, 32767)
+    assert clipped.max() == 32767
+    assert_reads(save("time,ecg", lambda i, t, v: f"{t},{clipped[i]}"), clipped)
+
+
+@pytest.mark.parametrize(
+    ("kind", "unit", "start"),
+    [
+        ("plain", "", None),
+        ("microseconds", "uV", None),
+        ("minutes only", "", None),
+        ("timedelta", "", None),
+        ("BIOPAC", "mV", None),
+        ("rdsamp", "mV", MIDNIGHT),
+        ("date apart", "", MIDNIGHT),
+        ("clock over midnight", "", MIDNIGHT.time()),
+        ("ISO", "", MIDNIGHT.replace(tzinfo=timezone(timedelta(hours=1)))),
+        ("unix milliseconds", "", datetime.fromtimestamp(1.6e9, UTC)),
+    ],
+)
+def test_units_and_start(save, kind, unit, start):
+    record = read(save(*TIMED[kind]))
+    assert (record.units, record.start) == ((unit,), start)
+
+
+@pytest.mark.parametrize(
+    ("line", "start"),
+    [
+        ("Recorded Date,2020-01-02 12:00:00 +0000", datetime(2020, 1, 2, 12, tzinfo=UTC)),
+        ("Start: 01/02/2020 12:00:00", time(12)),
+        ("Date of Birth,1815-12-10 00:00:00", None),
+        ("Recording time: 01:30:00", None),
+    ],
+)
+def test_a_stated_start(save, line, start):
+    record = read(save(f"{line}\nLead,Lead I\nUnit,µV", lambda i, t, v: str(v)), fs=250)
+    assert (record.leads, record.units, record.start) == (("Lead I",), ("uV",), start)
+
+
+@pytest.mark.parametrize(
+    "kind", ["plain", "other signals", "stamped by packet", "clock over midnight", "counter"]
+)
+def test_a_long_file_is_spooled_and_timed_in_windows(save, ecg, kind, monkeypatch):
+    for name, value in {"MEMORY_BYTES": 1000, "WINDOW": 400, "MARGIN": 100}.items():
+        monkeypatch.setattr(spool, name, value)
+    monkeypatch.setattr(text_rows, "PIECE_CELLS", 404)
+    above, row = TIMED.get(kind, ("fs=250\nsample,ecg", lambda i, t, v: f"{i % 128},{v}"))
+    is_lost = np.arange(ROWS) // 100 == 8
+    expected = np.where(is_lost, np.nan, ecg)
+    record = assert_reads(save(above, lambda i, t, v: None if is_lost[i] else row(i, t, v)), expected)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(record)).read(), record.read())
 
 
 def test_a_file_beyond_the_limit_is_refused(save, monkeypatch):

@@ -50,7 +50,7 @@ def test_a_clock_of_whole_seconds():
     ("times", "cause"),
     [
         (np.zeros(100), "does not advance"),
-        (ROWS % 9000 / 250, "goes back"),
+        (1 + ROWS % 9000 / 250, "goes back"),
         (np.random.default_rng(0).permutation(ROWS) / 250, "goes back"),
         (np.cumsum(np.where(ROWS < 9000, 0.004, 0.003)), "not evenly spaced"),
         (np.cumsum(np.where(ROWS < 9000, 0.004, 0.002)), "not evenly spaced"),

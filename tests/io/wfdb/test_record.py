@@ -178,6 +178,42 @@ def test_a_damaged_header_names_the_cause(write_record, old, new, cause):
     assert not isinstance(raised.value, NoEcgError)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("(0)", "(+0)"),
+        (" V1\n", " V1\nspare.dat 16 200 12 0 0 0 0 V2\nnot a signal\n"),
+        ("rec.dat", "raw/rec.dat"),
+    ],
+)
+def test_headers_that_the_wfdb_library_accepts(tmp_path, write_record, counts, old, new):
+    path = write_record()
+    path.with_suffix(".hea").write_text(path.with_suffix(".hea").read_text().replace(old, new))
+    if "/" in new:
+        (tmp_path / "raw").mkdir()
+        (tmp_path / "rec.dat").rename(tmp_path / new)
+    np.testing.assert_array_equal(read(path).read(), counts / 40)
+
+
+def test_segments_of_a_fixed_layout_are_matched_by_position(tmp_path, write_record, counts):
+    write_record("a")
+    write_record("b", leads=("record b, signal 0", "ECG"))
+    (tmp_path / "all.hea").write_text("all/2 2 360 7200\na 3600\nb 3600\n")
+    record = read(tmp_path / "all")
+    assert record.leads == ("MLII", "V1")
+    np.testing.assert_array_equal(record.read(), np.r_[counts, counts] / 40)
+
+
+@pytest.mark.parametrize("null", ["null 2 360 100\nnull.dat 0\nnull.dat 0\n", "null 0\n"])
+def test_a_named_null_segment_is_a_gap(tmp_path, write_record, counts, null):
+    write_record("a")
+    (tmp_path / "null.hea").write_text(null)
+    (tmp_path / "all.hea").write_text("all/3 2 360\nnull 100\na 3600\nnull 100\n")
+    gap = np.full((100, 2), np.nan)
+    np.testing.assert_array_equal(read(tmp_path / "all").read(), np.r_[gap, counts / 40, gap])
+    assert [source.name for source in find(tmp_path)] == ["all"]
+
+
 def test_a_gap_beyond_the_limit_is_refused(tmp_path, write_record):
     write_record("a")
     (tmp_path / "all.hea").write_text("all/2 2 360\na 3600\n~ 99999999999\n")

@@ -1,33 +1,26 @@
-"""What the lines above a table say: the names and units of its columns, and its sampling rate."""
+"""The names and units that the lines above a table give its columns."""
 
 import json
 import re
+from contextlib import suppress
 
+from ecgsig.delimited import PADDING, SPACES, kind_of_cell, split
+from ecgsig.errors import ReadError
 from ecgsig.io.leads import kind_of
-from ecgsig.io.text.cells import PADDING, kind_of_cell
-from ecgsig.io.text.layout import SPACES, Layout, split
-from ecgsig.record import MIN_FS
+from ecgsig.io.text.layout import CHANNEL_COUNT, Layout
+from ecgsig.io.text.statements import TIME_UNIT, seconds_in
 
 HEADER_LINES = 6  # How far above the data the names may be, not counting empty lines.
 
-_TIME_UNITS = {
-    1.0: "s|secs?|seconds?|sek|sekunden?|secondes?|segundos?",
-    1e-3: "ms|msecs?|millis|millisec\\w*|millisekunden?",
-    1e-6: "[uµμ]s|usecs?|micros|microsec\\w*",
-    1e-9: "ns|nsecs?|nanos|nanosec\\w*",
-    60.0: "min|mins|minutes?|minuten",
-    3600.0: "h|hrs|hours?",
-}
-_ANY_TIME_UNIT = "|".join(_TIME_UNITS.values())
 _VOLTS = "[munµμ]v|(?:milli|micro)?volts?"
 _UNIT = re.compile(
-    rf"{_ANY_TIME_UNIT}|{_VOLTS}|v|adu|adc|lsb|counts?|a\.?u\.?|nu|-|%|#|g|hz|bpm|mmhg|ohms?|samples?|"
+    rf"{TIME_UNIT}|{_VOLTS}|v|adu|adc|lsb|counts?|a\.?u\.?|nu|-|%|#|g|hz|bpm|mmhg|ohms?|samples?|"
     r"no_units|[hms:.]+:[hms:.f]+( .*)?|[\d.]+ ?sec",
     re.IGNORECASE,
 )
-_TRAILING_UNIT = re.compile(rf"(.*?)(?:[_ /]+in)?[_ /-]+({_ANY_TIME_UNIT}|{_VOLTS})", re.IGNORECASE)
+_TRAILING_UNIT = re.compile(rf"(.*?)(?:[_ /]+in)?[_ /-]+({TIME_UNIT}|{_VOLTS})", re.IGNORECASE)
 _TIME_NAME = re.compile(
-    r"time|stamp|elapsed|clock|epoch|zeit|temps|tiempo|tempo|tijd|czas|^(t|ts|tid)$", re.I
+    r"time|stamp|elapsed|clock|epoch|zeit|temps|tiempo|tempo|tijd|czas|時[間刻]|时间|^(t|ts|tid)$", re.I
 )
 _COUNTER_NAME = re.compile(
     r"(samples?|frames?|rows?|packets?|record)?\W*_?(#|n|nr|no|num|number|idx|index|id|counter|n?seq\w*|interval)?\.?|"
@@ -40,26 +33,10 @@ _FIELD_NAME = re.compile(
     r"notes?|comments?|operator|.*[:=].*",
     re.IGNORECASE,
 )
-
-RATE_NAME = (
-    r"sampl\w{0,3}[ _-]?(?:rate|freq\w{0,6})|\bfs|\bsfreq|\bs_?rate|abtast(?:rate|frequenz)|messrate|"
-    r"fr.quence d..chantillonnage|frecuencia de muestreo|frequenza di campionamento|^\W*(?:rate|frequency)"
-)
-_VALUE = r"(?P<value>-?\d+(?:[.,]\d+|[ '\u00a0\u202f]\d{3}\b)?(?:e[-+]?\d+)?)"
-_HERTZ = r"k?hz|k?hertz|sps|samples ?(?:/|per) ?s\w{0,5}"
-_STATEMENTS = [
-    rf"(?:{RATE_NAME}|sampled at|sampling)(?:[\W_]|in\b)*?(?P<before>{_HERTZ})?\W*?"
-    rf"{_VALUE}\W*(?P<unit>{_HERTZ})?",
-    rf"(?:sampl\w{0, 3}[ _-]?(?:interval|period)|^\W*(?:interval|dt|delta[ _]?[tx]))[\W_]*?"
-    rf"(?P<before>{_ANY_TIME_UNIT})?\W*?{_VALUE}\W*(?P<unit>(?:{_ANY_TIME_UNIT})\b)?",
-    rf"(?<![\d.,]){_VALUE} ?(?P<before>)"
-    rf"(?P<unit>sps\b|samples ?(?:/|per) ?s|(?:{_ANY_TIME_UNIT})(?=/sample))",
-]
-
-
-def seconds_in(unit: str) -> float | None:
-    """The length of a unit of time, or None for any other unit."""
-    return next((size for size, names in _TIME_UNITS.items() if re.fullmatch(names, unit, re.I)), None)
+# The keys of lines that list a name or a unit for each channel, and of those that name one channel.
+_NAMES_KEY = r"(?:channel|signal|lead)[ _]?(?:title|name|label)?s?|labels|ableitung|リード|誘導|导联|導[程聯]"
+_UNITS_KEY = r"unit(?:s|[ _]?names?)?|einheit|単位|[单單]位"
+_ONE_CHANNEL = re.compile(r"\W*ch(?:annel)? ?(\d{1,3})\s*[:=]\s*([^,;\t]{1,40})[\s,;]*", re.IGNORECASE)
 
 
 def names_time(name: str) -> bool:
@@ -84,29 +61,15 @@ def split_unit(heading: str) -> tuple[str, str]:
     return heading, heading if seconds_in(heading) else ""
 
 
-def stated_rates(layout: Layout) -> set[float]:
-    """Each sampling rate, in hertz, that the lines above the table state."""
-    rates = set()
-    for line in layout.preamble:
-        for number, pattern in enumerate(_STATEMENTS):
-            for found in re.finditer(pattern, re.sub(r"[\W_]{20,}|\d{30,}", " ", line), re.IGNORECASE):
-                unit, text = (found["unit"] or found["before"] or "").lower(), found["value"]
-                if "," in text and layout.separator == "," and not found["unit"]:
-                    text = text.partition(",")[0]  # The next cell.
-                value = float(re.sub(r"[^\de.+-]", "", text.lower().replace(",", ".")))
-                if size := seconds_in(unit):
-                    rates.add(1 / (value * size) if value * size else 0.0)
-                elif number != 1 and (
-                    unit or not re.match(r"\W*(rate|frequency|sampling\W*\d)", found[0], re.I)
-                ):
-                    is_grouped = value < MIN_FS and re.fullmatch(r"\d+[.,]\d{3}", text)
-                    rates.add(value * 1000 if unit.startswith("k") or is_grouped else value)
-    return {round(rate, 6) for rate in rates}
-
-
 def headings(layout: Layout) -> list[tuple[str, str]]:
     """A name and a unit for each column, empty where the file gives none."""
-    rows = [row for line in layout.preamble if any(row := _cells(line, layout))][-HEADER_LINES:]
+    rows = [row for line in layout.preamble if any(row := _cells(line, layout)) and not row[0].endswith("=")]
+    rows = rows[-HEADER_LINES:]
+    if rows and layout.separator == "," and _has_too_few_names(rows[-1], layout):
+        raise ReadError(
+            f"{layout.path} has more cells in a row than names in its header, as if commas were both "
+            "separator and decimal mark; save it with semicolons or decimal points"
+        )
     units = next((row for row in reversed(rows) if _is_units(row, layout)), [])
     above = [row for row in reversed(rows) if row is not units]
     # Lines further up may be about anything, so they must be seen to name several columns.
@@ -115,22 +78,41 @@ def headings(layout: Layout) -> list[tuple[str, str]]:
         for i, row in enumerate(above)
         if (i == 0 or _familiar_cells(row) > 1) and _could_be_names(row, layout)
     ]
-    names = _opensignals_names(layout) or _stated_lead(layout) or max(named, key=_familiar_cells, default=[])
+    names = _aligned(_opensignals_names(layout) or max(named, key=_familiar_cells, default=[]), layout)
+    listed_names, listed_units = _listed(layout, _NAMES_KEY, 0), _listed(layout, _UNITS_KEY, 1)
+    channels = {int(found[1]): found[2] for found in map(_ONE_CHANNEL.fullmatch, layout.preamble) if found}
     result = []
-    for heading, below in zip(_aligned(names, layout), _aligned(units, layout), strict=True):
+    for position, (heading, below) in enumerate(zip(names, _aligned(units, layout), strict=True)):
         name, unit = split_unit(heading)
-        result.append((name, unit or below.strip("()[]-")))
+        number = re.fullmatch(r"ch(?:annel)? ?(\d+)", name, re.IGNORECASE)
+        stated = listed_names.get(position) or (number and channels.get(int(number[1])))
+        if stated and kind_of(name) in ("unnamed", "unknown"):
+            name, unit = split_unit(stated)[0], split_unit(stated)[1] or unit
+        result.append((name, unit or (below or listed_units.get(position, "")).strip("()[]-*")))
     return result
 
 
-def has_too_few_names(layout: Layout) -> bool:
+def _listed(layout: Layout, key: str, biopac_line: int) -> dict[int, str]:
+    """Names or units by column, from a line such as ``ChannelTitle= Belt ECG``, or from BIOPAC's list."""
+    numeric = [position for position, kind in enumerate(layout.kinds) if kind == "number"]
+    for number, line in enumerate(layout.preamble):
+        if count := CHANNEL_COUNT.fullmatch(line):  # Two lines follow for each: its name, and its unit.
+            cells = layout.preamble[number + 1 + biopac_line :: 2][: int(count[1])]
+        elif found := re.fullmatch(rf"\W*(?:{key})[\"' ]*[:=,;\t]+(.+)", line[:5000], re.IGNORECASE):
+            cells = split(found[1].strip(" \t,;"), next((each for each in "\t;" if each in found[1]), ","))
+        else:
+            continue
+        cells = [cell.strip(PADDING + ",;")[:40] for cell in cells]
+        is_known = any(kind_of(cell) != "unknown" or _UNIT.fullmatch(cell) for cell in cells if cell)
+        if is_known and 0 <= len(numeric) - len(cells) <= 1:  # A column of times may come first.
+            return dict(zip(numeric[len(numeric) - len(cells) :], cells, strict=True))
+    return {}
+
+
+def _has_too_few_names(above: list[str], layout: Layout) -> bool:
     """Whether the line above the data names an ECG column, but fewer columns than the rows have."""
-    above = next((row for line in reversed(layout.preamble) if any(row := _cells(line, layout))), [])
-    return (
-        2 <= len(above) < _needed(layout)
-        and _familiar_cells(above) == len(above)
-        and all(cell.lstrip("-").isdigit() for cell in layout.rows[0] if cell)
-    )
+    is_whole = all(cell.lstrip("-").isdigit() for row in layout.rows[:1] for cell in row if cell)
+    return is_whole and 2 <= len(above) == _familiar_cells(above) < _needed(layout)
 
 
 def _cells(line: str, layout: Layout) -> list[str]:
@@ -191,26 +173,14 @@ def _familiar_cells(row: list[str]) -> int:
     )
 
 
-def _stated_lead(layout: Layout) -> list[str]:
-    """The name in a line such as ``Lead,Lead I`` above a single column."""
-    if layout.kinds[0] == "number" and _needed(layout) == 1:
-        for line in layout.preamble:
-            found = re.fullmatch(r"\W*lead\W+([\w ]{1,12})\W*", line[:100], re.IGNORECASE)
-            if found and kind_of(found[1]) == "ecg":
-                return [found[1].strip()]
-    return []
-
-
 def _opensignals_names(layout: Layout) -> list[str]:
     """OpenSignals describes each device in a line of JSON, which ties sensors to columns."""
     for line in layout.preamble:
         if '"column"' in line:
-            try:
+            with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 names = []
                 for device in json.loads(line[line.find("{") : line.rfind("}") + 1]).values():
                     sensors = dict(zip(device["label"], device["sensor"], strict=True))
                     names += [str(sensors.get(name, f"{name} status")) for name in device["column"]]
                 return names
-            except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-                continue
     return []
