@@ -128,8 +128,11 @@ def find_separator(lines: list[str]) -> str:
         rows = [split(line, separator) for line in lines]
         if sum(len(row) > 1 for row in rows) > len(rows) / 2:
             scores[separator] = sum(len(cell) for row in rows for cell in row if kind_of_cell(cell) != "text")
-    if SPACES in scores:  # Free text has spaces, and the odd number between them.
-        scores[SPACES] -= sum(map(len, lines)) // 10
+    if SPACES in scores:  # Prose and dates have spaces too, and leave the true separator inside a cell.
+        joined = [
+            cell for row in rows for cell in row if re.search("[;|,]", cell) and kind_of_cell(cell) == "text"
+        ]
+        scores[SPACES] -= sum(map(len, joined)) + sum(map(len, lines)) // 10
     best = max(scores, key=scores.__getitem__, default="\t")
     return "\t" if best == "," and _commas_are_in_numbers([line.strip() for line in lines]) else best
 

@@ -30,6 +30,8 @@ def test_bytes_that_are_no_text_get_the_callers_advice(tmp_path):
         ('1,2,"a;b"', ","),
         ("patient 12 on the left,M,ill", ","),
         ("2024-03-01 12:00:00,5", ","),
+        ("ab,Mon Mar 04 09:00:00 UTC 2024,-245", ","),
+        ("0.004 -0.085 0.125 a,b", SPACES),
         ("-0,085", "\t"),
     ],
 )

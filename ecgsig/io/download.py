@@ -15,11 +15,11 @@ import pooch
 import requests
 
 from ecgsig.errors import EcgsigError, InputError
+from ecgsig.io.formats import CHECKSUMS
 from ecgsig.io.output import atomic
 from ecgsig.io.quiet import quiet
 
 PHYSIONET = "https://physionet.org/files"
-LISTING = "SHA256SUMS.txt"
 # A mirror cannot say which version is the latest. Most databases have only ever had the first.
 FIRST_VERSION, MIRROR_VERSIONS = "1.0.0", {"ludb": "1.0.1", "ptb-xl": "1.0.3"}
 _VERSION = r"\d[\w.]*"
@@ -71,14 +71,14 @@ def fetch(
     target = Path(folder) / name
     downloader = pooch.HTTPDownloader(timeout=timeout_s, chunk_size=1 << 16)
 
-    listing = _download_listing(url + LISTING, downloader)
-    checksums = _parse_listing(url + LISTING, listing)
-    if not _entries(target / LISTING) <= set(checksums.items()):
+    listing = _download_listing(url + CHECKSUMS, downloader)
+    checksums = _parse_listing(url + CHECKSUMS, listing)
+    if not _entries(target / CHECKSUMS) <= set(checksums.items()):
         raise DownloadError(
             f"{target} holds a version of {name} other than {version}; "
             f"name that one, as in {name}/VERSION, or choose another folder with -o"
         )
-    with atomic(target / LISTING) as partial:
+    with atomic(target / CHECKSUMS) as partial:
         partial.write_bytes(listing)
     urls = {path: url + quote(path) for path in checksums}
     store = pooch.Pooch(target, url, registry=checksums, urls=urls, retry_if_failed=retries)
@@ -87,7 +87,7 @@ def fetch(
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         is_new = store.fetch(path, downloader=downloader, processor=lambda _, action, __: action != "fetch")
         if is_new:  # pooch leaves a file readable by its owner alone.
-            shutil.copymode(target / LISTING, target / path)
+            shutil.copymode(target / CHECKSUMS, target / path)
         return bool(is_new)
 
     with quiet(pooch.get_logger()):
@@ -114,7 +114,7 @@ def _entries(listing: Path) -> set[tuple[str, str]]:
     """The files and checksums of an earlier download. A line that was damaged says nothing."""
     lines = listing.read_text("utf-8", "replace").splitlines(keepends=True) if listing.is_file() else []
     entries = (_ENTRY.fullmatch(line.rstrip("\n")) for line in lines if line.endswith("\n"))
-    return {(entry[2], entry[1].lower()) for entry in entries if entry and entry[2] != LISTING}
+    return {(entry[2], entry[1].lower()) for entry in entries if entry and entry[2] != CHECKSUMS}
 
 
 def _download_listing(url: str, downloader: pooch.HTTPDownloader) -> bytes:
@@ -137,7 +137,7 @@ def _parse_listing(url: str, listing: bytes) -> dict[str, str]:
                 f"{url} lists {entry[2]!r}, outside the database's folder; nothing was fetched"
             )
         checksums[entry[2]] = entry[1].lower()
-    checksums.pop(LISTING, None)
+    checksums.pop(CHECKSUMS, None)
     if not checksums:
         raise DownloadError(f"{url} lists no files; check the address")
     return checksums

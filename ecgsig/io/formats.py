@@ -14,6 +14,8 @@ from ecgsig.io.leads import LeadChoice
 from ecgsig.io.wfdb import files as wfdb_files
 from ecgsig.record import Record
 
+CHECKSUMS = "SHA256SUMS.txt"  # Comes with every database, which then needs no reader of text.
+
 
 @dataclass(frozen=True)
 class Format:
@@ -95,6 +97,8 @@ def format_of(path: Path) -> Format | None:
 
 def is_recording(path: Path) -> bool:
     """Whether a file met in a folder deserves a result. One with no suffix needs a signature."""
+    if path.name == CHECKSUMS:
+        return False
     candidates = [format_of(path)] if path.suffix else [each for each in FORMATS.values() if each.signature]
     return any(each and each.is_recording(path) for each in candidates)
 

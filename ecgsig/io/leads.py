@@ -57,7 +57,7 @@ def kind_of(name: str, unit: str = "") -> Kind:
 
 def names_signal(name: str) -> bool:
     """Whether a text is just the name of a signal, as ``Lead II`` is and ``ECG paused`` is not."""
-    return bool(standard_name(name) or _JUST_A_SIGNAL.fullmatch(name.casefold().strip()))
+    return bool(standard_name(name) or _JUST_A_SIGNAL.fullmatch(name.casefold().strip(" []():")))
 
 
 def choose_leads(

@@ -116,7 +116,7 @@ def open_table(path: Path) -> TextTable:
 
 def is_recording(path: Path) -> bool:
     """Whether a text file met in a folder deserves a result, even if that will be a failure."""
-    if path.name == "SHA256SUMS.txt" or not path.is_file():
+    if not path.is_file():
         return False
     try:
         table = open_table(path)
@@ -151,8 +151,10 @@ def _names_streams(name: str, cells: list[str], titles: list[tuple[str, str]]) -
         return False
     if name.lower() in ("lead", "channel") and len(keys) > 1:
         return len(keys) < len(cells) / 4 and all(len(key) < 3 or kind_of_cell(key) == "text" for key in keys)
-    is_wide = any(kind_of(title) == "ecg" for title, _ in titles)
-    return not is_wide and any(len(key) > 1 and names_signal(split_unit(key)[0]) for key in keys)
+    named = [key for key in keys if len(key) > 1 and names_signal(split_unit(key)[0])]
+    if any(kind_of(title) == "ecg" for title, _ in titles):  # Then it takes the ECG and another.
+        return len(keys) > 1 and any(kind_of(key) == "ecg" for key in named)
+    return bool(named)
 
 
 def _column(layout: Layout, cells: list[str], position: int, name: str, unit: str) -> Column:

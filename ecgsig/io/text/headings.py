@@ -4,7 +4,9 @@ import json
 import re
 from contextlib import suppress
 
-from ecgsig.delimited import PADDING, SPACES, kind_of_cell, split
+import pandas as pd
+
+from ecgsig.delimited import PADDING, SPACES, decimal_mark, kind_of_cell, numbers, split
 from ecgsig.errors import ReadError
 from ecgsig.io.leads import kind_of
 from ecgsig.io.text.layout import CHANNEL_COUNT, Layout
@@ -104,9 +106,15 @@ def _listed(layout: Layout, key: str, biopac_line: int) -> dict[int, str]:
             continue
         cells = [cell.strip(PADDING + ",;")[:40] for cell in cells]
         is_known = any(kind_of(cell) != "unknown" or _UNIT.fullmatch(cell) for cell in cells if cell)
-        if is_known and 0 <= len(numeric) - len(cells) <= 1:  # A column of times may come first.
+        is_known |= bool(count) or (len(cells) > 1 and "=" in line)  # Not a header, nor a line of prose.
+        if is_known and len(numeric) - len(cells) in (0, int(_rises(layout, numeric[0]))):  # After the times.
             return dict(zip(numeric[len(numeric) - len(cells) :], cells, strict=True))
     return {}
+
+
+def _rises(layout: Layout, position: int) -> bool:
+    cells = [row[position] for row in layout.rows[:100]]
+    return numbers(pd.Series(cells), decimal_mark(cells) or ".").dropna().is_monotonic_increasing
 
 
 def _has_too_few_names(above: list[str], layout: Layout) -> bool:

@@ -17,11 +17,11 @@ from ecgsig.io.spool import MARGIN, Spooled
 from ecgsig.io.text.clock import Clock, moment
 from ecgsig.io.text.columns import MIN_ROWS, Column, TextTable, open_table, signal_kinds
 from ecgsig.io.text.headings import names_time, split_unit
-from ecgsig.io.text.rows import Rows, frames
+from ecgsig.io.text.rows import Loaded, frames
 from ecgsig.io.text.statements import stated_rates, stated_starts
 from ecgsig.io.text.time_axis import Sampling, UnevenTimesError, complete, find_sampling
 from ecgsig.io.units import standard_unit
-from ecgsig.record import Record, check_limits
+from ecgsig.record import MAX_ARRAY_LEADS, Record, check_limits
 
 MAX_BYTES = 4 << 30
 AGREEMENT = 0.02  # A device's true rate is this close to its nominal one.
@@ -29,6 +29,7 @@ MIN_PRECISION = 0.1  # A clock that ticks only a few times in the whole file giv
 # Units of time lie a thousandfold apart, so at most one of them gives a rate in these ranges.
 RATES_IN_SECONDS = (50.0, 5000.0)
 RATES_IN_SMALLER_UNITS = (100.0, 2048.0)
+LONGEST_CYCLE = 1024  # A counter that starts again after fewer rows than this is a packet's.
 UNIX_S = (1e9, 4e9)  # The years 2001 to 2096.
 
 
@@ -44,7 +45,7 @@ def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
         if table.looks_sampled():
             raise _no_rate(table)
         raise NoEcgError(f"{path} does not look like a recording; if it is one, pass its rate with --fs")
-    rows = Rows(table, leads)
+    rows = Loaded(table, leads)
     if table.rates and stated_rates(set(rows.remarks), table.layout.separator) - table.rates:
         raise ReadError(f"{path} changes its sampling rate from one block to another; save each by itself")
 
@@ -74,20 +75,20 @@ def _choose(table: TextTable, lead: LeadChoice) -> list[Column]:
     return [signals[i] for i in choose_leads(table.path, names, units, lead, kinds=signal_kinds(signals))]
 
 
-def _is_empty(rows: Rows, last: int) -> Mask:
+def _is_empty(rows: Loaded, last: int) -> Mask:
     """Whether each of the last rows lacks every sample."""
     ends = [spool[-last:] for spool in rows.samples if len(spool) == len(rows.samples[0])]
     return np.asarray(np.isnan(ends).all(axis=0))
 
 
-def _untimed_rows(rows: Rows) -> range:
+def _untimed_rows(rows: Loaded) -> range:
     """Without a first row that counts the others, and a few last rows with no number. Many are a gap."""
     count, head = len(rows.samples[0]), rows.samples[0][:MARGIN]
     count -= int(np.append(_is_empty(rows, MIN_ROWS)[::-1], True).argmin())
     return range(int(count > MIN_ROWS and head[0] == count - 1 and not any(head[1:] >= head[0])), count)
 
 
-def _timed_rows(rows: Rows) -> range:
+def _timed_rows(rows: Loaded) -> range:
     """The rows that are samples, oldest first."""
     kept = range(len(rows.times) - (_is_empty(rows, 2).tolist() == [False, True]))  # Cut short.
     head, tail = (rows.times.view(kept)[span] for span in (slice(MARGIN), slice(-MARGIN, None)))
@@ -99,12 +100,17 @@ def _timed_rows(rows: Rows) -> range:
     return kept[::-1] if np.sum(np.diff(head) < 0) > 10 * np.sum(np.diff(head) > 0) else kept
 
 
-def _timing(table: TextTable, axis: Column, rows: Rows, kept: range, fs: float | None) -> tuple[float, Runs]:
+def _timing(
+    table: TextTable, axis: Column, rows: Loaded, kept: range, fs: float | None
+) -> tuple[float, Runs]:
     try:
         sampling = find_sampling(complete(rows.times.view(kept), is_counter=axis.role == "counter"))
         sizes = np.diff([0, *sampling.restarts, len(kept)])
-        if len(sizes) > 1 and not np.ptp(sizes) and not rows.remarks:
-            raise UnevenTimesError("goes back in time, as if leads were stacked,", sampling.restarts[0])
+        # The first block of a table of equal ones, whether its time or its counter starts again.
+        block = rows.times.view(kept)[-1:][0] - axis.values[0] + 1 if axis.role == "counter" else sizes[0]
+        is_long = axis.role != "counter" or block > max(LONGEST_CYCLE, len(kept) / MAX_ARRAY_LEADS)
+        if is_long and block < len(kept) and not (len(kept) % block or np.ptp(sizes) or rows.remarks):
+            raise UnevenTimesError("goes back in time, as if leads were stacked,", int(block))
         rate = _rate(table, axis, sampling, fs)
         check_limits(str(table.path), fs=rate, length=0)
         stamps = pd.Series(stated_starts([*table.layout.preamble, *rows.remarks]), dtype=object)

@@ -25,7 +25,7 @@ MAX_GARBLED = 0.01  # A serial link garbles the odd cell, which becomes a gap. M
 FOOTER_ROWS = 20
 
 
-class Rows:
+class Loaded:
     """Each lead's ``samples`` and ``no_sample`` values, the ``times`` on the axis, and the ``remarks``.
 
     NaN stands for a cell that holds no number. Where there is an axis, rows with nothing are dropped.

@@ -120,6 +120,10 @@ TIMED = {
         lambda i, t, v: f"{t},Heart Rate,66\n" * (i % 99 == 0) + f"{t},{'ECG' if i else 'ecg'},{v}",
     ),
     "faster stream": ("kind;t;value", lambda i, t, v: f"PPG;{t};{i}\nPPG;{t + 0.002};7\nECG;{t};{v}"),
+    "streams in an ECG column": (
+        "t,kind,ecg",
+        lambda i, t, v: f"{t},ECG,{v}" + f"\n{t},HR,60" * (i % 250 == 0),
+    ),
     "one stream": ("t,source,ecg", lambda i, t, v: f"{t},chest strap,{v}"),
     "beat labels": ("t,value,label", lambda i, t, v: f"{t},{v},{'NV'[i // 300 % 2]}"),
     "rate column": ("fs,ecg", lambda i, t, v: f"250,{v}"),
@@ -307,6 +311,12 @@ def test_a_recording_of_something_else_is_skipped_with_its_names(save):
         ("time,ecg", lambda i, t, v: f"{t % 3:.3f},{v}", "as if leads were stacked, near data row 751"),
         ("fs=250\nLead I", lambda i, t, v: "Lead II\n" * (i == 750) + str(v), "stacked.*Lead II"),
         ("fs=250\nECG", lambda i, t, v: "\n# RESP\n" * (i == 750) + str(v), "stacked.*RESP"),
+        ("fs=250\n[Channel 1]", lambda i, t, v: "[Channel 2]\n" * (i == 750) + str(v), "stacked.*Channel 2"),
+        (
+            "fs=250\nn,ecg",
+            lambda i, t, v: f"{2 * i % ROWS},{v}\n{2 * i % ROWS + 1},{v}",
+            "leads were stacked",
+        ),
         ("t,I", lambda i, t, v: "t,II\n" * (i == 900) + f"{i % 900 / 250},{v}", "stacked.*II"),
         ("t,ECG,Belt", lambda i, t, v: "t,Belt,ECG\n" * (i == 900) + f"{t},{v},1", "stacked.*ECG"),
         ("fs = 250\nECG", lambda i, t, v: "# fs = 500\n" * (i == 900) + str(v), "changes its sampling rate"),
@@ -326,6 +336,16 @@ def test_what_is_ambiguous_or_damaged_fails_with_its_cause(save, above, row, cau
     with pytest.raises(ReadError, match=cause) as raised:
         read(path)
     assert not isinstance(raised.value, NoEcgError)
+
+
+def test_stated_names_are_never_passed_over_or_given_to_the_wrong_column(save, ecg):
+    path = save(
+        labchart(0).replace("ECG", "Chest").replace("\tmV", "\t*"), lambda i, t, v: f"{t}\t{i * i % 97}\t{v}"
+    )
+    with pytest.raises(NoEcgError, match="signals: Belt, Chest"):
+        read(path)
+    assert_reads(path, ecg, lead="Chest")
+    assert_reads(save("fs=250\nLead: II", lambda i, t, v: f"{v},{-v}"), np.c_[ecg, -ecg])
 
 
 def test_a_later_block_starts_when_it_says(save, ecg):
