@@ -31,6 +31,8 @@ LETHAL: tuple[SpanKind, ...] = ("vf", "asystole", "vt")
 """The rhythms that raise a warning, the gravest first."""
 OBSCURED: tuple[SpanKind, ...] = ("unreadable", "vf")
 """The spans whose beats are unknown. No interval, run or pattern crosses one."""
+ASYSTOLE_S = 4.0
+"""A longer time without a ventricular beat is asystole, as bedside monitors have it."""
 
 _PER_BEAT = ("samples", "labels", "confidence", "probabilities", "traits", "reviewed", "quality")
 

@@ -30,7 +30,7 @@ class Record:
     length
         Samples per lead, gaps included.
     leads
-        Lead names, the most useful first. Labelling takes the first two that carry a signal.
+        Lead names, the most useful first. Labelling prefers the earlier of two that are equally clean.
     source
         ``source(start, stop)`` returns ``(stop - start, leads)`` float64, NaN where a lead is invalid.
     files

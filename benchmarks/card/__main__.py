@@ -1,17 +1,14 @@
 """Measure everything in the model card, and write its tables into docs/accuracy.md.
 
-    python -m benchmarks.card [--jobs N]
+    python -m benchmarks.card
 
-It needs mitdb, svdb, nstdb and ludb under ECGSIG_DATA, and 3 GB of memory a job. Finished parts are kept
-in out/benchmarks under the shipped model's hash, so an interrupted run resumes and a new model starts afresh.
+It needs the shipped model's training records, nstdb and ludb under ECGSIG_DATA. Finished parts are kept in
+out/benchmarks under that model's hash, so an interrupted run resumes and a new model starts afresh.
 """
 
-import argparse
 import re
 from functools import partial
 from pathlib import Path
-
-import loky
 
 import ecgsig
 from benchmarks.card import experiments, tables, tallies
@@ -33,23 +30,14 @@ def shipped() -> dict[str, tallies.Tallies]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--jobs", type=int, default=2)
-    options = parser.parse_args()
     parts = {
         "shipped": shipped,
-        **{f"ablation {name}": run for name, run in experiments.ABLATIONS.items()},
-        **{f"fold {fold}": partial(experiments.outer_fold, fold) for fold in range(experiments.OUTER_FOLDS)},
+        "held out": experiments.held_out,
         "literature": experiments.on_the_literature_terms,
         "paper": experiments.paper_recipe,
+        **{f"ablation {x}": partial(experiments.ablated, y) for x, y in experiments.ABLATIONS.items()},
     }
-    names = [f"card {ecgsig.load_model().digest[:8]} {name}" for name in parts]
-    threads = {
-        "LOKY_MAX_CPU_COUNT": str(max(1, loky.cpu_count() // options.jobs)),
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-    with loky.ProcessPoolExecutor(options.jobs, env=threads) as pool:
-        results = dict(zip(parts, pool.map(remembered, names, parts.values()), strict=True))
+    results = {x: remembered(f"card {ecgsig.load_model().digest[:8]} {x}", run) for x, run in parts.items()}
     page = PAGE.read_text(encoding="utf-8")
     for name, table in tables.card(results).items():
         before, _, after = re.split(f"<!-- /?{name} -->", page)

@@ -1,53 +1,36 @@
 """The parts of the model card that need a model trained for the purpose."""
 
-import re
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import ecgsig
-from benchmarks.card.tallies import Tallies, literature, marked_span, standard, tally
-from benchmarks.cross_validation import FOLDERS, NAMES, NOISE, detected, held_out
-from benchmarks.databases import DATA, reference_of
+from benchmarks.card import lethal
+from benchmarks.card.tallies import Tallies, literature, marked_span, standard
+from benchmarks.cross_validation import NOISE, WITH_BEATS, cross_validated
+from benchmarks.databases import DATA
+from ecgsig.features.atrial import ATRIAL
+from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
+from ecgsig.features.spikes import SPIKES
+from ecgsig.features.templates import NEAREST
+from ecgsig.features.timing import TIMING
 from ecgsig.models import Settings
 from ecgsig.scoring.splits import DS1, DS2, MITDB, TRAINING
-from ecgsig.training.class_stages import fit_class_stages
 
-OUTER_FOLDS = 4
-NOISE_STRESS_SOURCES = ("118", "119")
 NOISE_STRESS = [
-    f"{name}e{level}" for name in NOISE_STRESS_SOURCES for level in ("24", "18", "12", "06", "00", "_6")
+    f"{name}e{level}" for name in ("118", "119") for level in ("24", "18", "12", "06", "00", "_6")
 ]
 
-COLUMN_GROUPS = {
-    "the class templates: thresholded vector and nearest distances": r"matches_.*|neare(st|r)_.*",
-    "the comparison with the patient's own beat": (
-        r"(qrs|t|slope)_.*_vs_usual|(lookalikes_)?qrs_(dtw|change|residue|fit)|.*stroke_.*|early_start"
-        r"|(slope|t|previous|next)_residue|t_fit"
-    ),
-    "the P wave": r"(.*_)?p_.*",
-    "the RR intervals": r"(.*_)?rr_.*|compensation|prematurity|run_.*|beats_.*_run|.*_coupling_spread",
-    "the lookalikes' columns": r"lookalikes_.*|shape_rarity.*",
-    "the pacemaker spike": r".*spike_.*",
-}
-REAL_KINDS = ("real", "leads", "noise", "faults")
 
-
-def outer_fold(fold: int) -> dict[str, Tallies]:
-    """Train from scratch without a quarter of the training records, and score those.
-
-    The first fold holds the records that the noise stress test was made from, and is scored on that too.
-    """
-    others = [name for name in NAMES if name not in NOISE_STRESS_SOURCES]
-    unseen = others[OUTER_FOLDS - 1 - fold :: OUTER_FOLDS] + list(NOISE_STRESS_SOURCES) * (fold == 0)
-    model = ecgsig.train(FOLDERS, records=[name for name in NAMES if name not in unseen], noise=NOISE)
-    results = {
-        database: {name: standard(DATA / database / name, model) for name in names if name in unseen}
-        for database, names in TRAINING.items()
+def held_out() -> dict[str, Any]:
+    """Each training record by the model that held it out, and the noise stress test by its source's."""
+    models = cross_validated().held_out
+    results: dict[str, Any] = {
+        database: {x: standard(DATA / x, model) for x, model in models.items() if x.startswith(database)}
+        for database in WITH_BEATS
     }
-    return results | {
-        "nstdb": {name: standard(DATA / "nstdb" / name, model) for name in NOISE_STRESS if fold == 0}
-    }
+    stressed = {f"nstdb/{name}": models[f"mitdb/{name[:3]}"] for name in NOISE_STRESS}
+    results["nstdb"] = {name: standard(DATA / name, model) for name, model in stressed.items()}
+    return results | {"shares": lethal.shares({**models, **stressed})}
 
 
 def on_the_literature_terms() -> Tallies:
@@ -56,7 +39,7 @@ def on_the_literature_terms() -> Tallies:
 
 
 def paper_recipe() -> dict[str, Tallies]:
-    model = ecgsig.train(FOLDERS, records=NAMES, recipe="paper")
+    model = ecgsig.train([DATA / database for database in TRAINING], records="training", recipe="paper")
     return {"mitdb": {name: standard(DATA / "mitdb" / name, model) for name in MITDB}}
 
 
@@ -65,40 +48,24 @@ def ludb() -> Tallies:
     return {path.stem: marked_span(path) for path in sorted((DATA / "ludb").rglob("*0.hea"))}
 
 
-def ablate(settings: Settings, name: str, *, groups: bool = False) -> dict[str, Tallies]:
-    """Out-of-fold results on the training records, and with ``groups`` also without each group of columns."""
-    recordings, lessons = detected(settings)
-
-    def scored(chosen: list, keep: Callable[[str], bool] = lambda _: True) -> Tallies:
-        results = held_out(recordings, chosen, fit_class_stages(chosen, settings, keep=keep))
-        return {
-            x.name: tally(reference_of(x.path, beats), beats)
-            for x, beats in zip(recordings, results, strict=True)
-        }
-
-    variants = {name: scored(lessons)}
-    if groups:
-        for group, pattern in COLUMN_GROUPS.items():
-            variants[f"Without {group}"] = scored(
-                lessons, lambda column, p=pattern: not re.fullmatch(p, column)
-            )
-        variants["Without made-up rhythms and short excerpts"] = scored(
-            [x for x in lessons if x.kind in REAL_KINDS]
-        )
-    return variants
+def ablated(options: dict[str, Any]) -> Tallies:
+    """Cross-validation on MIT-BIH's training records alone."""
+    return {x: standard(DATA / x, model) for x, model in cross_validated("mitdb", **options).held_out.items()}
 
 
 _DEFAULT = Settings()
-ABLATIONS = {
-    "columns": partial(ablate, _DEFAULT, "Everything", groups=True),
-    "filter": partial(
-        ablate,
-        replace(_DEFAULT, peaks=replace(_DEFAULT.peaks, method="filter")),
-        "A high-pass filter in place of EMD",
-    ),
-    "euclidean": partial(
-        ablate,
-        replace(_DEFAULT, templates=replace(_DEFAULT.templates, radius=0)),
-        "Euclidean distance in place of DTW in the beats' columns",
-    ),
+_MATCHES = [f"matches_{label}{i + 1}" for label in "nv" for i in range(_DEFAULT.templates.per_class)]
+ABLATIONS: dict[str, dict[str, Any]] = {
+    "Everything": {},
+    "Without the class templates": {"without": [*_MATCHES, *NEAREST]},
+    "Without the P wave": {"without": [*ATRIAL, "lookalikes_p_fit"]},
+    "Without the RR intervals": {"without": [*TIMING, *(x for x in LOOKALIKE_RHYTHM if "rarity" not in x)]},
+    "Without the lookalikes' columns": {"without": [*LOOKALIKE_SHAPE, *LOOKALIKE_RHYTHM]},
+    "Without the pacemaker spike": {"without": SPIKES},
+    "A high-pass filter in place of EMD": {
+        "recipe": replace(_DEFAULT, peaks=replace(_DEFAULT.peaks, method="filter"))
+    },
+    "Euclidean distance in place of DTW": {
+        "recipe": replace(_DEFAULT, templates=replace(_DEFAULT.templates, radius=0))
+    },
 }

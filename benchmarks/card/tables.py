@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.card.tallies import CONFIDENCE_EDGES, Tallies
 from benchmarks.measuring import markdown
 from ecgsig.scoring import Confusion, Score
-from ecgsig.scoring.splits import DS2, PACED_TEST, TRAINING
+from ecgsig.scoring.splits import DS2, PACED_TEST
 
 RESAMPLES = 2000
 
@@ -22,12 +22,12 @@ PUBLISHED = (  # Se and +P for V, then for S, as quoted in reviews.
 
 def card(results: dict[str, Any]) -> dict[str, str]:
     """Each table's Markdown, by the name of its place in the page."""
-    folds = [value for name, value in results.items() if name.startswith("fold")]
-    nested = {key: {name: t for fold in folds for name, t in fold[key].items()} for key in folds[0]}
+    nested = results["held out"]
     shipped, ds2 = results["shipped"], only(results["shipped"]["mitdb"], DS2)
-    ablations = {name: t for key in results if key.startswith("ablation") for name, t in results[key].items()}
+    ablations = {x.removeprefix("ablation "): t for x, t in results.items() if x.startswith("ablation")}
     return {
-        "targets": _targets(shipped, nested),
+        "beats": _beats(shipped, nested),
+        "lethal": _lethal(nested["shares"]),
         "more": _more(shipped, nested),
         "recipes": _recipes(shipped, results["paper"]),
         "literature": _literature(results["literature"]),
@@ -61,39 +61,42 @@ def figure(each: Sequence[Score], statistic: str, digits: int = 1, *, interval: 
     return f"{value:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
 
-def _targets(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
+def _beats(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
     all48, ds2 = shipped["mitdb"], only(shipped["mitdb"], DS2)
     called_q = [
         Score(m[:4, 4].sum(), m[:4].sum()) for m in (np.array(tally["matrix"]) for tally in ds2.values())
     ]
     wanted = (
-        ("QRS Se, all 48 MIT-BIH records", scores(all48, "QRS"), "se", 99.85, "99.77"),
-        ("QRS +P, all 48", scores(all48, "QRS"), "ppv", 99.85, "99.80"),
-        ("QRS Se, DS2", scores(ds2, "QRS"), "se", 99.9, "99.85"),
-        ("QRS +P, DS2", scores(ds2, "QRS"), "ppv", 99.9, "99.82"),
-        ("QRS F1, all 48, 50 ms window", scores(all48, "QRS", "matrix_50ms"), "f1", 99, "about 98.4"),
-        ("QRS F1, NSTDB", scores(nested["nstdb"], "QRS"), "f1", 95, "89.0"),
-        ("QRS F1, LUDB", scores(shipped["ludb"], "QRS"), "f1", 99, ""),
-        ("V F1, DS2", scores(ds2, "V"), "f1", 97, "96.2"),
-        ("S F1, DS2", scores(ds2, "S"), "f1", 80, ""),
-        ("V F1, SVDB, cross-validated (tuned)", scores(nested["svdb"], "V"), "f1", 93, "78.8"),
-        ("S F1, SVDB, cross-validated (tuned)", scores(nested["svdb"], "S"), "f1", 75, ""),
-        ("V F1, NSTDB", scores(nested["nstdb"], "V"), "f1", 80, "50.3"),
-        ("Paced beats of 107 and 217 labelled Q", scores(shipped["paced"], "Q"), "se", 95, ""),
+        ("QRS Se, all 48 MIT-BIH records", scores(all48, "QRS"), "se", "99.77"),
+        ("QRS +P, all 48", scores(all48, "QRS"), "ppv", "99.80"),
+        ("QRS Se, DS2", scores(ds2, "QRS"), "se", "99.85"),
+        ("QRS +P, DS2", scores(ds2, "QRS"), "ppv", "99.82"),
+        ("QRS F1, all 48, 50 ms window", scores(all48, "QRS", "matrix_50ms"), "f1", "about 98.4"),
+        ("QRS F1, NSTDB", scores(nested["nstdb"], "QRS"), "f1", "89.0"),
+        ("QRS F1, LUDB", scores(shipped["ludb"], "QRS"), "f1", ""),
+        ("V F1, DS2", scores(ds2, "V"), "f1", "96.2"),
+        ("S F1, DS2", scores(ds2, "S"), "f1", ""),
+        ("V F1, SVDB, cross-validated (tuned)", scores(nested["svdb"], "V"), "f1", "78.8"),
+        ("S F1, SVDB, cross-validated (tuned)", scores(nested["svdb"], "S"), "f1", ""),
+        ("V F1, INCART, cross-validated (tuned)", scores(nested["incartdb"], "V"), "f1", ""),
+        ("S F1, INCART, cross-validated (tuned)", scores(nested["incartdb"], "S"), "f1", ""),
+        ("V F1, NSTDB", scores(nested["nstdb"], "V"), "f1", "50.3"),
+        ("Paced beats of 107 and 217 labelled Q", scores(shipped["paced"], "Q"), "se", ""),
     )
-    rows = []
-    for name, each, statistic, least, peer in wanted:
-        met = 100 * getattr(sum(each, Score()), statistic) >= least
-        rows.append((name, figure(each, statistic, 2 if "QRS" in name else 1), least, _verdict(met), peer))
-    met = sum(called_q, Score()).se <= 0.002
-    rows.append(("Unpaced DS2 beats labelled Q", figure(called_q, "se", 2), "at most 0.2", _verdict(met), ""))
-    for kind in "VS":
-        one, two = scores(shipped["first lead"], kind), scores(ds2, kind)
-        met = sum(one, Score()).f1 >= sum(two, Score()).f1 - 0.03
-        rows.append(
-            (f"{kind} F1, DS2, first lead alone", figure(one, "f1"), "within 3 of two", _verdict(met), "")
-        )
-    return markdown(("Test", "Result, % (95% interval)", "Goal", "Met", "Best open peer"), rows)
+    rows = [(x, figure(each, how, 2 if "QRS" in x else 1), peer) for x, each, how, peer in wanted]
+    rows.append(("Unpaced DS2 beats labelled Q", figure(called_q, "se", 2), ""))
+    rows += [
+        (f"{x} F1, DS2, first lead alone", figure(scores(shipped["first lead"], x), "f1"), "") for x in "VS"
+    ]
+    return markdown(("Test", "Result, % (95% interval)", "Best open peer"), rows)
+
+
+def _lethal(shares: dict[str, dict[str, list[float]]]) -> str:
+    rows = [
+        (name, figure([Score(part, whole) for part, whole in each.values()], "se"), len(each))
+        for name, each in sorted(shares.items(), key=lambda row: row[0].split(",")[0], reverse=True)
+    ]
+    return markdown(("Held out by patient (tuned)", "% (95% interval)", "Records"), rows)
 
 
 def _more(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
@@ -107,7 +110,7 @@ def _more(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
         ("V, MIT-BIH training records, cross-validated (tuned)", scores(nested["mitdb"], "V")),
         ("S, MIT-BIH training records, cross-validated (tuned)", scores(nested["mitdb"], "S")),
         ("Atrial fibrillation by duration, whole DS2 records", scores(ds2, "af")),
-        ("Ventricular flutter by duration, all 48 (207 set the rule)", scores(mitdb, "vf")),
+        ("Ventricular flutter by duration, all 48 (it is in training record 207)", scores(mitdb, "vf")),
     )
     return markdown(("", "Se", "+P", "F1"), [(name, *_three(each)) for name, each in rows])
 
@@ -147,16 +150,10 @@ def _confidence(sets: dict[str, Tallies]) -> str:
 def _ablation(variants: dict[str, Tallies]) -> str:
     rows = []
     for name, tallies in variants.items():
-        mitdb, svdb = (only(tallies, names) for names in TRAINING.values())
-        classes = [_three(scores(part, kind))[2] for part in (mitdb, svdb) for kind in "VS"]
         qrs = figure(scores(tallies, "QRS"), "f1", 3, interval=False)
-        rows.append((name, qrs, *classes, _three(scores(tallies, "Q"))[2]))
-    return markdown(("F1", "QRS", "V, MIT-BIH", "S, MIT-BIH", "V, SVDB", "S, SVDB", "Q"), rows)
+        rows.append((name, qrs, *(_three(scores(tallies, kind))[2] for kind in "VSQ")))
+    return markdown(("F1", "QRS", "V", "S", "Q"), rows)
 
 
 def _three(each: Sequence[Score]) -> list[str]:
     return [figure(each, statistic, interval=False) for statistic in ("se", "ppv", "f1")]
-
-
-def _verdict(met: bool) -> str:
-    return "yes" if met else "**no**"

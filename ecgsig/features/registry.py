@@ -3,18 +3,22 @@
 from ecgsig.columns import Registry
 from ecgsig.features import (
     alignment,
+    arrest,
     atrial,
     atrial_rhythm,
     lookalikes,
     peak_context,
     peaks,
     shape,
+    signal_windows,
     spikes,
     templates,
     timing,
     traits,
+    ventricular_rhythm,
 )
 
+SECONDS = Registry(signal_windows.signal_window, signal_windows.signal_context, arrest.arrest)
 CANDIDATES = Registry(peaks.candidate_shape, peak_context.peak_context)
 BEATS = Registry(
     # These need samples, and are measured piece by piece.
@@ -33,5 +37,6 @@ BEATS = Registry(
     lookalikes.same_timing,
     lookalikes.lookalikes,
     atrial_rhythm.atrial_rhythm,
+    ventricular_rhythm.ventricular_rhythm,
     traits.traits,
 )

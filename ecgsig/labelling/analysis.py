@@ -6,14 +6,17 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Positions
+from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.columns import ColumnTable
 from ecgsig.detection.candidates import Candidates, find_candidates
 from ecgsig.features import registry
 from ecgsig.features.measuring import measure_beats
-from ecgsig.labelling.peaks import Peaks, given_peaks, select_peaks
+from ecgsig.labelling.peaks import Peaks, given_peaks, select_peaks, without_signal
+from ecgsig.leads.choice import choose, usable_seconds
 from ecgsig.leads.conditioning import Leads, prepare
+from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.model import Model
+from ecgsig.odds import chance_of
 
 Value = TypeVar("Value")
 
@@ -33,17 +36,45 @@ class _Step(Generic[Value]):
 class Analysis:
     """Each step runs when it is first read, with as many stages as the model has so far.
 
-    ``samples`` is ``(samples, leads)``, and ``given`` replaces the detected peaks. An empty table is None.
+    ``samples`` is ``(samples, leads)``, and ``given`` replaces the detected peaks. The leads ``named``
+    have the names of ECG leads. An empty table is None.
     """
 
     samples: Floats
     fs: float
     model: Model
     given: Positions | None = None
+    named: tuple[int, ...] = ()
+
+    @_Step
+    def all_leads(self) -> Leads:
+        return prepare(self.samples, self.fs)
+
+    @_Step
+    def seconds(self) -> ColumnTable | None:
+        if not len(leads := self.all_leads):
+            return None
+        live = leads.live_seconds
+        table = ColumnTable(registry.SECONDS, {"live": live}, leads.numbers, live.shape[1], leads)
+        return self.model.judge("seconds", table)
+
+    @_Step
+    def usable(self) -> Mask:
+        """``(all leads, seconds)``. A lead that shows a tachycardia is never set aside as no ECG."""
+        named = np.isin(self.all_leads.numbers, self.named)[:, None] * self.model.settings.leads.name_odds
+        is_ecg = chance_of(np.maximum(self._odds("ecg_odds") + named, self._odds("lead_tachycardia_odds")))
+        return usable_seconds(is_ecg, self.all_leads.live_seconds, self.model.settings.leads)
+
+    @_Step
+    def quality(self) -> Floats:
+        """``(all leads, seconds)`` the chance of being a clean ECG."""
+        return chance_of(self._odds("clean_odds")) * self.all_leads.live_seconds
 
     @_Step
     def leads(self) -> Leads:
-        return prepare(self.samples, self.fs)
+        if self.seconds is None:
+            return self.all_leads
+        return choose(self.all_leads, self.usable, self.quality, self.model.settings.leads)
 
     @_Step
     def found(self) -> Candidates | None:
@@ -54,27 +85,45 @@ class Analysis:
         if self.found is None or not len(at := self.found.positions):
             return None
         table = ColumnTable(
-            registry.CANDIDATES, {"position": at}, self.leads.numbers, len(at), (self.leads, self.found)
+            registry.CANDIDATES,
+            {"position": at, "tachycardia_odds_here": self._tachycardia(at / WORK_HZ)},
+            self.leads.numbers,
+            len(at),
+            (self.leads, self.found),
         )
         return self.model.judge("candidates", table)
 
     @_Step
     def peaks(self) -> Peaks:
-        if self.given is None and self.found is not None:
-            return select_peaks(self.leads, self.found, self.candidates, self.model.settings.decisions)
-        return given_peaks(
-            self.leads, self.found, np.empty(0, np.int64) if self.given is None else self.given
-        )
+        decisions, given = self.model.settings.decisions, self.given
+        if self.found is None or self.seconds is None:
+            return without_signal(self.leads, np.empty(0, np.int64) if given is None else given)
+        if given is not None:
+            return given_peaks(self.leads, self.seconds, given, decisions)
+        return select_peaks(self.leads, self.seconds, self.found, self.candidates, decisions)
 
     @_Step
     def beats(self) -> ColumnTable | None:
         """Not yet judged, since that needs the rest of the record."""
         peaks, settings = self.peaks, self.model.settings.templates
-        if self.found is None or not len(peaks.samples):
+        if self.found is None or self.seconds is None or not len(peaks.samples):
             return None
         columns, signal = measure_beats(
             self.leads, self.found, peaks.samples, peaks.broken, warp=settings.radius
         )
+        second = np.minimum((peaks.samples / self.fs).astype(int), len(self.seconds) - 1)
+        columns["quality"] = (self.quality * self.usable)[
+            np.isin(self.all_leads.numbers, self.leads.numbers)
+        ].max(axis=0)[second]
+        columns["tachycardia_odds_here"] = self._tachycardia(peaks.samples / self.fs)
         columns |= {"position": peaks.samples, "beat_chance": peaks.chance}
         columns |= {"templates": self.model.templates, "template_settings": settings}
         return ColumnTable(registry.BEATS, columns, self.leads.numbers, len(peaks.samples), signal)
+
+    def _odds(self, name: str) -> Floats:
+        assert self.seconds is not None
+        return self.seconds[name]
+
+    def _tachycardia(self, times_s: Floats) -> Floats:
+        odds = self._odds("tachycardia_odds")
+        return np.interp(times_s - 0.5, np.arange(len(odds)), odds).astype(np.float32)

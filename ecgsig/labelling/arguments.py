@@ -1,12 +1,15 @@
 """What the public functions accept as a recording, a model and positions."""
 
 import os
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Positions
-from ecgsig.errors import InputError
+from ecgsig.errors import InputError, NoEcgError
+from ecgsig.io.leads import choose_leads, kind_of
 from ecgsig.models.model import Model
 from ecgsig.models.model_file import load_model
 from ecgsig.record import Record
@@ -23,7 +26,25 @@ def as_record(recording: Record | ArrayLike, fs: float | None) -> Record:
         raise InputError(f"{recording} is a path; pass ecgsig.read(path) instead")
     if fs is None:
         raise InputError("an array states no sampling rate; pass fs, in hertz")
-    return Record.from_array(recording, fs=fs)
+    if not hasattr(recording, "columns"):
+        return Record.from_array(recording, fs=fs)
+    return _from_frame(recording, fs)
+
+
+def _from_frame(frame: Any, fs: float) -> Record:
+    """The ECG leads by their names. Failing those, every column that is not known to be something else."""
+    names = [str(name) for name in frame.columns]
+    kinds = [kind_of(name) for name in names]
+    kinds = kinds if {"ecg", "unnamed"} & set(kinds) else ["unnamed" if x == "unknown" else x for x in kinds]
+    if not {"ecg", "unnamed"} & set(kinds):
+        raise NoEcgError(
+            f"the data frame holds no ECG (columns: {', '.join(names[:40])}); if one is, pass its values"
+        )
+    chosen = choose_leads("the data frame", names, [""] * len(names), kinds=kinds)
+    columns = (
+        frame[[frame.columns[i] for i in chosen]] if len(set(names)) == len(names) else frame.iloc[:, chosen]
+    )
+    return replace(Record.from_array(columns, fs=fs), leads=tuple(names[i] for i in chosen))
 
 
 def as_model(model: ModelLike) -> Model:

@@ -18,7 +18,7 @@ BLOCK_BEATS = 18_000
 MARGIN_BEATS = 1_200
 """Of context on either side of a block: three searches for lookalikes, one upon another."""
 
-_ALWAYS = ("position", "beat_chance", "weight", "rr_s")
+_ALWAYS = ("position", "beat_chance", "weight", "rr_s", "quality")
 
 
 def measured_columns(columns: Iterable[str]) -> set[str]:

@@ -6,12 +6,13 @@ from ecgsig.arrays import Floats, Labels
 from ecgsig.beats import CLASSES
 from ecgsig.columns import ColumnTable
 from ecgsig.features.fusion import across_leads
-from ecgsig.leads.running import running_mean
+from ecgsig.leads.running import running_mean, running_quantile
 from ecgsig.models.settings import Decisions
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.odds import chance_of
 
 _PACED, _VENTRICULAR, _FUSION, _ATRIAL = range(len(CLASS_TASKS))
+_RUN_REACH = 2  # A median over five beats keeps runs of three.
 
 
 def af_chance(table: ColumnTable, decisions: Decisions) -> Floats:
@@ -29,6 +30,11 @@ def class_odds(table: ColumnTable, decisions: Decisions) -> Floats:
         if share:
             alike = table["same_timing" if task == _ATRIAL else "same_shape"]
             odds[task] += share * np.nan_to_num(alike.mean(odds[task]) - odds[task])
+    if "ventricular_rhythm_odds" in table.values:
+        own = table["ventricular_rhythm_odds"]
+        in_run = np.minimum(own, running_quantile(own, _RUN_REACH, _RUN_REACH)) - decisions.least_rhythm_odds
+        in_run = np.fmax(in_run, table["tachycardia_odds_here"] - decisions.least_tachycardia_odds)
+        odds[_VENTRICULAR] = np.where(in_run > 0, np.maximum(odds[_VENTRICULAR], in_run), odds[_VENTRICULAR])
     odds[_ATRIAL] -= decisions.af_against_s * af_chance(table, decisions)
     return odds
 

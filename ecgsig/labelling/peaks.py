@@ -1,21 +1,26 @@
 """Deciding which candidates are beats, and what the time without beats is."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask, Positions
+from ecgsig.beats import OBSCURED
 from ecgsig.columns import ColumnTable
 from ecgsig.detection.candidates import Candidates, strongest
-from ecgsig.detection.fibrillation import fibrillation_spans
 from ecgsig.detection.placement import place_on_r_waves
-from ecgsig.detection.silence import unreadable_spans
+from ecgsig.detection.silence import AFTER_BEAT_S, BEFORE_BEAT_S, silent_spans, wave_heights
 from ecgsig.features.peak_context import REFRACTORY_S
+from ecgsig.labelling.arrest import likely_spans, suspect_spans
 from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.settings import Decisions
 from ecgsig.odds import chance_of
+from ecgsig.rhythm.lethal import VT_BEATS, VT_RATE_BPM
 from ecgsig.spans import Span, Spans
+
+_LEAST_FLUTTER_S = 2.0  # Less may be only the blurred edge of a tachycardia.
 
 
 @dataclass(frozen=True)
@@ -28,26 +33,75 @@ class Peaks:
 
     @property
     def broken(self) -> Mask:
-        """True where a span starts between a beat and the one before."""
+        """True where beats may be hidden between a beat and the one before."""
         broken = np.zeros(len(self.samples) + 1, bool)
-        broken[self.spans.index_bounds(self.samples)[:, 0]] = True
+        broken[self.spans.of_kind(*OBSCURED).index_bounds(self.samples)[:, 0]] = True
         return broken[:-1]
 
 
-def select_peaks(leads: Leads, found: Candidates, judged: ColumnTable | None, decisions: Decisions) -> Peaks:
-    """The candidates that are likely beats, outside fibrillation, on their R waves."""
+def select_peaks(
+    leads: Leads, seconds: ColumnTable, found: Candidates, judged: ColumnTable | None, decisions: Decisions
+) -> Peaks:
+    """The candidates that are likely beats, outside fibrillation and standstill, on their R waves."""
     at, chance = found.positions, np.ones(len(found.positions), np.float32)
     if judged is not None and "beat_odds" in judged.values:
         chance = chance_of(judged["beat_odds"])
-    fibrillation = fibrillation_spans(leads, found)
+    fibrillation, tachycardia, standstill = (
+        likely_spans(kind, seconds, leads, decisions) for kind in ("vf", "tachycardia", "standstill")
+    )
+    silences = partial(
+        silent_spans, leads, found, quiet=decisions.quiet_share, most_drift=decisions.most_drift
+    )
     kept = np.flatnonzero((chance > decisions.least_beat_chance) & ~fibrillation.holds(at))
+    kept = kept[~_in_standstill(at[kept], found, standstill, decisions)]
     kept = kept[strongest(at[kept], chance[kept], REFRACTORY_S * WORK_HZ)]
-    unreadable = unreadable_spans(leads, found, at[kept]) - fibrillation
-    if unreadable and not (credible := _credible(at[kept], chance[kept], unreadable, decisions)).all():
-        kept = kept[credible]
-        unreadable = unreadable_spans(leads, found, at[kept]) - fibrillation
-    spans = _in_samples(fibrillation | unreadable, leads)
-    return Peaks(place_on_r_waves(leads, found, at[kept]), chance[kept], spans)
+    fibrillation |= _without_steady_beats(tachycardia, at[kept])
+    kept = kept[~fibrillation.holds(at[kept])]
+    spans = silences(at[kept], fibrillation)
+    if unreadable := spans.of_kind("unreadable"):
+        kept = kept[_credible(at[kept], chance[kept], unreadable, decisions) | tachycardia.holds(at[kept])]
+        spans = silences(at[kept], fibrillation)
+    # A tachycardia whose beats cannot be made out is flutter or fibrillation, and not merely unreadable.
+    suspect = suspect_spans(seconds, leads, decisions)
+    fibrillation |= suspect - (suspect - spans.of_kind("unreadable"))
+    spans = _in_samples((spans - fibrillation) | fibrillation, leads)
+    samples = place_on_r_waves(leads, found, at[kept])
+    clear = ~spans.holds(samples)
+    return Peaks(samples[clear], chance[kept][clear], _up_to_beats(spans, samples[clear], leads.fs))
+
+
+def _without_steady_beats(tachycardia: Spans, at: Positions) -> Spans:
+    """As ``vf``, the tachycardias in which so many beats are lost that they would pass for a slow rhythm."""
+    if not tachycardia:
+        return tachycardia
+    steps = VT_BEATS - 1
+    threes = np.column_stack((at[:-steps], at[steps:]))
+    steady = Spans.from_bounds("vt", threes[np.diff(threes)[:, 0] <= steps * 60 / VT_RATE_BPM * WORK_HZ])
+    return Spans(x for x in tachycardia - steady if x.stop - x.start > _LEAST_FLUTTER_S * WORK_HZ).renamed(
+        "vf"
+    )
+
+
+def _in_standstill(at: Positions, found: Candidates, standstill: Spans, decisions: Decisions) -> Mask:
+    """True for the small waves in a standstill, such as P waves. A lone escape beat is a beat."""
+    inside = standstill.holds(at)
+    if inside.all() or not inside.any():
+        return inside
+    height = wave_heights(found, at)
+    usual = np.median(height[:, ~inside], axis=1, keepdims=True)
+    return inside & np.any(height <= decisions.quiet_share * usual, axis=0)
+
+
+def _up_to_beats(spans: Spans, samples: Positions, fs: float) -> Spans:
+    """With each asystole reaching from beat to beat, unless another span lies between."""
+    asystoles, slack_s = spans.of_kind("asystole"), REFRACTORY_S  # A peak lies that near its crest.
+    edges, grown = np.concatenate(([-np.inf], samples, [np.inf])), []
+    for span, following in zip(asystoles, asystoles.index_bounds(samples)[:, 0], strict=True):
+        before, after = edges[following : following + 2]
+        start = before + 1 if span.start - before < (AFTER_BEAT_S + slack_s) * fs else span.start
+        stop = after if after - span.stop < (BEFORE_BEAT_S + slack_s) * fs else span.stop
+        grown.append(Span("asystole", int(start), int(stop)))
+    return spans | (Spans(grown) - spans.of_kind(*OBSCURED))
 
 
 def _credible(at: Positions, chance: Floats, unreadable: Spans, decisions: Decisions) -> Mask:
@@ -58,12 +112,14 @@ def _credible(at: Positions, chance: Floats, unreadable: Spans, decisions: Decis
     return ((sure >= decisions.many_sure) | (mostly & (sure >= np.minimum(count, 2))))[island]
 
 
-def given_peaks(leads: Leads, found: Candidates | None, samples: Positions) -> Peaks:
+def given_peaks(leads: Leads, seconds: ColumnTable, samples: Positions, decisions: Decisions) -> Peaks:
     """Positions taken on trust. Only dead leads and fibrillation then interrupt the rhythm."""
-    spans = Spans.from_mask("unreadable", ~leads.any_valid)
-    if found is not None:
-        spans |= fibrillation_spans(leads, found)
-    return Peaks(samples, np.full(len(samples), found is not None, np.float32), _in_samples(spans, leads))
+    spans = Spans.from_mask("unreadable", ~leads.any_valid) | likely_spans("vf", seconds, leads, decisions)
+    return Peaks(samples, np.ones(len(samples), np.float32), _in_samples(spans, leads))
+
+
+def without_signal(leads: Leads, samples: Positions) -> Peaks:
+    return Peaks(samples, np.zeros(len(samples), np.float32), Spans([Span("unreadable", 0, leads.length)]))
 
 
 def _in_samples(spans: Spans, leads: Leads) -> Spans:

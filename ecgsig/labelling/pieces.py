@@ -7,8 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask, Positions
+from ecgsig.io.leads import kind_of
 from ecgsig.labelling.analysis import Analysis
 from ecgsig.labelling.beat_table import BeatTable, measured_columns
+from ecgsig.labelling.notices import Notices
+from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.spans import Spans
@@ -52,29 +55,45 @@ class Detection:
     measured: Mask
     table: BeatTable
     spans: Spans
+    notices: tuple[str, ...]
 
 
 def detect(record: Record, model: Model, columns: Iterable[str], given: Positions | None = None) -> Detection:
     """Find the beats piece by piece, and measure what the table needs to give ``columns``."""
     needed, table, spans, parts = measured_columns(columns), BeatTable(), Spans(), []
+    notices = Notices(record)
     for piece in pieces(record, model, given):
+        notices.add(piece.analysis)
         peaks, rows = piece.analysis.peaks, piece.analysis.beats
         if rows is not None:
             table.add(rows.detached(needed), piece.own, piece.offset)
         parts.append((piece.samples, peaks.chance[piece.own], np.full(piece.own.sum(), rows is not None)))
-        spans |= peaks.spans.shift(piece.offset).crop(piece.start, piece.stop)
+        spans |= _own_spans(piece, spans)
         del piece, rows  # Or two pieces' samples would be held at once.
     samples, chance, measured = map(np.concatenate, zip(*parts, strict=True))
-    return Detection(samples, chance, measured, table, spans)
+    if given is None:  # Two pieces may disagree about a beat at their seam.
+        spans -= Spans.from_bounds("beat", samples[spans.holds(samples), None] + [0, 1])
+    return Detection(samples, chance, measured, table, spans, notices.sentences(spans))
+
+
+def _own_spans(piece: Piece, earlier: Spans) -> Spans:
+    """A piece with no beats has nothing to measure a silence by, so an asystole goes on while a lead is live."""
+    analysis = piece.analysis
+    spans = analysis.peaks.spans
+    if not len(analysis.peaks.samples) and earlier.of_kind("asystole").holds(piece.start - 1):
+        live = Spans.from_mask("asystole", analysis.all_leads.any_valid).scale(analysis.fs / WORK_HZ)
+        going_on = [x for x in live - spans.of_kind("vf") if x.start <= piece.start - piece.offset]
+        spans = (spans - going_on) | going_on
+    return spans.shift(piece.offset).crop(piece.start, piece.stop)
 
 
 def pieces(record: Record, model: Model, given: Positions | None = None) -> Iterator[Piece]:
     """Read a record piece by piece, and find the peaks of each."""
-    last = None
+    last, named = None, tuple(i for i, name in enumerate(record.leads) if kind_of(name) == "ecg")
     for start, stop in piece_bounds(record):
         offset, end = with_overlap(record, start, stop)
         here = None if given is None else given[slice(*np.searchsorted(given, (offset, end)))] - offset
-        analysis = Analysis(record.read(offset, end), record.fs, model, here)
+        analysis = Analysis(record.read(offset, end), record.fs, model, here, named)
         samples = analysis.peaks.samples + offset
         own = (
             own_beats(samples, start, stop, last, record.fs)

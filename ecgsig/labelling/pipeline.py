@@ -1,5 +1,7 @@
 """From a recording to its labelled beats."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,6 +15,7 @@ from ecgsig.labelling.classes import af_chance, class_odds, decide, probabilitie
 from ecgsig.labelling.pieces import Detection, detect, pieces
 from ecgsig.models.model import Model
 from ecgsig.record import Record
+from ecgsig.rhythm import vt_spans
 
 
 def label(
@@ -28,6 +31,7 @@ def label(
     ----------
     recording
         A `Record`, or a ``(samples,)`` or ``(samples, leads)`` array in any unit, with NaN for gaps.
+        The column names of a data frame choose its leads, as a file's do.
     fs
         The array's sampling rate in hertz.
     model
@@ -38,19 +42,23 @@ def label(
     record, model = as_record(recording, fs), as_model(model)
     decisions = model.settings.decisions
     found = detect(record, model, columns_of(model), None if at is None else as_positions(at, record))
-    chances, in_af, traits = _classify(found, model)
+    chances, in_af, traits, quality = _classify(found, model)
     labels, label_chance = decide(chances.T, decisions)
-    af = af_spans(found.samples, in_af, found.spans, record.length, shortest=decisions.af_shortest)
-    return Beats(
+    beats = Beats(
         samples=found.samples,
         labels=labels,
         confidence=label_chance * found.chance,
         fs=record.fs,
         length=record.length,
-        spans=found.spans | af,
+        spans=found.spans,
         probabilities=chances,
         traits=traits,
+        quality=quality,
+        notices=found.notices,
     )
+    spans = found.spans | vt_spans(beats)
+    af = af_spans(found.samples, in_af, found.spans, record.length, shortest=decisions.af_shortest)
+    return replace(beats, spans=spans | af)
 
 
 def detect_peaks(
@@ -60,15 +68,16 @@ def detect_peaks(
     return np.concatenate([piece.samples for piece in pieces(as_record(recording, fs), as_model(model))])
 
 
-def _classify(found: Detection, model: Model) -> tuple[Floats, Floats, Floats]:
-    """Class probabilities, chances of atrial fibrillation and traits. A beat with no signal is Q."""
+def _classify(found: Detection, model: Model) -> tuple[Floats, Floats, Floats, Floats]:
+    """Class probabilities, chances of atrial fibrillation, traits and quality. A beat with no signal is Q."""
     count, decisions = len(found.samples), model.settings.decisions
     chances = np.tile((np.array(CLASSES) == "Q").astype(np.float32), (count, 1))
     in_af, traits = np.zeros(count, np.float32), np.zeros((count, TRAIT_COUNT), np.float32)
-    waiting = np.flatnonzero(found.measured)
+    quality, waiting = np.zeros(count, np.float32), np.flatnonzero(found.measured)
     for block, own in found.table.blocks():
         model.judge("beats", block)
         rows, waiting = np.split(waiting, [own.stop - own.start])
         chances[rows] = probabilities(class_odds(block, decisions), model.calibration).T[own]
         in_af[rows], traits[rows] = af_chance(block, decisions)[own], block["traits"].T[own]
-    return chances, in_af, traits
+        quality[rows] = block["quality"][own]
+    return chances, in_af, traits, quality

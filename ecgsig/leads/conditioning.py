@@ -1,4 +1,4 @@
-"""From the samples of a recording to at most two clean leads at the working rate."""
+"""From the samples of a recording to filtered leads at the working rate."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,9 @@ from ecgsig.spans import Spans
 DEAD_S = 1.0  # A live lead never holds one value this long; a clipped QRS does so for far less.
 _DROPOUT_S = 0.025  # Missing samples up to this long cannot hide a QRS complex, and are bridged.
 _BASELINE_HZ = 0.5  # The usual limit for monitoring: removes wander, keeps P and T waves.
-_SIMILAR_COVERAGE = 0.02  # A lead gives way to a later one only if that is valid for this much more time.
+
+SECOND = round(WORK_HZ)
+"""In working samples."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,20 @@ class Leads:
         return len(self.signal)
 
     @property
+    def live_seconds(self) -> Mask:
+        """``(leads, seconds)`` true where a lead is valid for most of a second. The last may be shorter."""
+        starts = np.arange(0, self.valid.shape[1], SECOND)
+        counts = np.add.reduceat(self.valid.view(np.uint8), starts, axis=1, dtype=np.uint8)
+        return counts > np.diff(starts, append=self.valid.shape[1]) // 2
+
+    @property
     def any_valid(self) -> Mask:
         """``(samples,)`` true where some lead is live."""
         return np.any(self.valid, axis=0)
 
 
 def prepare(samples: Floats, fs: float) -> Leads:
-    """Choose and condition the leads of ``(samples, leads)``, in which NaN marks missing samples."""
+    """Condition the live leads of ``(samples, leads)``, in which NaN marks missing samples."""
     length = work_length(len(samples), fs)
     numbers, originals, valid = [], [], []
     for number, column in enumerate(samples.T):
@@ -57,33 +66,15 @@ def prepare(samples: Floats, fs: float) -> Leads:
             numbers.append(number)
             originals.append(original)
             valid.append(live)
-        if len(valid) >= 2 and min(valid[0].mean(), valid[1].mean()) > 1 - _SIMILAR_COVERAGE:
-            break
-    chosen = _choose(valid)
-    signal = [high_pass(to_work_rate(originals[lead], fs), _BASELINE_HZ) for lead in chosen]
+    signal = [high_pass(to_work_rate(original, fs), _BASELINE_HZ) for original in originals]
     return Leads(
-        numbers=tuple(numbers[lead] for lead in chosen),
-        original=tuple(originals[lead] for lead in chosen),
+        numbers=tuple(numbers),
+        original=tuple(originals),
         fs=fs,
         length=len(samples),
-        signal=np.array(signal, np.float32).reshape(len(chosen), length),
-        valid=np.array([valid[lead] for lead in chosen], bool).reshape(len(chosen), length),
+        signal=np.array(signal, np.float32).reshape(len(numbers), length),
+        valid=np.array(valid, bool).reshape(len(numbers), length),
     )
-
-
-def _choose(valid: list[Mask]) -> list[int]:
-    """The first two leads, unless a later one covers time that they do not."""
-    if len(valid) <= 2:
-        return list(range(len(valid)))
-
-    def earliest_of_the_best(coverage: Floats) -> int:
-        return int(np.argmax(coverage >= coverage.max() - _SIMILAR_COVERAGE))
-
-    own = np.mean(valid, axis=1)
-    first = earliest_of_the_best(own)
-    together = np.mean(np.array(valid) | valid[first], axis=1) + 0.1 * own
-    together[first] = -1
-    return sorted((first, earliest_of_the_best(together)))
 
 
 def _mend(column: Floats, fs: float) -> tuple[Floats, Mask]:

@@ -1,9 +1,16 @@
 """Bringing the header of an older model file up to today's format."""
 
+from dataclasses import asdict, replace
 from typing import Any
+
+from ecgsig.models.model import Model
+from ecgsig.models.settings import Settings
+from ecgsig.models.stages import SAFETY_STAGES, STAGE_KINDS
 
 # What release 0.1.0 held in its code. These must never follow today's defaults.
 _DECISIONS_1 = {
+    "quiet_share": 0.3,
+    "most_drift": 1.25,
     "least_beat_chance": 0.4,
     "sure_chance": 0.95,
     "many_sure": 10,
@@ -17,13 +24,28 @@ _DECISIONS_1 = {
 _STAGES_1 = ("peaks", "peaks_in_context", "beats", "af")
 
 
-def from_version_1(header: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 stored neither the decisions nor the order of its stages. Its arrays are unchanged."""
+def from_version_1(header: dict[str, Any], shipped: Settings) -> dict[str, Any]:
+    """Version 1 stored neither the decisions nor the order of its stages. Its arrays are unchanged.
+
+    It had no safety stages, so their settings are the ``shipped`` ones, like the stages that it then gains.
+    """
     context = header["settings"]["context"]
-    decisions = _DECISIONS_1 | ({} if context else {"lookalike_shares": (0.0,) * 4})
+    decisions = (
+        asdict(shipped.decisions) | _DECISIONS_1 | ({} if context else {"lookalike_shares": (0.0,) * 4})
+    )
     return header | {
-        "settings": header["settings"] | {"decisions": decisions},
+        "settings": header["settings"] | {"decisions": decisions, "leads": asdict(shipped.leads)},
         "stages": [
             {"name": name, **header["stages"][name]} for name in (_STAGES_1 if context else ["beats"])
         ],
     }
+
+
+def with_safety_stages(model: Model, shipped: Model) -> Model:
+    """With the shipped model's stages for bad leads and lethal rhythms, where it has none of its own.
+
+    The ``paper`` recipe classifies beats by their templates alone, so it takes only those that need no beats.
+    """
+    wanted = [x for x in SAFETY_STAGES if model.settings.context or STAGE_KINDS[x].table != "beats"]
+    stages = {name: shipped.stages[name] for name in wanted if name in shipped.stages} | dict(model.stages)
+    return replace(model, stages={name: stages[name] for name in STAGE_KINDS if name in stages})

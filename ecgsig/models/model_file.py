@@ -17,7 +17,7 @@ from ecgsig.errors import ModelError
 from ecgsig.features.templates import Templates
 from ecgsig.models.estimators import Estimator
 from ecgsig.models.forest import Forest
-from ecgsig.models.migration import from_version_1
+from ecgsig.models.migration import from_version_1, with_safety_stages
 from ecgsig.models.model import Classifier, Model, Stage
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import CLASS_TASKS, STAGE_KINDS, STAGE_OUTPUTS
@@ -91,8 +91,9 @@ def _put_together(archive: Any, digest: str) -> Model:
         raise ModelError("it is not an ecgsig model; `ecgsig train` makes one")
     if header["version"] > VERSION:
         raise ModelError(f"its format is version {header['version']}; upgrade ecgsig to read it")
-    if header["version"] == 1:
-        header = from_version_1(header)
+    shipped = load_model() if header["version"] == 1 else None
+    if shipped:
+        header = from_version_1(header, shipped.settings)
     settings = Settings.from_dict(header["settings"])
     templates = Templates(archive["templates"].astype(np.float32), np.array(header["template_labels"], str))
     calibration = archive["calibration"].astype(np.float32)
@@ -105,7 +106,8 @@ def _put_together(archive: Any, digest: str) -> Model:
         raise ValueError("its calibration or templates are not valid")
     _check_columns(header["stages"], templates)
     stages = {entry["name"]: _stage(archive, entry["name"], entry) for entry in header["stages"]}
-    return Model(settings, templates, stages, calibration, dict(header["training_records"]), digest)
+    model = Model(settings, templates, stages, calibration, dict(header["training_records"]), digest)
+    return with_safety_stages(model, shipped) if shipped else model
 
 
 def _check_columns(stages: list[dict[str, Any]], templates: Templates) -> None:

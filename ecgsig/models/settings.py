@@ -7,6 +7,7 @@ import numpy as np
 
 from ecgsig.detection.candidates import PeakSettings
 from ecgsig.features.templates import TemplateSettings
+from ecgsig.leads.choice import LeadSettings
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,22 @@ class Decisions:
 
     Attributes
     ----------
+    arrest_sure_chance, arrest_sure_s, arrest_least_chance, arrest_gap_s
+        Fibrillation, tachycardia or standstill needs that many sure seconds. It lasts while its chance is
+        above the least, and across gaps of that length.
+    suspect_chance
+        Of a tachycardia, from which unreadable time is called fibrillation.
+    quiet_share, most_drift
+        A silent lead shows no wave above that share of its QRS complexes, which blocked P waves stay below,
+        and its baseline slides by at most that many times them.
     least_beat_chance
         Makes a candidate a beat. It is below a half, since those in doubt are mostly the ectopic ones.
     sure_chance, many_sure, least_mean_chance
         Beats amid unreadable time are kept if that many are sure, or if two are and their mean is that high.
     lookalike_shares
         How much of a beat's log odds comes from its lookalikes, for each task of the stage ``beats``.
+    least_rhythm_odds, least_tachycardia_odds
+        From which a run of beats is ventricular, by its beats or by its signal, whatever the dominant beat is.
     af_reach, af_shortest
         Beats to each side over which the chance of atrial fibrillation is averaged, and in its shortest
         episode. Fewer cannot be told from a burst of atrial ectopy.
@@ -31,11 +42,20 @@ class Decisions:
         points of F1, and paced patients lie much nearer to the boundary than the others do.
     """
 
+    arrest_sure_chance: float = 0.8
+    arrest_sure_s: int = 2
+    arrest_least_chance: float = 0.4
+    arrest_gap_s: int = 2
+    suspect_chance: float = 0.3
+    quiet_share: float = 0.3
+    most_drift: float = 1.25
     least_beat_chance: float = 0.4
     sure_chance: float = 0.95
     many_sure: int = 10
     least_mean_chance: float = 0.78
     lookalike_shares: tuple[float, ...] = (0.7, 0.3, 0.0, 0.35)
+    least_rhythm_odds: float = 0.0
+    least_tachycardia_odds: float = 0.5
     af_reach: int = 16
     af_shortest: int = 12
     af_against_s: float = 3.0
@@ -57,23 +77,21 @@ class Settings:
     templates: TemplateSettings = TemplateSettings()  # noqa: RUF009
     context: bool = True
     decisions: Decisions = Decisions()
+    leads: LeadSettings = LeadSettings()  # noqa: RUF009
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Settings":
         """Every value must be stored, so that none follows a later release's default."""
-        peaks, templates, decisions = (
-            _complete(kind, stored[name])
-            for name, kind in (
-                ("peaks", PeakSettings),
-                ("templates", TemplateSettings),
-                ("decisions", Decisions),
-            )
-        )
+        parts = {
+            name: _complete(type(part), stored[name])
+            for name, part in vars(cls()).items()
+            if name != "context"
+        }
         for name, default in vars(Decisions()).items():
-            value = np.array(getattr(decisions, name))
+            value = np.array(getattr(parts["decisions"], name))
             if value.shape != np.shape(default) or not np.isfinite(value).all():
                 raise ValueError(f"its setting {name} is not valid")
-        return cls(peaks, templates, bool(stored["context"]), decisions)
+        return cls(context=bool(stored["context"]), **parts)
 
 
 def _complete(kind: Any, stored: dict[str, Any]) -> Any:

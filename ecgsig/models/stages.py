@@ -4,15 +4,18 @@ from dataclasses import dataclass, field
 
 from ecgsig.columns import Registry
 from ecgsig.features import registry
+from ecgsig.features.arrest import ARREST
 from ecgsig.features.atrial import ATRIAL
 from ecgsig.features.atrial_rhythm import ATRIAL_RHYTHM
 from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
 from ecgsig.features.peak_context import PEAK_CONTEXT
 from ecgsig.features.peaks import CANDIDATE_SHAPE
 from ecgsig.features.shape import SHAPE
+from ecgsig.features.signal_windows import SIGNAL_WINDOWS
 from ecgsig.features.spikes import SPIKES
 from ecgsig.features.templates import NEAREST
 from ecgsig.features.timing import TIMING
+from ecgsig.features.ventricular_rhythm import VENTRICULAR_RHYTHM
 
 CLASS_TASKS = {
     "paced_odds": ("Q", "NSVF"),
@@ -53,11 +56,27 @@ _BEAT_COLUMNS = (
     *(*TIMING, "beat_chance", *LOOKALIKE_RHYTHM),
 )
 STAGE_KINDS = {
+    "leads": StageKind(
+        "seconds",
+        registry.SECONDS,
+        SIGNAL_WINDOWS,
+        ("ecg_odds", "clean_odds", "lead_tachycardia_odds", "lead_vf_odds", "lead_standstill_odds"),
+        per_lead=True,
+    ),
+    "arrest": StageKind(
+        "seconds", registry.SECONDS, ARREST, ("tachycardia_odds", "vf_odds", "standstill_odds")
+    ),
     "peaks": StageKind("candidates", registry.CANDIDATES, CANDIDATE_SHAPE, ("peak_odds",)),
     "peaks_in_context": StageKind("candidates", registry.CANDIDATES, PEAK_CONTEXT, ("beat_odds",)),
     "beats": StageKind(
         "beats", registry.BEATS, _BEAT_COLUMNS, tuple(CLASS_TASKS), per_lead=True, matches_templates=True
     ),
     "af": StageKind("beats", registry.BEATS, ATRIAL_RHYTHM, ("af_odds",)),
+    "ventricular_rhythm": StageKind(
+        "beats", registry.BEATS, VENTRICULAR_RHYTHM, ("ventricular_rhythm_odds",)
+    ),
 }
+SAFETY_STAGES = ("leads", "arrest", "ventricular_rhythm")
+"""They need lethal rhythms and other signals to learn from. A model without such data takes the shipped ones."""
+
 STAGE_OUTPUTS = frozenset(output for kind in STAGE_KINDS.values() for output in kind.outputs)

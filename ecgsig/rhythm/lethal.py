@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from ecgsig.beats import OBSCURED, Beats
+from ecgsig.beats import ASYSTOLE_S, OBSCURED, Beats
 from ecgsig.spans import Spans
 
 # The usual definition of ventricular tachycardia.
 VT_BEATS = 3
 VT_RATE_BPM = 100
-ASYSTOLE_S = 4.0  # As bedside monitors have it.
 
 
 def vt_spans(beats: Beats) -> Spans:

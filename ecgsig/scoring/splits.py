@@ -35,7 +35,7 @@ SVDB_EVEN = tuple(
 """The even-numbered records of the MIT-BIH Supraventricular Arrhythmia Database."""
 
 TRAINING = {"mitdb": tuple(sorted(DS1 + PACED_TRAINING)), "svdb": SVDB_EVEN}
-"""What the shipped model learns from, by database."""
+"""The records of these two databases that a model may learn from."""
 
 _NAMED = {"ds1": DS1, "ds2": DS2, "paced": PACED, "training": TRAINING["mitdb"] + TRAINING["svdb"]}
 
@@ -60,6 +60,7 @@ def select(
     for source in sources:
         parts = source.name.split("/")
         endings = {"/".join(parts[start:]) for start in range(len(parts))} | {source.path.stem}
+        endings.add(f"{source.path.parent.name}/{source.path.stem}")
         if fitting := endings & wanted.keys():
             chosen.append(source)
             seen |= fitting

@@ -31,8 +31,7 @@ _SNOMED_OTHER_BEATS = {
 # In the PhysioNet Challenge 2015, a record ends with an alarm, whose cause starts in its last ten seconds.
 _ALARMS = ("asystole", "ventricular_flutter_fib", "ventricular_tachycardia", "bradycardia", "tachycardia")
 _BEFORE_ALARM_S = 20.0
-_CERTAIN_S = 3.0  # Asystole and fibrillation must have lasted four seconds to be true.
-_TRUE_ALARMS = {"asystole": "asystole", "ventricular_flutter_fib": "vf"}
+_CERTAIN_S = 3.0  # Fibrillation must have lasted four seconds for its alarm to be true.
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,7 @@ class Database:
 
 _DATABASES = {
     "mitdb": Database(patient="20[12]"),
+    "vfdb": Database(patient="425|605"),  # They hold the same episode.
     "nsrdb": Database(diagnosis="normal"),
     "cudb": Database(classifies_beats=False),
     "aftdb": Database(diagnosis="af", patient=".*"),  # It repeats patients, and does not say where.
@@ -91,15 +91,15 @@ def diagnosed_rhythms(recording: Recording) -> Spans | None:
 
 def _before_alarm(alarm: str, true: bool, record: Record) -> Spans:
     """The verdict speaks of the last seconds alone. Where in them a tachycardia lies is not stated."""
-
-    def last(kind: str, seconds: float) -> Spans:
-        return Spans([Span(kind, max(record.length - round(seconds * record.fs), 0), record.length)])
-
-    if true and alarm in _TRUE_ALARMS:
-        return last(_TRUE_ALARMS[alarm], _CERTAIN_S)
+    onset, certain = (max(record.length - round(x * record.fs), 0) for x in (_BEFORE_ALARM_S, _CERTAIN_S))
     if not true:
-        return last("noise", _BEFORE_ALARM_S)
-    return last("not_lethal", _BEFORE_ALARM_S) if alarm == "tachycardia" else Spans()
+        return Spans([Span("not_lethal", onset, record.length)])
+    spans = [Span("not_vf", 0, onset if alarm.startswith("ventricular") else record.length)]
+    if alarm == "ventricular_flutter_fib":
+        spans.append(Span("vt", certain, record.length))
+    if alarm == "tachycardia":
+        spans.append(Span("not_lethal", onset, record.length))
+    return Spans(spans)
 
 
 def _comments(recording: Recording) -> list[str]:

@@ -47,7 +47,8 @@ class Bundle:
             yield Example("real", 1.0, strip)
             if augment and stretch.augmented:
                 seed = zlib.crc32(f"{stretch.reference.fingerprint}@{stretch.start}".encode())
-                yield from augmented(strip, noise, np.random.default_rng(seed))
+                others = stretch.reference.other_signals(stretch.start, stretch.stop)
+                yield from augmented(strip, others, noise, np.random.default_rng(seed))
 
 
 def deal(references: Sequence[Reference]) -> list[int]:
@@ -59,7 +60,7 @@ def deal(references: Sequence[Reference]) -> list[int]:
     patients = patients if len(set(patients)) > 1 else [x.fingerprint for x in references]
     burden: dict[tuple[str, str], float] = defaultdict(float)
     for patient, x in zip(patients, references, strict=True):
-        lethal_s = x.truth.rhythms.of_kind("vf", "ventricular", "asystole").covered / x.recording.record.fs
+        lethal_s = x.truth.rhythms.of_kind("vf", "vt", "asystole").covered / x.recording.record.fs
         burden[x.recording.folder.name, patient] += np.sum(x.truth.labels != "N") + lethal_s
     count, folds = min(FOLDS, len(set(patients))), {}
     for rank, (_, patient) in enumerate(sorted(burden, key=lambda key: (key[0], -burden[key]))):

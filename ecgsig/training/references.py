@@ -1,5 +1,6 @@
 """All that is known of a training record: its beats, its rhythms and its patient."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from ecgsig import io, scoring
 from ecgsig.beats import CLASSES
 from ecgsig.errors import ReadError
+from ecgsig.io.leads import kind_of
 from ecgsig.labelling import label
 from ecgsig.scoring.comparison import WINDOW_S
 from ecgsig.spans import Span, Spans
 from ecgsig.training.diagnoses import DIAGNOSES, database_of, diagnosed_rhythms, patient_of
 from ecgsig.training.recordings import Recording
 from ecgsig.training.rhythm_labels import ANY_CLASS, RHYTHM_OF_NOTE
-from ecgsig.training.strips import Strip, Truth
+from ecgsig.training.strips import Strip, Truth, without_ecg
 
 _LONGEST_MARKED_GAP_S = 15.0  # Labels may cover only parts of a recording.
 _MARKED_REACH_S = 2.0  # Beyond the last mark of such a part.
@@ -33,6 +35,15 @@ class Reference:
         return _with_unmarked_beats(
             Strip(record.read(start, stop), record.fs, self.truth.excerpt(start, stop))
         )
+
+    def other_signals(self, start: int, stop: int) -> Iterator[Strip]:
+        """Those that are named as something else than an ECG, such as a pulse wave."""
+        recording = self.recording
+        for name in io.signal_names(recording.path):
+            if kind_of(name) == "other" and name not in recording.record.leads:
+                other = io.read(recording.path, lead=[name])
+                samples = other.read(*(round(x * other.fs / recording.record.fs) for x in (start, stop)))
+                yield without_ecg(samples, other.fs)
 
 
 def read_reference(recording: Recording, annotator: str) -> Reference:

@@ -1,33 +1,59 @@
 """The rhythms that training tells apart, and what each proves about the beats inside it."""
 
+from enum import IntFlag, auto
 from typing import NamedTuple
 
 ANY_CLASS = "NSVFQ"
 
 
-class Rhythm(NamedTuple):
-    """The ``classes`` that an unmarked beat may have, and whether the atria fibrillate, if that is known."""
+class Held(IntFlag):
+    """What a second of a lead holds. A target is the set of those that it may."""
 
+    CLEAN = auto()  # An ECG in any rhythm but the lethal ones.
+    NOISY = auto()
+    TACHYCARDIA = auto()  # Ventricular, with distinct beats.
+    VF = auto()
+    STANDSTILL = auto()
+    NO_ECG = auto()
+    ANYTHING = CLEAN | NOISY | TACHYCARDIA | VF | STANDSTILL | NO_ECG
+
+
+class Rhythm(NamedTuple):
+    """What its leads may hold, the classes that an unmarked beat may have, and what drives the heart."""
+
+    holds: Held
     classes: str = ANY_CLASS
     af: bool | None = None
+    ventricular: bool | None = False
 
 
 RHYTHMS = {
-    "normal": Rhythm("N", af=False),  # Sinus rhythm without ectopy.
-    "af": Rhythm("NVFQ", af=True),  # Flutter too.
-    "other": Rhythm(af=False),  # Any other rhythm from above the ventricles, or a paced one.
-    "not_lethal": Rhythm(),  # One of the three above.
-    "noise": Rhythm(),
-    "ventricular": Rhythm("V"),  # At any rate.
-    "vf": Rhythm(),
-    "asystole": Rhythm(),
+    "normal": Rhythm(Held.CLEAN, "N", af=False),  # Sinus rhythm without ectopy.
+    "af": Rhythm(Held.CLEAN, "NVFQ", af=True),  # Flutter too.
+    "other": Rhythm(Held.CLEAN, af=False),  # Any other rhythm from above the ventricles, or a paced one.
+    "noise": Rhythm(Held.NOISY | Held.NO_ECG),
+    "not_lethal": Rhythm(Held.CLEAN | Held.NOISY | Held.NO_ECG),  # Any of the four above.
+    "not_vf": Rhythm(Held.ANYTHING & ~Held.VF & ~Held.NO_ECG, ventricular=None),
+    "idioventricular": Rhythm(Held.CLEAN | Held.NOISY | Held.STANDSTILL, "V", ventricular=True),
+    "vt": Rhythm(Held.TACHYCARDIA | Held.VF, "V", ventricular=True),  # Annotators include torsades.
+    "vf": Rhythm(Held.VF, "V", ventricular=True),
+    "asystole": Rhythm(Held.STANDSTILL | Held.CLEAN | Held.NOISY, ventricular=None),  # With agonal beats.
 }
+
+FAULTS = {
+    "faint_noise": Held.CLEAN | Held.NOISY,
+    "noise": Held.NOISY,
+    "quiet": Held.NO_ECG | Held.STANDSTILL,
+    "off": Held.NO_ECG,
+}
+"""What a clean lead holds once training has done this to it."""
 
 _NOTES = {
     "af": "AFIB AF AFL",
     "other": "N NSR AB B BI BII NOD P PM PREX SBR SVTA T",
-    "noise": "NOISE",
-    "ventricular": "VT IVR VER",
+    "not_lethal": "NOISE",
+    "idioventricular": "IVR VER",
+    "vt": "VT",
     "vf": "VF VFIB VFL",
     "asystole": "ASYS",
 }

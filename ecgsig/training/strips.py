@@ -1,11 +1,12 @@
 """A stretch of signal with what is known of it: what training learns from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Labels, Mask, Positions
-from ecgsig.spans import Spans
+from ecgsig.spans import Span, Spans
 
 _QRS_REACH_S = 0.06
 _ENOUGH_BEATS = 200
@@ -23,12 +24,15 @@ class Truth:
         The time in which every beat is among them.
     rhythms
         Of the kinds in `ecgsig.training.rhythm_labels.RHYTHMS`.
+    faults
+        For each lead, if any has some: spans of the kinds in ``FAULTS`` there.
     """
 
     positions: Positions = field(default_factory=lambda: np.empty(0, np.int64))
     labels: Labels = field(default_factory=lambda: np.empty(0, "U1"))
     marked: Spans = field(default_factory=Spans)
     rhythms: Spans = field(default_factory=Spans)
+    faults: tuple[Spans, ...] = ()
 
     @property
     def in_af(self) -> Mask:
@@ -37,10 +41,15 @@ class Truth:
     def keeping(self, beats: Mask) -> "Truth":
         return replace(self, positions=self.positions[beats], labels=self.labels[beats])
 
+    def with_faults(self, faults: Iterable[Iterable[Span]]) -> "Truth":
+        return replace(self, faults=tuple(map(Spans, faults)))
+
     def excerpt(self, start: int, stop: int) -> "Truth":
         part = self.keeping((self.positions >= start) & (self.positions < stop))
-        marked, rhythms = (spans.crop(start, stop).shift(-start) for spans in (self.marked, self.rhythms))
-        return Truth(part.positions - start, part.labels, marked, rhythms)
+        marked, rhythms, *faults = (
+            spans.crop(start, stop).shift(-start) for spans in (self.marked, self.rhythms, *self.faults)
+        )
+        return Truth(part.positions - start, part.labels, marked, rhythms, tuple(faults))
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,12 @@ class Example:
     kind: str
     weight: float
     strip: Strip
+
+
+def without_ecg(samples: Floats, fs: float) -> Strip:
+    """``(samples, leads)`` that hold no heartbeat."""
+    whole = Spans.from_bounds("marked", [0, len(samples)])
+    return Strip(samples, fs, Truth(marked=whole).with_faults([whole.renamed("off")] * samples.shape[1]))
 
 
 def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:

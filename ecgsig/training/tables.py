@@ -33,7 +33,9 @@ def tabulate(examples: Iterable[Example], name: str, model: Model) -> list[Tabul
     tabulated = []
     for example in examples:
         strip = example.strip
-        if name == "candidates" and not strip.truth.marked and not strip.truth.rhythms.of_kind("asystole"):
+        if name == "candidates" and not strip.truth.marked:
+            continue
+        if name == "beats" and not len(strip.truth.positions) and not strip.truth.rhythms:
             continue
         table = getattr(Analysis(strip.samples.astype(float), strip.fs, model), name)
         if table is not None:

@@ -5,6 +5,7 @@ binary tasks that it settles, and no others.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from ecgsig.beats import CLASSES
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import running_mean
 from ecgsig.scoring.comparison import WINDOW_S
+from ecgsig.spans import Spans
 from ecgsig.training.rhythm_labels import RHYTHMS
+from ecgsig.training.strips import Truth
 from ecgsig.training.tables import Tabulated
 
 UNKNOWN, NO, YES = 0, 1, 2
@@ -23,6 +26,7 @@ _SAME_BEAT_S = 0.13  # From a crest to the reference mark of its beat.
 _REAL_WEIGHT = 3.0  # Most odd shapes in the noisy examples are noise; in real records most are beats.
 _FULL_WEIGHT_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each weighs less.
 _WEAK_WEIGHT = 0.2  # Of a beat whose class follows only from its rhythm.
+_RUN_BEATS = 3
 _S_REACH = 12  # Beats to each side of a marked S, which atrial fibrillation cannot hold.
 
 
@@ -39,7 +43,7 @@ def settled(targets: Ints, yes: int, no: int) -> tuple[Mask, Mask]:
 def peak_targets(example: Tabulated) -> tuple[Ints, Floats]:
     """Yes for the candidate that best stands for each reference beat. Others as near are unknown."""
     truth, times_s = example.truth, example.table["position"] / WORK_HZ
-    known = truth.marked | truth.rhythms.of_kind("asystole")
+    known = truth.marked
     targets = np.full(len(times_s), NO)
     if len(beats_s := truth.positions / example.fs):
         beat = np.searchsorted((beats_s[:-1] + beats_s[1:]) / 2, times_s)
@@ -88,3 +92,25 @@ def af_targets(example: Tabulated) -> tuple[Ints, Floats]:
         if rhythm.af is not None:
             targets[example.truth.rhythms.of_kind(kind).holds(at)] = YES if rhythm.af else NO
     return targets, np.full(len(at), example.weight)
+
+
+def ventricular_runs(truth: Truth) -> Mask:
+    """Which reference beats are among three or more V in a row."""
+    runs = Spans.from_mask("run", truth.labels == "V")
+    return Spans(x for x in runs if x.stop - x.start >= _RUN_BEATS).holds(np.arange(len(truth.labels)))
+
+
+def rhythm_targets(example: Tabulated) -> tuple[Ints, Floats]:
+    """Yes in a run of ventricular beats, and no for any beat that is not ventricular. A lone PVC is neither."""
+    truth, at, classes = example.truth, example.table["position"], marked_classes(example)
+    targets = np.full(len(at), UNKNOWN)
+    for kind, rhythm in RHYTHMS.items():
+        if rhythm.ventricular is not None:
+            targets[truth.rhythms.of_kind(kind).holds(at)] = YES if rhythm.ventricular else NO
+    targets[classes & class_bits("VF") > 0] = UNKNOWN
+    targets[(classes != UNKNOWN) & (classes & class_bits("VF") == 0)] = NO
+    in_runs = replace(example, truth=truth.keeping(ventricular_runs(truth)))
+    targets[marked_classes(in_runs) != UNKNOWN] = YES
+    return targets, example.weight * np.minimum(
+        1, np.sqrt(_FULL_WEIGHT_BEATS / np.bincount(targets)[targets])
+    )

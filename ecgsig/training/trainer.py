@@ -13,9 +13,11 @@ import numpy as np
 from ecgsig import io
 from ecgsig.errors import InputError
 from ecgsig.features.templates import Templates
+from ecgsig.models.migration import with_safety_stages
 from ecgsig.models.model import Model
+from ecgsig.models.model_file import load_model
 from ecgsig.models.settings import RECIPES, Settings
-from ecgsig.models.stages import CLASS_TASKS, STAGE_KINDS
+from ecgsig.models.stages import CLASS_TASKS, SAFETY_STAGES, STAGE_KINDS
 from ecgsig.training.augment.noise import Recorded, read_noise
 from ecgsig.training.cache import Cache, Entry
 from ecgsig.training.calibration import calibrate
@@ -30,6 +32,8 @@ from ecgsig.training.tables import tabulate
 from ecgsig.training.tasks import STAGE_TASKS
 
 Progress = Callable[[float, int], None]
+
+_LEAST_VF_PATIENTS = 12  # Three a fold. With fewer, the shipped model's safety stages are taken.
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ def train(
     Parameters
     ----------
     records
-        Only these: names, or a list as ``--records`` takes it.
+        Only these: names, or a list as ``--records`` takes it. ``shipped`` is those of the shipped model.
     recipe
         ``default``, ``paper``, or settings of your own.
     classifier
@@ -127,11 +131,19 @@ def cross_validate(
     learner = learner_for(classifier, rows)
     bank = None if templates is None else own_templates(templates, settings.templates.length)
     recorded = [read_noise(path) for path in noise]
+    if isinstance(records, str) and records.lower() == "shipped":
+        records = list(load_model().training_records)
     references = [read_reference(x, annotator) for x in find_recordings(paths, records, lead=lead, fs=fs)]
     folds = deal(references)
     work = bundles(references, folds)
 
     tasks = dict(STAGE_TASKS) if settings.context else {"beats": STAGE_TASKS["beats"]}
+    in_vf = {x.patient for x in references if x.truth.rhythms.of_kind("vf")}
+    blank = _blank_model(settings)
+    if len(in_vf) < _LEAST_VF_PATIENTS or not settings.context:
+        tasks = {name: each for name, each in tasks.items() if name not in SAFETY_STAGES}
+        lent = with_safety_stages(blank, load_model())
+        blank = replace(lent, stages=lent.stages_for("seconds"))
     if learner:
         tasks["beats"] = replace(
             tasks["beats"], tasks=tuple(replace(x, learner=learner) for x in tasks["beats"].tasks)
@@ -139,7 +151,6 @@ def cross_validate(
     if not settings.context:
         without = STAGE_KINDS["beats"].columns
     names = [f"{x.recording.folder.name}/{x.recording.record.name}" for x in references]
-    blank = _blank_model(settings)
     models = {fold: blank for fold in (EVERYTHING, *sorted({bundle.fold for bundle in work}))}
 
     with _opened(cache) as store:
@@ -163,6 +174,7 @@ def cross_validate(
             )
             stages = entry.load()
             models = {fold: replace(x, stages={**x.stages, name: stages[fold]}) for fold, x in models.items()}
+        models = {fold: with_safety_stages(model, load_model()) for fold, model in models.items()}
         calibration = calibrate(tables["beats"], models)
 
     for held_out, model in models.items():

@@ -107,8 +107,9 @@ def test_a_dead_stretch_holds_no_beats_and_harms_no_others(sample_signal, plain,
     )
 
 
-@pytest.mark.parametrize("noise", [0.01, 0.5])
-def test_a_lead_that_falls_off_and_picks_up_noise(noise):
+@pytest.mark.parametrize(("noise", "kind"), [(0.01, "asystole"), (0.5, "unreadable")])
+def test_a_lead_that_falls_off_and_picks_up_noise(noise, kind):
+    """Faint hiss is all that asystole leaves too, so that gets the graver name, and a warning."""
     times = steady(70, 180)
     signal = sinus(times, 180)
     signal[60 * FS : 120 * FS] = np.random.default_rng(1).normal(0, noise, 60 * FS)
@@ -116,7 +117,8 @@ def test_a_lead_that_falls_off_and_picks_up_noise(noise):
     assert errors(times[(times < 60) | (times > 120)], beats.times_s)[0] == 0
     # At the edge, a crest of noise that falls in rhythm cannot be told from a beat.
     assert not np.any((beats.times_s > 61) & (beats.times_s < 119))
-    assert seconds_of(beats, "unreadable") == pytest.approx(60, abs=2)
+    assert seconds_of(beats, kind) == pytest.approx(60, abs=2)
+    assert any("fallen off" in warning for warning in beats.warnings) == (kind == "asystole")
 
 
 def test_a_few_lost_samples_are_bridged(sample_signal, plain):
@@ -152,7 +154,7 @@ def test_a_true_pause_is_a_pause(pause_s):
     times[40:] += pause_s - (times[40] - times[39])
     beats = ecgsig.label(sinus(times, 80 + pause_s - 1), fs=FS)
     assert errors(times, beats.times_s) == (0, 0)
-    assert not beats.spans
+    assert [span.kind for span in beats.spans] == ["asystole"] * (pause_s > 4)
     assert np.nanmax(ecgsig.rhythm.rr_intervals(beats)) == pytest.approx(pause_s, abs=0.02)
 
 

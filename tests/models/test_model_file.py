@@ -1,5 +1,6 @@
 import json
 import pickle
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,38 @@ def test_a_saved_model_labels_as_before(tmp_path, sample_signal):
 def test_a_model_that_cannot_be_trusted_is_refused(tmp_path, header, arrays, cause):
     with pytest.raises(ModelError, match=f"my.model.*{cause}"):
         ecgsig.load_model(rewritten(tmp_path / "my.model", header, **arrays))
+
+
+def stages_of_the_shipped_model():
+    with np.load(SHIPPED) as archive:
+        return json.loads(archive["header"].tobytes())["stages"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda stages: stages[-1]["columns"].__setitem__(3, "u_wave"), "reads the column 'u_wave'"),
+        (lambda stages: stages[0].update(name="oracle"), "a stage 'oracle'"),
+        (lambda stages: stages.reverse(), "comes before the one that gives"),
+    ],
+)
+def test_what_this_release_cannot_run_is_refused_on_loading(tmp_path, change, cause):
+    change(stages := stages_of_the_shipped_model())
+    with pytest.raises(ModelError, match=f"my.model.*{cause}"):
+        ecgsig.load_model(rewritten(tmp_path / "my.model", {"stages": stages}))
+
+
+@pytest.mark.parametrize(
+    "decision",
+    [{"class_weights": (1, 1, 1e-6, 1, 1)}, {"least_beat_chance": 0.999}, {"lookalike_shares": (0,) * 4}],
+)
+def test_a_model_holds_its_own_thresholds_and_weights(tmp_path, sample_signal, decision):
+    model = ecgsig.load_model()
+    settings = replace(model.settings, decisions=replace(model.settings.decisions, **decision))
+    ecgsig.save_model(replace(model, settings=settings), tmp_path / "my.model")
+    assert ecgsig.load_model(tmp_path / "my.model").settings == settings
+    before, after = (ecgsig.label(sample_signal, fs=360, model=x) for x in (None, tmp_path / "my.model"))
+    assert not np.array_equal(before.confidence, after.confidence)
 
 
 def test_loading_runs_no_code(tmp_path):

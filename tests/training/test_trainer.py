@@ -4,7 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
-from sklearn.naive_bayes import GaussianNB
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 import ecgsig
@@ -50,7 +52,10 @@ def test_one_record_is_enough(annotated):
     assert agreement_on_the_unseen_record(ecgsig.train(annotated / "a"), annotated)[0] > 0.9
 
 
-@pytest.mark.parametrize("classifier", ["c45", ExtraTreesClassifier(20), GaussianNB()])
+@pytest.mark.parametrize(
+    "classifier",
+    ["c45", ExtraTreesClassifier(20), make_pipeline(StandardScaler(), LogisticRegression(max_iter=999))],
+)
 def test_any_classifier_is_saved_and_used(annotated, cache, tmp_path, classifier):
     model = ecgsig.train(annotated, records="a,b", classifier=classifier, cache=cache)
     ecgsig.save_model(model, tmp_path / "my.model")

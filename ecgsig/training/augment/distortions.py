@@ -8,11 +8,15 @@ from dataclasses import replace
 import numpy as np
 
 from ecgsig.arrays import Mask
-from ecgsig.spans import Spans
+from ecgsig.spans import Span
 from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
-from ecgsig.training.strips import Strip, Truth, log_uniform
+from ecgsig.training.strips import Strip, log_uniform, without_ecg
 
 _NOISE_SIZE = (0.03, 0.42)  # RMS in the QRS band over QRS amplitude: from barely visible to about -6 dB.
+_FAINT_SIZE, _QUIET_SIZE = (
+    0.1,
+    0.05,
+)  # Noise below the first leaves a lead legible, and below the second silent.
 
 
 def excerpt(strip: Strip, seconds: float, rng: np.random.Generator) -> Strip:
@@ -23,9 +27,11 @@ def excerpt(strip: Strip, seconds: float, rng: np.random.Generator) -> Strip:
 
 def other_leads(strip: Strip, rng: np.random.Generator) -> Strip:
     """One lead alone, or new leads that look at the heart from other angles."""
-    choice = rng.random()
-    if choice < 0.3 or strip.samples.shape[1] == 1 or not len(strip.truth.positions):
-        second = strip.samples.shape[1] > 1 and rng.random() < 0.3 and len(strip.truth.positions) > 0
+    choice, leads = rng.random(), strip.samples.shape[1]
+    if not len(strip.truth.positions):
+        return replace(strip, samples=strip.samples[:, rng.permutation(leads)[: 1 + (choice < 0.4)]])
+    if choice < 0.3 or leads == 1:
+        second = leads > 1 and rng.random() < 0.3
         lead = int(second and _shows_beats(strip)[1])
         return replace(strip, samples=strip.samples[:, [lead]])
     if choice < 0.55:
@@ -50,6 +56,7 @@ def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
     if not len(strip.truth.positions):
         return strip
     samples, size = strip.samples.copy(), strip.qrs_size()
+    faults: list[list[Span]] = [[] for _ in size]
     start = 0
     while start < len(samples) - strip.fs:
         stretch = samples[start : start + round(log_uniform(rng, 4, 120) * strip.fs)]
@@ -63,8 +70,12 @@ def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
             stretch += (
                 make_noise(len(stretch), len(size), strip.fs, recorded, rng) * strength * size * fade[:, None]
             )
+            for spans, each in zip(faults, strength, strict=True):
+                spans.append(
+                    Span("noise" if each > _FAINT_SIZE else "faint_noise", start, start + len(stretch))
+                )
         start += len(stretch)
-    return replace(strip, samples=samples)
+    return Strip(samples, strip.fs, strip.truth.with_faults(faults))
 
 
 def perhaps_humming(strip: Strip, rng: np.random.Generator) -> Strip:
@@ -86,6 +97,7 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
         wraps = rng.random() < 0.3  # Some recorders' numbers overflow instead.
         samples = (samples + limit) % (2 * limit) - limit if wraps else np.clip(samples, -limit, limit)
     lost = np.zeros((length, leads), bool)
+    faults: list[list[Span]] = [[] for _ in size]
     for _ in range(1 + int(strip.duration_s / 80)):
         start = int(rng.integers(length))
         span = slice(start, start + round(log_uniform(rng, 2, 50) * strip.fs))
@@ -97,8 +109,12 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
             samples[span, hit], lost[span, hit] = np.nan, True
         elif length - start > strip.fs:
             noise = make_noise(len(samples[span]), leads, strip.fs, recorded, rng)
-            samples[span, hit], lost[span, hit] = (noise * size * log_uniform(rng, 0.003, 1))[:, hit], True
-    return Strip(samples, strip.fs, strip.truth.keeping(np.any(~lost[strip.truth.positions], axis=1)))
+            strength = log_uniform(rng, 0.003, 1)
+            samples[span, hit], lost[span, hit] = (noise * size * strength)[:, hit], True
+            for lead in np.flatnonzero(hit):
+                faults[lead].append(Span("off" if strength > _QUIET_SIZE else "quiet", start, span.stop))
+    truth = strip.truth.keeping(np.any(~lost[strip.truth.positions], axis=1))
+    return Strip(samples, strip.fs, truth.with_faults(faults))
 
 
 def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
@@ -110,4 +126,4 @@ def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> St
         if steady
         else make_noise(length, leads, strip.fs, recorded, rng)
     )
-    return Strip(noise, strip.fs, Truth(marked=Spans.from_bounds("marked", [0, length])))
+    return without_ecg(noise, strip.fs)

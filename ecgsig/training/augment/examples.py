@@ -1,37 +1,85 @@
 """The strips that one annotated record gives: itself, distortions, and rhythms played with its beats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from ecgsig.beats import CLASSES
 from ecgsig.training.augment import distortions
+from ecgsig.training.augment.arrests import arrested
 from ecgsig.training.augment.noise import Recorded
+from ecgsig.training.augment.other_signals import other_signal
 from ecgsig.training.augment.rhythms import SCRIPTS
 from ecgsig.training.augment.splicing import splice
 from ecgsig.training.augment.synthesis import synthesise
 from ecgsig.training.augment.waves import take_apart
-from ecgsig.training.strips import Example, Strip, log_uniform
+from ecgsig.training.strips import Example, Strip, log_uniform, without_ecg
 
 # Those with the most variety are played more than once.
-_SCRIPTS = (*SCRIPTS, "plain", "atrial", "tachycardic", "mostly_atrial", "fibrillating", *["paced"] * 4)
+_SCRIPTS = (
+    *SCRIPTS,
+    "plain",
+    "atrial",
+    "tachycardic",
+    "mostly_atrial",
+    "fibrillating",
+    *["paced"] * 4,
+    *["sustained"] * 2,
+)
 _SPLICED = ("mostly_atrial", "tachycardic", "plain")
 _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _PACED_S = 70.0  # Paced beats are all alike, so many patients teach more than long strips.
-_SHORT_EXCERPTS = 8
+_SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 12
+_SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
+_ARRESTS = ("asystole",) * 3 + ("vf",)
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
-_WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {"glimpse": 3.0}
+_WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {"glimpse": 3.0, "vf": 0.1}
 _DISTORTED_WEIGHT = 0.5
 
 
-def augmented(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Iterator[Example]:
-    """The examples made from a strip, if it has beats of known classes."""
-    if np.isin(strip.truth.labels, CLASSES).any():
-        for kind, made in _from_beats(strip, recorded, rng):
-            compact = replace(made, samples=made.samples.astype(np.float32))
-            yield Example(kind, _WEIGHTS.get(kind, _DISTORTED_WEIGHT), compact)
+def augmented(
+    strip: Strip, others: Iterable[Strip], recorded: Recorded, rng: np.random.Generator
+) -> Iterator[Example]:
+    """The examples made from a strip, and from the ``others`` among its record's signals that are no ECG."""
+    classified = np.isin(strip.truth.labels, CLASSES).any()
+    for kind, made in chain(
+        _from_beats(strip, recorded, rng) if classified else (),
+        _from_rhythms(strip, rng),
+        _from_others(others, rng),
+    ):
+        compact = replace(made, samples=made.samples.astype(np.float32))
+        yield Example(kind, _WEIGHTS.get(kind, _DISTORTED_WEIGHT), compact)
+
+
+def _from_rhythms(strip: Strip, rng: np.random.Generator) -> Iterator[tuple[str, Strip]]:
+    """Excerpts of the lethal rhythms, with little or nothing else to compare them with, and of any others."""
+    lethal = strip.truth.rhythms.of_kind("vt", "vf", "idioventricular")
+    lengths = np.diff(lethal.bounds)[:, 0] ** 0.5
+    for _ in range(min(_LETHAL_EXCERPTS, 3 * len(lethal) + int(lethal.covered / strip.fs / 10))):
+        span, length = (
+            lethal[rng.choice(len(lethal), p=lengths / lengths.sum())],
+            log_uniform(rng, 5, 90) * strip.fs,
+        )
+        start = max(round(rng.uniform(span.start, span.stop) - length / 2), 0)
+        part = distortions.other_leads(strip.excerpt(start, start + round(length)), rng)
+        yield "lethal", replace(part, fs=part.fs * log_uniform(rng, 0.85, 1.25))
+    if strip.truth.rhythms and not len(strip.truth.positions) and rng.random() < _SHORTENED_SHARE:
+        yield (
+            "short",
+            distortions.other_leads(distortions.excerpt(strip, log_uniform(rng, 1.5, 10), rng), rng),
+        )
+
+
+def _from_others(others: Iterable[Strip], rng: np.random.Generator) -> Iterator[tuple[str, Strip]]:
+    for other in others:
+        yield "other_signal", other
+        yield (
+            "other_signal",
+            distortions.other_speed(distortions.excerpt(other, log_uniform(rng, 2, 20), rng), rng),
+        )
 
 
 def _from_beats(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Iterator[tuple[str, Strip]]:
@@ -58,7 +106,19 @@ def _from_beats(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> I
         if spliced := splice(strip, script, seconds=min(_SPLICED_S, strip.duration_s), rng=rng):
             yield script, distortions.other_leads(distortions.other_speed(spliced, rng), rng)
 
-    if (donor := take_apart(strip)) is None:
+    for _ in range(_OTHER_SIGNALS):
+        fs = rng.choice(_SYNTHETIC_HZ)
+        yield (
+            "other_signal",
+            without_ecg(other_signal(round(log_uniform(rng, 3, 60) * fs), fs, rng)[:, None], fs),
+        )
+
+    donor = take_apart(strip)
+    for kind in _ARRESTS:
+        part = distortions.excerpt(strip, log_uniform(rng, 20, 240), rng)
+        if made := arrested(part, kind, donor, recorded, rng):
+            yield kind, distortions.other_leads(distortions.other_speed(made, rng), rng)
+    if donor is None:
         return
     for script in _SCRIPTS:
         fs = rng.choice(_SYNTHETIC_HZ)

@@ -147,6 +147,18 @@ def _ventricular(rng: np.random.Generator) -> Iterator[Cycle]:
             yield Cycle(sinus.next_s())
 
 
+def _sustained(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A ventricular tachycardia or escape rhythm that outnumbers the sinus beats, or is all there is."""
+    sinus, jitter = _Sinus.drawn(rng, 0.55, 1.2), log_uniform(rng, 0.005, 0.05)
+    own_s = log_uniform(rng, 0.28, 0.6) if rng.random() < 0.7 else log_uniform(rng, 0.6, 2.0)
+    alone = rng.random() < 0.35
+    while True:
+        for _ in range(0 if alone else round(log_uniform(rng, 5, 80))):
+            yield Cycle(sinus.next_s())
+        for _ in range(round(log_uniform(rng, 40, 500) * min(1, 0.5 / own_s))):
+            yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", "ectopic")
+
+
 def _fibrillating(rng: np.random.Generator) -> Iterator[Cycle]:
     """Atrial fibrillation or flutter, throughout or in attacks, perhaps with ventricular beats."""
     sinus, mean_s = _Sinus.drawn(rng, 0.65, 1.2), log_uniform(rng, 0.42, 1.2)
@@ -194,6 +206,7 @@ SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
     "tachycardic": _tachycardic,
     "mostly_atrial": _mostly_atrial,
     "ventricular": _ventricular,
+    "sustained": _sustained,
     "fibrillating": _fibrillating,
     "paced": _paced,
 }

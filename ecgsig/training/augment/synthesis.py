@@ -13,6 +13,7 @@ from ecgsig.training.augment.rhythms import SCRIPTS, Cycle
 from ecgsig.training.strips import Strip, Truth, log_uniform
 
 _CHAOTIC = ("fibrillating", "fluttering")
+_FASTEST_BLOCK_BPM = 125  # A faster wide rhythm with no other beats to compare must count as ventricular.
 
 Timeline = list[tuple[float, Cycle]]
 
@@ -27,20 +28,25 @@ def synthesise(
     rng: np.random.Generator,
 ) -> Strip:
     """A strip in the rhythm ``script``. Some patients are also given a wide QRS or a tall T wave."""
-    own = donor
-    if script not in ("paced", "wide_at_times") and rng.random() < (0.45 if script == "plain" else 0.2):
+    own, timeline = donor, _timeline(SCRIPTS[script](rng), seconds, rng)
+    ordinary_rate = len(timeline) < _FASTEST_BLOCK_BPM / 60 * seconds or script != "plain"
+    if (
+        script not in ("paced", "wide_at_times")
+        and ordinary_rate
+        and rng.random() < (0.45 if script == "plain" else 0.2)
+    ):
         donor = waves.bundle_branch_block(donor, rng)
     elif rng.random() < 0.12:
         tall = donor.qrst.hump(rng.uniform(0.2, 0.3), rng.uniform(0.035, 0.06))
         heights = donor.size * rng.uniform(0.4, 1.4) * rng.choice([-1, 1])
         donor = replace(donor, qrst=donor.qrst.plus(tall, heights))
-    timeline = _timeline(SCRIPTS[script](rng), seconds, rng)
 
     samples = make_noise(round(seconds * fs), len(donor.size), fs, recorded, rng)
     samples *= donor.size * log_uniform(rng, 0.002, 0.015)
     _add_beats(samples, fs, timeline, donor, own, rng)
     _add_f_waves(samples, fs, timeline, donor, rng)
-    if script == "paced" and all(cycle.atria == "silent" for _, cycle in timeline[:3]):
+    dissociated = script == "paced" or (script == "sustained" and rng.random() < 0.5)
+    if dissociated and all(cycle.atria == "silent" for _, cycle in timeline[:3]):
         for number, p_s in enumerate(np.arange(0, seconds, rng.uniform(0.55, 1.0))):  # Complete heart block.
             donor.p.add_to(samples, fs, p_s + rng.normal(0, 0.01), number)
 

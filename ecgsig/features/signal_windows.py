@@ -1,0 +1,167 @@
+"""Columns for each second of each lead, which need no beats: is it an ECG, is it clean, does it fibrillate?
+
+A second is measured on the window of about two seconds around it. Only ratios enter, so neither the unit nor
+the polarity matters.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ecgsig.arrays import Floats
+from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.jit import kernel
+from ecgsig.leads.conditioning import SECOND
+from ecgsig.leads.filters import WORK_HZ, high_pass
+from ecgsig.leads.running import running_mean, running_quantile
+
+_WINDOW = 256  # 2.1 s holds a beat at any but the slowest rates, and six waves of the slowest fibrillation.
+_DRIFT_HZ = 1.5  # Below the slowest tachycardia.
+_SMALL = 0.2  # Of a window's largest value or slope. Between beats, an ECG stays below it.
+_BANDS_HZ = (0, 2, 4, 7, 11, 17, 25, 38, 61)
+_MAIN_BINS = 48  # The main frequency is sought below 22 Hz.
+_MAIN_WIDTH, _LEAST_WIDTH_HZ = 0.22, 0.5  # Around it, as a share and at least, lies the power that is "pure".
+_LAGS = np.arange(14, 84)  # Periods of 500 to 85 a minute.
+_TINY = np.float32(1e-12)
+
+_NEAR_S, _WIDE_S, _MINUTE_S = 2, 7, 60
+_TALL = 0.9  # The quantile of the sizes that still shows the beats if most of a piece is silent.
+
+_IN_TIME = (
+    *("crest", "kurtosis", "skew", "baseline_share", "crossings", "mobility"),
+    *("slope_crest", "slope_kurtosis", "slope_skew", "level_share", "slope_evenness", "complexity", "drift"),
+)
+_BANDS = tuple(f"power_from_{hz}_hz" for hz in _BANDS_HZ[:-1])
+_IN_FREQUENCY = (*_BANDS, "main_hz", "purity", "flatness", "periodicity", "period_s")
+_SMOOTHED = (
+    *("kurtosis", "skew", "baseline_share", "mobility", "slope_kurtosis", "slope_skew", "level_share"),
+    *("complexity", "drift", "power_from_4_hz", "power_from_11_hz", "power_from_25_hz", "main_hz", "purity"),
+    "periodicity",
+)
+_UNSTEADY = ("log_size", "main_hz", "mobility")
+_SIZES = ("log_size", "log_slope")
+_STANDARDS = ("nearby", "usual", "tall", "tallest", "before", "after")
+_IN_CONTEXT = (
+    *(f"{name}_{reach}" for name in _SMOOTHED for reach in ("near", "wide")),
+    *(f"{name}_unsteadiness" for name in _UNSTEADY),
+    *(f"{name}_vs_{standard}" for name in _SIZES for standard in _STANDARDS),
+)
+SIGNAL_WINDOWS = _IN_TIME + _IN_FREQUENCY + _IN_CONTEXT
+
+
+@column_group([*_IN_TIME, *_IN_FREQUENCY, *_SIZES])
+def signal_window(table: ColumnTable) -> Columns:
+    """``(leads, seconds)`` columns, missing where a lead is dead."""
+    signal, before = table.signal.signal, (_WINDOW - SECOND) // 2
+    padded = np.pad(signal, ((0, 0), (before, _WINDOW)), mode="symmetric")
+    waves = np.array([high_pass(lead, _DRIFT_HZ) for lead in padded])
+    in_time = np.empty((len(_IN_TIME) + len(_SIZES), *table.shape(per_lead=True)), np.float32)
+    _measure(padded, waves, in_time)
+    windows = sliding_window_view(waves, _WINDOW, axis=1)[:, ::SECOND][:, : len(table)]
+    values = np.concatenate((in_time, _spectral(windows))) + np.where(table["live"], 0, np.nan).astype("f4")
+    return dict(zip(_IN_TIME + _SIZES + _IN_FREQUENCY, values, strict=True))
+
+
+@column_group(_IN_CONTEXT, needs=[*_IN_TIME, *_IN_FREQUENCY, *_SIZES])
+def signal_context(table: ColumnTable) -> Columns:
+    """``(leads, seconds)`` means over the seconds nearby, and the size beside that of other times."""
+    columns, smoothed = {}, np.array([table[name] for name in _SMOOTHED])
+    for suffix, reach in (("near", _NEAR_S), ("wide", _WIDE_S)):
+        columns |= {
+            f"{x}_{suffix}": v for x, v in zip(_SMOOTHED, running_mean(smoothed, reach, reach), strict=True)
+        }
+    steps = np.abs(np.diff([table[name] for name in _UNSTEADY], prepend=np.float32(np.nan)))
+    columns |= {
+        f"{x}_unsteadiness": v for x, v in zip(_UNSTEADY, running_mean(steps, _WIDE_S, _WIDE_S), strict=True)
+    }
+
+    sizes = np.array([table[name] for name in _SIZES])
+    nearby, ordered = running_quantile(sizes, _WIDE_S, _WIDE_S), np.sort(sizes)
+    last = np.maximum(np.count_nonzero(sizes == sizes, axis=-1, keepdims=True) - 1, 0)
+    standards = (
+        nearby,
+        *(np.take_along_axis(ordered, (share * last).astype(int), -1) for share in (0.5, _TALL)),
+        np.fmax.reduce(running_quantile(sizes, _NEAR_S, _NEAR_S), axis=-1, keepdims=True),
+        running_mean(sizes, _MINUTE_S, 0),
+        running_mean(sizes, 0, _MINUTE_S),
+    )
+    for suffix, standard in zip(_STANDARDS, standards, strict=True):
+        columns |= {f"{x}_vs_{suffix}": v for x, v in zip(_SIZES, sizes - standard, strict=True)}
+    return columns
+
+
+def _spectral(windows: Floats) -> Floats:
+    """`_IN_FREQUENCY` of ``(leads, seconds, samples)``."""
+    transform, bands, around, lagged = _spectral_bases()
+    parts = (np.ascontiguousarray(windows).reshape(-1, _WINDOW) @ transform) ** 2
+    power = parts[:, : len(bands)] + parts[:, len(bands) :]
+    power = power / (power.sum(axis=1, keepdims=True) + _TINY) + np.float32(1e-8)
+    main, correlation = power[:, :_MAIN_BINS].argmax(axis=1), power @ lagged
+    values = (
+        *np.log(power @ bands).T,
+        main * np.float32(WORK_HZ / _WINDOW),
+        np.einsum("wf,wf->w", power, around[main]),
+        np.log(power[:, :_MAIN_BINS]).mean(axis=1),
+        correlation.max(axis=1),
+        _LAGS[correlation.argmax(axis=1)] / WORK_HZ,
+    )
+    return np.array(values, np.float32).reshape(-1, *windows.shape[:2])
+
+
+@cache
+def _spectral_bases() -> tuple[Floats, ...]:
+    """Matrices for a tapered Fourier transform, and from its power to bands, purity and autocorrelation.
+
+    At this length one matrix product is faster than numpy's FFT.
+    """
+    hz = np.arange(_WINDOW // 2) * (WORK_HZ / _WINDOW)
+    phase = 2 * np.pi / WORK_HZ * np.outer(np.arange(_WINDOW), hz)
+    transform = np.hstack((np.cos(phase), np.sin(phase))) * np.sqrt(np.hanning(_WINDOW))[:, None]
+    bands = np.digitize(hz, _BANDS_HZ)[:, None] - 1 == np.arange(len(_BANDS))
+    around = np.abs(hz - hz[:, None]) <= np.maximum(_LEAST_WIDTH_HZ, _MAIN_WIDTH * hz)[:, None]
+    return tuple(x.astype(np.float32) for x in (transform, bands, around, np.cos(phase[_LAGS].T)))
+
+
+@kernel
+def _measure(signal: Floats, waves: Floats, out: Floats) -> None:
+    """`_IN_TIME` and then `_SIZES`, from each lead with its drift and without."""
+    slopes = np.zeros(_WINDOW + 1, np.float32)
+    for lead in range(len(waves)):
+        for second in range(out.shape[2]):
+            x, whole = waves[lead, second * SECOND :], signal[lead, second * SECOND :]
+            crossings = bend = drift = np.float32(0)
+            for i in range(_WINDOW + 1):
+                slopes[i] = x[i + 1] - x[i]
+            for i in range(_WINDOW):
+                crossings += np.float32(x[i] * x[i + 1] < 0)
+                bend += (slopes[i + 1] - slopes[i]) ** 2
+                drift += (whole[i] - x[i]) ** 2
+            rms, top, skew, kurtosis, small, _ = _moments(x)
+            slope_rms, slope_top, slope_skew, slope_kurtosis, level, evenness = _moments(slopes)
+            row = out[:, lead, second]
+            row[0], row[1], row[2], row[3] = top / rms, kurtosis, skew, small
+            row[4], row[5] = crossings, slope_rms / rms
+            row[6], row[7], row[8], row[9] = slope_top / slope_rms, slope_kurtosis, slope_skew, level
+            row[10], row[11] = evenness, np.sqrt(bend / _WINDOW) / slope_rms
+            row[12] = np.log(np.sqrt(drift / _WINDOW) / rms + _TINY)
+            row[13], row[14] = np.log(top), np.log(slope_top)
+
+
+@kernel
+def _moments(x: Floats) -> tuple[float, float, float, float, float, float]:
+    """Of a window: its RMS, largest value, size of skew, log kurtosis, small share and mean over RMS."""
+    square = top = _TINY
+    for i in range(_WINDOW):
+        square += x[i] * x[i]
+        top = max(top, abs(x[i]))
+    rms = np.sqrt(square / np.float32(_WINDOW))
+    cube = fourth = small = total = np.float32(0)
+    gain, limit = np.float32(1) / rms, np.float32(_SMALL) * top
+    for i in range(_WINDOW):
+        z = x[i] * gain
+        cube += z * z * z
+        fourth += z * z * z * z
+        total += abs(z)
+        small += np.float32(abs(x[i]) < limit)
+    return rms, top, abs(cube) / _WINDOW, np.log(fourth / _WINDOW + 1), small / _WINDOW, total / _WINDOW

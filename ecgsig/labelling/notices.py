@@ -1,0 +1,59 @@
+"""What only the signal shows, and a reader of the result must be told."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ecgsig.beats import ASYSTOLE_S
+from ecgsig.detection.plausibility import inhuman_rate
+from ecgsig.labelling.analysis import Analysis
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.record import Record
+from ecgsig.spans import Spans
+
+_LONGEST_LIKELY_ASYSTOLE_S = 15.0  # Longer silences are more often a lead off the skin.
+_LEFT_OUT_SHARE = 0.1  # A lead that is usable for less of its live time is reported as left out.
+
+
+@dataclass
+class Notices:
+    """Gathers the evidence piece by piece."""
+
+    record: Record
+    live_s: dict[int, int] = field(default_factory=dict)
+    usable_s: dict[int, int] = field(default_factory=dict)
+    rate_bpm: float | None = None
+    flat: bool = False
+
+    def add(self, analysis: Analysis) -> None:
+        leads = analysis.all_leads
+        if analysis.seconds is not None:
+            for number, live, usable in zip(
+                leads.numbers, analysis.seconds["live"], analysis.usable, strict=True
+            ):
+                self.live_s[number] = self.live_s.get(number, 0) + live.sum()
+                self.usable_s[number] = self.usable_s.get(number, 0) + (usable & live).sum()
+            if not len(analysis.leads):
+                self.flat |= bool(np.median(analysis.seconds["lead_standstill_odds"]) > 0)
+            best = (analysis.leads or leads).original[0]
+            self.rate_bpm = self.rate_bpm or inhuman_rate(best, leads.fs)
+        if analysis.peaks.spans:
+            for dead in Spans.from_mask("dead", ~leads.any_valid):
+                middle = analysis.samples[int((dead.start + dead.stop - 1) / 2 * leads.fs / WORK_HZ)]
+                self.flat |= dead.stop - dead.start > ASYSTOLE_S * WORK_HZ and bool(np.isfinite(middle).any())
+
+    def sentences(self, spans: Spans) -> tuple[str, ...]:
+        record, found = self.record, []
+        if self.rate_bpm:
+            found.append(
+                f"The beats are too fast or too narrow for a human heart (about {self.rate_bpm:.0f} a minute "
+                f"at {record.fs:g} Hz), so the labels are wrong; check the sampling rate."
+            )
+        if self.flat:
+            found.append("A flat line is marked unreadable, but cannot be told from asystole.")
+        if np.any(np.diff(spans.of_kind("asystole").bounds) > _LONGEST_LIKELY_ASYSTOLE_S * record.fs):
+            found.append("A long silence is marked as asystole, but may be a lead that has fallen off.")
+        left_out = [n for n, live in sorted(self.live_s.items()) if self.usable_s[n] < _LEFT_OUT_SHARE * live]
+        if left_out:
+            found.append(f"Left out as no ECG: {', '.join(record.leads[n] for n in left_out)}.")
+        return tuple(found)

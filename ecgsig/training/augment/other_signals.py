@@ -1,0 +1,85 @@
+"""Made-up signals that are no ECG, and made-up fibrillation."""
+
+import numpy as np
+from scipy import signal
+
+from ecgsig.arrays import Floats
+from ecgsig.training.strips import log_uniform
+
+_FLUTTER_HZ = (2.0, 9.0)  # A sine in this range must never be learnt as no ECG.
+
+
+def other_signal(length: int, fs: float, rng: np.random.Generator) -> Floats:
+    """``(length,)`` of what a spare channel or a loose lead holds, with a little hiss."""
+    t = np.arange(length) / fs
+    made = (_calibration, _pulse, _impacts, _hum, _slow)[rng.integers(5)](t, rng)
+    hiss = rng.standard_normal(length) * log_uniform(rng, 1e-4, 0.04) * np.ptp(made)
+    return made + hiss * (rng.random() < 0.8)
+
+
+def fibrillation(length: int, leads: int, fs: float, rng: np.random.Generator) -> Floats:
+    """``(length, leads)`` waves of 3 to 8 Hz and about unit size, from steady flutter to coarse chaos."""
+    t, chaos = np.arange(length) / fs, log_uniform(rng, 0.1, 1)
+    phase = 2 * np.pi * np.cumsum(log_uniform(rng, 3.2, 7.5) * np.exp(0.2 * chaos * _wander(t, 2, rng))) / fs
+    waves = [
+        np.exp(0.5 * chaos * _wander(t, 1.5, rng))
+        * (
+            np.sin(phase + chaos * _wander(t, 1, rng))
+            + rng.uniform(0, 0.3) * np.sin(2 * phase + rng.uniform(0, 6))
+        )
+        for _ in range(leads)
+    ]
+    return np.column_stack(waves)
+
+
+def _wander(t: Floats, hz: float, rng: np.random.Generator) -> Floats:
+    knots = rng.standard_normal(2 + int(t[-1] * hz))
+    return np.interp(t * hz, np.arange(len(knots)), knots)
+
+
+def _since_event(t: Floats, hz: float, rng: np.random.Generator) -> Floats:
+    """Seconds since the last of a train of events, which may waver."""
+    cycles = np.cumsum(hz * np.exp(rng.choice([0, 0.03, 0.1]) * _wander(t, hz, rng))) * t[1]
+    return cycles % 1 / hz
+
+
+def _calibration(t: Floats, rng: np.random.Generator) -> Floats:
+    """Square waves, triggers and ramps, perhaps behind an amplifier's high-pass filter."""
+    phase = 2 * np.pi * log_uniform(rng, 0.4, 3) * t + rng.uniform(0, 6)
+    wave = signal.square(phase, rng.uniform(0.05, 0.5)) if rng.random() < 0.8 else signal.sawtooth(phase)
+    if rng.random() < 0.3:
+        wave = signal.sosfilt(
+            signal.butter(1, log_uniform(rng, 0.05, 0.7), "highpass", fs=1 / t[1], output="sos"), wave
+        )
+    return wave
+
+
+def _pulse(t: Floats, rng: np.random.Generator) -> Floats:
+    """A systolic wave and its reflection."""
+    period_s = log_uniform(rng, 0.5, 1.4)
+    since_s, width_s = _since_event(t, 1 / period_s, rng), rng.uniform(0.045, 0.1)
+    delay_s, share = width_s * rng.uniform(2.5, 4.5), rng.uniform(0.1, 0.6)
+    return sum(
+        size * np.exp(-0.5 * ((since_s + lap * period_s - at_s) / wide_s) ** 2)
+        for size, at_s, wide_s in ((1, 0, width_s), (share, delay_s, width_s * rng.uniform(1, 1.7)))
+        for lap in (-1, 0, 1)
+    )
+
+
+def _impacts(t: Floats, rng: np.random.Generator) -> Floats:
+    """An accelerometer on a walker: each step rings and dies away, and no T wave follows."""
+    since_s, ring_hz = _since_event(t, log_uniform(rng, 0.9, 3), rng), log_uniform(rng, 4.5, 20)
+    ringing = np.sin(2 * np.pi * ring_hz * since_s) * np.exp(-since_s * ring_hz / log_uniform(rng, 0.35, 2))
+    return ringing * np.exp(rng.uniform(0, 0.2) * _wander(t, 2, rng))
+
+
+def _hum(t: Floats, rng: np.random.Generator) -> Floats:
+    wave = np.sin(2 * np.pi * (rng.choice([50, 60]) + rng.choice([0, 0.03])) * t)
+    return np.clip(wave, -(limit := rng.choice([1, 0.5])), limit) + rng.choice([0, 0.3]) * _wander(
+        t, 0.3, rng
+    )
+
+
+def _slow(t: Floats, rng: np.random.Generator) -> Floats:
+    """Breathing, a test sine or a column of times."""
+    return t if rng.random() < 0.15 else np.sin(2 * np.pi * log_uniform(rng, 0.1, 0.6 * _FLUTTER_HZ[0]) * t)

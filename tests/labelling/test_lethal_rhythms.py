@@ -1,0 +1,114 @@
+"""A lethal rhythm never looks normal, nor merely unreadable."""
+
+import numpy as np
+import pytest
+
+import ecgsig
+from ecgsig.labelling import pieces
+from tests.signals import FS, errors, normal_beat, sinus, steady
+
+LAG = np.arange(-40, 130)
+
+
+@pytest.fixture(scope="module")
+def pvc(sample_signal):
+    beats = ecgsig.label(sample_signal, fs=FS)
+    beat = np.median(sample_signal[beats.samples[beats.labels == "V"][1:-1, None] + LAG], axis=0)
+    return beat - np.linspace(beat[0], beat[-1], len(beat))
+
+
+def with_beats(signal, beat, times):
+    for at in np.rint(times * FS).astype(int):
+        signal[at + LAG] += beat
+    return signal
+
+
+def seconds_of(beats, *kinds):
+    return beats.spans_of(*kinds).covered / beats.fs
+
+
+@pytest.mark.parametrize("sinus_s", [0, 20, 100])
+@pytest.mark.parametrize("per_minute", [130, 180])
+def test_a_sustained_ventricular_tachycardia_is_never_the_normal_beat(pvc, sinus_s, per_minute):
+    times = sinus_s + steady(per_minute, 100)
+    beats = ecgsig.label(with_beats(sinus(steady(70, sinus_s), sinus_s + 100), pvc, times), fs=FS)
+    assert seconds_of(beats, "vt") > 90
+    assert np.mean(beats.labels[beats.times_s > sinus_s] == "V") > 0.95
+    assert np.sum(beats.labels[beats.times_s < sinus_s] != "N") <= 1
+    assert "ventricular tachycardia" in beats.warnings[0]
+
+
+@pytest.mark.parametrize("sinus_s", [0, 20])
+def test_a_slow_ventricular_rhythm_is_v_and_no_tachycardia(pvc, sinus_s):
+    signal = with_beats(sinus(steady(70, sinus_s), sinus_s + 120), pvc, sinus_s + steady(40, 120))
+    beats = ecgsig.label(signal, fs=FS)
+    assert np.mean(beats.labels[beats.times_s > sinus_s] == "V") > 0.9
+    assert not beats.spans
+
+
+@pytest.mark.parametrize("per_minute", [50, 75, 105])
+def test_bundle_branch_block_at_an_ordinary_rate_is_normal(per_minute):
+    lag = np.arange(-72, 130)
+    at, signal = np.rint(steady(per_minute, 90) * FS).astype(int), sinus([], 90)
+    signal[at[:, None] + lag] += np.interp(lag - np.clip(lag, -32, 32) / 2, lag, normal_beat())
+    assert set(ecgsig.label(signal, fs=FS).labels) == {"N"}
+
+
+def silenced(start_s, stop_s, seconds, *, p_waves=False):
+    times = steady(70, seconds)
+    lost = (times > start_s) & (times < stop_s)
+    signal = sinus(times[~lost], seconds)
+    for at in np.rint(times[lost] * FS).astype(int) if p_waves else ():
+        signal[at - 72 : at - 22] += 0.15 * np.hanning(50)
+    return times[~lost], signal
+
+
+@pytest.mark.parametrize("p_waves", [False, True])
+@pytest.mark.parametrize(
+    ("start_s", "stop_s"), [(40, 45), (40, 60), (40, 70), (20, 130), (0, 20), (135, 150)]
+)
+def test_asystole_of_any_length_and_at_either_end(start_s, stop_s, p_waves):
+    times, signal = silenced(start_s, stop_s, 150, p_waves=p_waves)
+    beats = ecgsig.label(signal, fs=FS)
+    assert errors(times, beats.times_s) == (0, 0)
+    (span,) = beats.spans
+    assert (span.kind, span.start / FS, span.stop / FS) == (
+        "asystole",
+        pytest.approx(start_s, abs=1),
+        pytest.approx(stop_s, abs=1),
+    )
+    summary = ecgsig.summarise(beats)
+    assert summary.pauses == 1
+    assert summary.longest_rr_s == pytest.approx(stop_s - start_s, abs=2)
+    assert summary.hr_min_bpm < 67
+    assert "asystole" in beats.warnings[0]
+
+
+def test_an_asystole_outlasts_its_piece(monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_S", 120.0)
+    beats = ecgsig.label(silenced(60, 600, 600)[1], fs=FS)
+    assert seconds_of(beats, "asystole") == pytest.approx(540, abs=2)
+    assert any("may be a lead that has fallen off" in warning for warning in beats.warnings)
+
+
+def test_a_flat_line_is_unreadable_with_a_warning_and_missing_samples_need_none():
+    signal = sinus(steady(70, 90), 90)
+    for fill, warned in ((0.0, True), (np.nan, False)):
+        signal[40 * FS : 60 * FS] = fill
+        beats = ecgsig.label(signal, fs=FS)
+        assert {span.kind for span in beats.spans} == {"unreadable"}
+        assert any("cannot be told from asystole" in warning for warning in beats.warnings) == warned
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "least_s"),
+    [
+        ("asystole-20s", "asystole", 19),
+        ("asystole-at-end", "asystole", 11),
+        ("p-waves-only-30s", "asystole", 29),
+        ("sinus-then-vt", "vt", 110),
+        ("vt-alone", "vt", 30),
+    ],
+)
+def test_recorded_cases(database, name, kind, least_s):
+    assert seconds_of(ecgsig.label(ecgsig.read(database("faults") / "signals" / name)), kind) > least_s

@@ -1,0 +1,88 @@
+import shutil
+
+import numpy as np
+import pytest
+import wfdb
+
+import ecgsig
+from ecgsig import Span
+from ecgsig.errors import ReadError
+from ecgsig.training.folds import bundles, deal
+from ecgsig.training.recordings import find_recordings
+from ecgsig.training.references import read_reference
+from ecgsig.training.targets import class_bits, settled
+from tests.signals import FS
+
+LENGTH = 100 * FS
+
+
+@pytest.fixture
+def folder(annotated, tmp_path):
+    return shutil.copytree(annotated, tmp_path / "db")
+
+
+def references(folder):
+    return [read_reference(x, "atr") for x in find_recordings(folder, None)]
+
+
+def comment(folder, name, text):
+    with (folder / f"{name}.hea").open("a") as header:
+        header.write(f"# {text}\n")
+
+
+@pytest.mark.parametrize("stated_in", ["comments", "list"])
+def test_a_patients_records_share_a_fold(folder, stated_in):
+    if stated_in == "list":
+        (folder / "PATIENTS.csv").write_text("record,patient\na,x\nb,y\nc,x\n")
+    for name, number in zip("abc", "121", strict=True) if stated_in == "comments" else ():
+        comment(folder, name, f"Patient {number}")
+    a, b, c = folds = deal(references(folder))
+    assert a == c != b
+    work = bundles(references(folder), folds)
+    assert sum(stretch.augmented for bundle in work for stretch in bundle.stretches) == 2
+
+
+def test_rhythm_annotations_are_labels_without_any_beats(folder):
+    notes = ["(N", "(VT", "(VFL", "(XYZ"]
+    wfdb.wrann("a", "atr", np.arange(4) * 1000, ["+"] * 4, aux_note=notes, write_dir=str(folder))
+    truth = references(folder)[0].truth
+    assert truth.rhythms == (Span("other", 0, 1000), Span("vt", 1000, 2000), Span("vf", 2000, 3000))
+    assert not truth.marked
+
+
+@pytest.mark.parametrize(
+    ("listed", "stated", "kind"),
+    [
+        ("A", "", "af"),
+        ("normal", "", "normal"),
+        ("", "Dx: 164889003,59118001", "af"),
+        ("", "Dx: 426783006,17338001", "other"),
+    ],
+)
+def test_a_diagnosis_labels_the_whole_record(folder, listed, stated, kind):
+    (folder / "a.atr").unlink()
+    (folder / "REFERENCE.csv").write_text(f"a,{listed}\n")
+    comment(folder, "a", stated)
+    assert references(folder)[0].truth.rhythms == (Span(kind, 0, LENGTH),)
+
+
+def test_an_unknown_diagnosis_is_refused(folder):
+    (folder / "REFERENCE.csv").write_text("a,gout\n")
+    with pytest.raises(ReadError, match=r"REFERENCE\.csv gives a an unknown diagnosis"):
+        references(folder)
+
+
+def test_a_weak_label_settles_only_the_tasks_that_it_speaks_of():
+    not_s = np.array([class_bits("NVFQ")])
+    assert [x.item() for x in settled(not_s, class_bits("S"), class_bits("N"))] == [True, False]
+    assert not settled(not_s, class_bits("VF"), class_bits("NS"))[0]
+
+
+def test_a_diagnosis_teaches(annotated, folder):
+    """With the paper recipe, the same beats are all V in a record that is said to be a tachycardia."""
+    (folder / "c.atr").unlink()
+    (folder / "REFERENCE.csv").write_text("c,vt\n")
+    record = ecgsig.read(folder / "c")
+    told, untold = (ecgsig.train(x, recipe="paper") for x in (folder, annotated))
+    as_v = [ecgsig.label(record, model=x).probabilities[:, 2].mean() for x in (told, untold)]
+    assert as_v[0] > as_v[1] + 0.02

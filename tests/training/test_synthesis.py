@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+import ecgsig
+from ecgsig.training.augment.arrests import arrested
+from ecgsig.training.augment.rhythms import SCRIPTS
+from ecgsig.training.augment.synthesis import synthesise
+from ecgsig.training.augment.waves import take_apart
+from ecgsig.training.strips import Strip, Truth
+from tests.signals import FS, errors, sinus, steady
+
+PROMISED = {
+    "atrial": "S",
+    "tachycardic": "S",
+    "mostly_atrial": "S",
+    "ventricular": "V",
+    "sustained": "V",
+    "paced": "Q",
+}
+
+
+@pytest.fixture(scope="module")
+def strip():
+    times, whole = steady(70, 120), ecgsig.Spans.from_bounds("marked", [0, 120 * FS])
+    return Strip(
+        sinus(times, 120)[:, None],
+        FS,
+        Truth(np.rint(times * FS).astype(int), np.full(len(times), "N"), whole),
+    )
+
+
+def played(strip, script, seed):
+    return synthesise(
+        take_apart(strip), script, seconds=160, fs=250, recorded=(), rng=np.random.default_rng(seed)
+    )
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_a_made_up_rhythm_has_a_complex_at_each_mark_and_the_class_that_it_promises(strip, script):
+    made = played(strip, script, 1)
+    around = made.samples[np.clip(made.truth.positions[:, None] + np.arange(-20, 21), 0, 160 * 250 - 1), 0]
+    assert np.ptp(around, axis=1).min() > 0.3 * strip.qrs_size()[0]
+    assert PROMISED.get(script, "N") in made.truth.labels
+    assert made.truth.in_af.any() == (script == "fibrillating")
+    assert np.array_equal(made.samples, played(strip, script, 1).samples)
+
+
+def test_made_up_atrial_beats_are_early_and_no_beat_goes_unmarked(strip):
+    made = played(strip, "atrial", 3)
+    rr, labels = np.diff(made.truth.positions), made.truth.labels[1:]
+    assert np.median(rr[labels == "S"]) < 0.93 * np.median(rr[labels == "N"])
+    assert sum(errors(made.truth.positions / 250, ecgsig.detect_peaks(made.samples, 250) / 250, 0.1)) <= 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_made_up_asystole_holds_no_beat_and_leaves_the_rest_alone(strip, seed):
+    made = arrested(strip, "asystole", take_apart(strip), (), np.random.default_rng(seed))
+    silent = made.truth.rhythms.of_kind("asystole")
+    inside = silent.holds(np.arange(len(made.samples)))
+    assert not silent.holds(made.truth.positions).any()
+    assert np.ptp(made.samples[inside]) < 0.4 * strip.qrs_size()[0]
+    assert np.array_equal(made.samples[~inside], strip.samples[~inside])
