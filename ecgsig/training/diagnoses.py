@@ -31,7 +31,7 @@ _SNOMED_OTHER_BEATS = {
 # In the PhysioNet Challenge 2015, a record ends with an alarm, whose cause starts in its last ten seconds.
 _ALARMS = ("asystole", "ventricular_flutter_fib", "ventricular_tachycardia", "bradycardia", "tachycardia")
 _BEFORE_ALARM_S = 20.0
-_CERTAIN_S = 3.0  # Fibrillation must have lasted four seconds for its alarm to be true.
+_CAUSE_S = 12.0
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,12 @@ def diagnosed_rhythms(recording: Recording) -> Spans | None:
 
 def _before_alarm(alarm: str, true: bool, record: Record) -> Spans:
     """The verdict speaks of the last seconds alone. Where in them a tachycardia lies is not stated."""
-    onset, certain = (max(record.length - round(x * record.fs), 0) for x in (_BEFORE_ALARM_S, _CERTAIN_S))
+    onset, cause = (max(record.length - round(x * record.fs), 0) for x in (_BEFORE_ALARM_S, _CAUSE_S))
     if not true:
         return Spans([Span("not_lethal", onset, record.length)])
     spans = [Span("not_vf", 0, onset if alarm.startswith("ventricular") else record.length)]
-    if alarm == "ventricular_flutter_fib":
-        spans.append(Span("vt", certain, record.length))
+    if alarm.startswith("ventricular"):
+        spans.append(Span("vt_within", cause, record.length))
     if alarm == "tachycardia":
         spans.append(Span("not_lethal", onset, record.length))
     return Spans(spans)

@@ -34,6 +34,7 @@ RHYTHMS = {
     "noise": Rhythm(Held.NOISY | Held.NO_ECG),
     "not_lethal": Rhythm(Held.CLEAN | Held.NOISY | Held.NO_ECG),  # Any of the four above.
     "not_vf": Rhythm(Held.ANYTHING & ~Held.VF & ~Held.NO_ECG, ventricular=None),
+    "vt_within": Rhythm(Held.ANYTHING & ~Held.NO_ECG, ventricular=None),  # Somewhere in it.
     "idioventricular": Rhythm(Held.CLEAN | Held.NOISY | Held.STANDSTILL, "V", ventricular=True),
     "vt": Rhythm(Held.TACHYCARDIA | Held.VF, "V", ventricular=True),  # Annotators include torsades.
     "vf": Rhythm(Held.VF, "V", ventricular=True),

@@ -12,8 +12,10 @@ import numpy as np
 from ecgsig import scoring
 from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.beats import CLASSES
+from ecgsig.features.fusion import across_leads
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import running_mean
+from ecgsig.leads.running import running_mean, shifted
+from ecgsig.rhythm.lethal import VT_BEATS, VT_RATE_BPM
 from ecgsig.scoring.comparison import WINDOW_S
 from ecgsig.spans import Spans
 from ecgsig.training.rhythm_labels import RHYTHMS
@@ -21,12 +23,14 @@ from ecgsig.training.strips import Truth
 from ecgsig.training.tables import Tabulated
 
 UNKNOWN, NO, YES = 0, 1, 2
+VT_RR_S = 60 / VT_RATE_BPM
 
 _SAME_BEAT_S = 0.13  # From a crest to the reference mark of its beat.
 _REAL_WEIGHT = 3.0  # Most odd shapes in the noisy examples are noise; in real records most are beats.
 _FULL_WEIGHT_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each weighs less.
 _WEAK_WEIGHT = 0.2  # Of a beat whose class follows only from its rhythm.
-_RUN_BEATS = 3
+_ALARM_BEATS = 4  # A true alarm has five or more, of which the first may be a fusion.
+_ALARM_WEIGHT = 4.0  # They are the only short runs from bedside monitors.
 _S_REACH = 12  # Beats to each side of a marked S, which atrial fibrillation cannot hold.
 
 
@@ -97,7 +101,7 @@ def af_targets(example: Tabulated) -> tuple[Ints, Floats]:
 def ventricular_runs(truth: Truth) -> Mask:
     """Which reference beats are among three or more V in a row."""
     runs = Spans.from_mask("run", truth.labels == "V")
-    return Spans(x for x in runs if x.stop - x.start >= _RUN_BEATS).holds(np.arange(len(truth.labels)))
+    return Spans(x for x in runs if x.stop - x.start >= VT_BEATS).holds(np.arange(len(truth.labels)))
 
 
 def rhythm_targets(example: Tabulated) -> tuple[Ints, Floats]:
@@ -107,10 +111,17 @@ def rhythm_targets(example: Tabulated) -> tuple[Ints, Floats]:
     for kind, rhythm in RHYTHMS.items():
         if rhythm.ventricular is not None:
             targets[truth.rhythms.of_kind(kind).holds(at)] = YES if rhythm.ventricular else NO
+    if (within := truth.rhythms.of_kind("vt_within").holds(at)).any():
+        # The fast beats that are least like the dominant one are the likeliest to be the tachycardia.
+        table = example.table
+        unlike = (1.01 - across_leads(table["qrs_fit"], table["weight"])) * (
+            within & (table["rr_s"] < VT_RR_S)
+        )
+        merit = np.min([np.nan_to_num(shifted(unlike, by)) for by in range(_ALARM_BEATS)], axis=0)
+        targets[merit.argmax() :][: _ALARM_BEATS * (merit.max() > 0)] = YES
     targets[classes & class_bits("VF") > 0] = UNKNOWN
     targets[(classes != UNKNOWN) & (classes & class_bits("VF") == 0)] = NO
     in_runs = replace(example, truth=truth.keeping(ventricular_runs(truth)))
     targets[marked_classes(in_runs) != UNKNOWN] = YES
-    return targets, example.weight * np.minimum(
-        1, np.sqrt(_FULL_WEIGHT_BEATS / np.bincount(targets)[targets])
-    )
+    share = np.minimum(1, np.sqrt(_FULL_WEIGHT_BEATS / np.bincount(targets)[targets]))
+    return targets, example.weight * share * np.where(within, _ALARM_WEIGHT, 1)

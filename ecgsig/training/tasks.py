@@ -63,7 +63,7 @@ STAGE_TASKS = {
                 ignoring=Held.STANDSTILL,
             ),
             *_arrest_tasks(
-                Boosting(rounds=60, leaves=14, rows=50_000, rate=0.2, column_share=0.3, yes_weight=2)
+                Boosting(rounds=60, leaves=14, rows=50_000, rate=0.2, column_share=0.3, yes_weight=3)
             ),
         ),
     ),

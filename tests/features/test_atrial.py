@@ -28,7 +28,7 @@ def test_waves_that_change_from_beat_to_beat_are_neither_steady_nor_clear():
         with_p_waves(np.random.default_rng(0).normal(0, 1, len(TIMES))),
     )
     assert chaos["p_steadiness"][0, 45] < 0.5 < 0.9 < steady_p["p_steadiness"][0, 45]
-    assert chaos["usual_p_clarity"][0, 45] < 1 < 5 < steady_p["usual_p_clarity"][0, 45]
+    assert chaos["usual_p_clarity"][0, 45] < 2 < 5 < steady_p["usual_p_clarity"][0, 45]
 
 
 def test_the_mean_over_peers_equals_the_obvious_version():

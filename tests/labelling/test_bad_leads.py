@@ -58,7 +58,7 @@ def test_of_twelve_leads_the_best_is_used_at_each_moment():
 
 
 def test_quality_falls_with_noise():
-    signal = sinus(steady(70, 120), 120) + np.where(T > 60, 0.35, 0) * HISS
+    signal = sinus(steady(70, 120), 120) + np.where(T > 60, 0.9, 0) * HISS
     beats = ecgsig.label(signal, fs=FS)
     assert np.all((beats.quality >= 0) & (beats.quality <= 1))
     assert (

@@ -24,7 +24,9 @@ def arrested(
     truth, fs, (length, leads) = strip.truth, strip.fs, strip.samples.shape
     if len(truth.positions) < 2 * _LEAST_BEATS:
         return None
-    count = int(min(log_uniform(rng, 5, 300), len(truth.positions) - _LEAST_BEATS))
+    count = int(
+        min(log_uniform(rng, *((3, 60) if kind == "vf" else (5, 300))), len(truth.positions) - _LEAST_BEATS)
+    )
     room = len(truth.positions) - count
     first = int(rng.choice([0, room, rng.integers(room), rng.integers(room)]))
     start = truth.positions[first - 1] + round(_AFTER_BEAT_S * fs) if first else 0

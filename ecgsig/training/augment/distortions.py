@@ -13,10 +13,8 @@ from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
 from ecgsig.training.strips import Strip, log_uniform, without_ecg
 
 _NOISE_SIZE = (0.03, 0.42)  # RMS in the QRS band over QRS amplitude: from barely visible to about -6 dB.
-_FAINT_SIZE, _QUIET_SIZE = (
-    0.1,
-    0.05,
-)  # Noise below the first leaves a lead legible, and below the second silent.
+_FAINT_SIZE = 0.07  # Noise below this leaves a lead legible,
+_QUIET_SIZE = 0.05  # and in place of the ECG cannot be told from asystole.
 
 
 def excerpt(strip: Strip, seconds: float, rng: np.random.Generator) -> Strip:

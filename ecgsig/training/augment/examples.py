@@ -27,6 +27,7 @@ _SCRIPTS = (
     "fibrillating",
     *["paced"] * 4,
     *["sustained"] * 2,
+    "bursts",
 )
 _SPLICED = ("mostly_atrial", "tachycardic", "plain")
 _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
@@ -34,9 +35,9 @@ _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _PACED_S = 70.0  # Paced beats are all alike, so many patients teach more than long strips.
 _SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 12
 _SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
-_ARRESTS = ("asystole",) * 3 + ("vf",)
+_ARRESTS = ("asystole",) * 3 + ("vf",) * 2
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
-_WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {"glimpse": 3.0, "vf": 0.1}
+_WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {"glimpse": 3.0, "vf": 0.25}
 _DISTORTED_WEIGHT = 0.5
 
 
@@ -56,7 +57,7 @@ def augmented(
 
 def _from_rhythms(strip: Strip, rng: np.random.Generator) -> Iterator[tuple[str, Strip]]:
     """Excerpts of the lethal rhythms, with little or nothing else to compare them with, and of any others."""
-    lethal = strip.truth.rhythms.of_kind("vt", "vf", "idioventricular")
+    lethal = strip.truth.rhythms.of_kind("vt", "vf", "idioventricular", "vt_within")
     lengths = np.diff(lethal.bounds)[:, 0] ** 0.5
     for _ in range(min(_LETHAL_EXCERPTS, 3 * len(lethal) + int(lethal.covered / strip.fs / 10))):
         span, length = (
@@ -64,8 +65,10 @@ def _from_rhythms(strip: Strip, rng: np.random.Generator) -> Iterator[tuple[str,
             log_uniform(rng, 5, 90) * strip.fs,
         )
         start = max(round(rng.uniform(span.start, span.stop) - length / 2), 0)
+        if span.kind == "vt_within":  # It must be whole to be sure to hold the tachycardia.
+            start, length = min(start, span.start), len(strip.samples)
         part = distortions.other_leads(strip.excerpt(start, start + round(length)), rng)
-        yield "lethal", replace(part, fs=part.fs * log_uniform(rng, 0.85, 1.25))
+        yield "lethal", replace(part, fs=part.fs * log_uniform(rng, 0.7, 1.25))
     if strip.truth.rhythms and not len(strip.truth.positions) and rng.random() < _SHORTENED_SHARE:
         yield (
             "short",

@@ -6,6 +6,7 @@ slow or fast hearts. These scripts are played with a training patient's own beat
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -159,6 +160,23 @@ def _sustained(rng: np.random.Generator) -> Iterator[Cycle]:
             yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", "ectopic")
 
 
+def _bursts(rng: np.random.Generator) -> Iterator[Cycle]:
+    """Short, fast ventricular runs amid sinus rhythm or atrial fibrillation."""
+    between = (
+        _fibrillating(rng)
+        if rng.random() < 0.3
+        else map(Cycle, iter(_Sinus.drawn(rng, 0.5, 1.1).next_s, None))
+    )
+    while True:
+        yield from islice(between, round(log_uniform(rng, 8, 60)))
+        run_s, jitter = log_uniform(rng, 0.24, 0.52), log_uniform(rng, 0.02, 0.12)
+        yield Cycle(max(run_s, rng.uniform(0.35, 0.55)), "silent", "ectopic")
+        for _ in range(round(log_uniform(rng, 2, 14))):
+            yield Cycle(max(0.22, run_s * np.exp(rng.normal(0, jitter))), "silent", "ectopic")
+        cycle = next(between)
+        yield cycle._replace(rr_s=cycle.rr_s * rng.uniform(1, 1.6))
+
+
 def _fibrillating(rng: np.random.Generator) -> Iterator[Cycle]:
     """Atrial fibrillation or flutter, throughout or in attacks, perhaps with ventricular beats."""
     sinus, mean_s = _Sinus.drawn(rng, 0.65, 1.2), log_uniform(rng, 0.42, 1.2)
@@ -206,6 +224,7 @@ SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
     "tachycardic": _tachycardic,
     "mostly_atrial": _mostly_atrial,
     "ventricular": _ventricular,
+    "bursts": _bursts,
     "sustained": _sustained,
     "fibrillating": _fibrillating,
     "paced": _paced,

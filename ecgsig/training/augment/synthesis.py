@@ -13,7 +13,8 @@ from ecgsig.training.augment.rhythms import SCRIPTS, Cycle
 from ecgsig.training.strips import Strip, Truth, log_uniform
 
 _CHAOTIC = ("fibrillating", "fluttering")
-_FASTEST_BLOCK_BPM = 125  # A faster wide rhythm with no other beats to compare must count as ventricular.
+_TACHYCARDIAS = ("sustained", "bursts")
+_FASTEST_BLOCK_BPM = 118  # A faster wide rhythm with no other beats to compare must count as ventricular.
 
 Timeline = list[tuple[float, Cycle]]
 
@@ -43,7 +44,7 @@ def synthesise(
 
     samples = make_noise(round(seconds * fs), len(donor.size), fs, recorded, rng)
     samples *= donor.size * log_uniform(rng, 0.002, 0.015)
-    _add_beats(samples, fs, timeline, donor, own, rng)
+    _add_beats(samples, fs, timeline, donor, own, script in _TACHYCARDIAS, rng)
     _add_f_waves(samples, fs, timeline, donor, rng)
     dissociated = script == "paced" or (script == "sustained" and rng.random() < 0.5)
     if dissociated and all(cycle.atria == "silent" for _, cycle in timeline[:3]):
@@ -84,6 +85,7 @@ def _add_beats(
     timeline: Timeline,
     donor: waves.Donor,
     own: waves.Donor,
+    tachycardia: bool,
     rng: np.random.Generator,
 ) -> None:
     """Conducted beats come from ``donor``, and the others from the patient's ``own`` unaltered waves."""
@@ -92,10 +94,10 @@ def _add_beats(
     ventricular = {
         "conducted": donor.qrst,
         "blocked": blocked.qrst,
-        "ectopic": waves.ectopic_qrst(own, rng),
+        "ectopic": (waves.tachycardia_qrst if tachycardia else waves.ectopic_qrst)(own, rng),
         "paced": waves.paced_qrst(own, rng),
     }
-    pace_s = None
+    pace_s, twisting = None, tachycardia * rng.choice([0, 0.15, 0.45])  # A run may wax and wane.
     for number, (at_s, cycle) in enumerate(timeline):
         pace_s = 0.8 * (pace_s or cycle.rr_s) + 0.2 * min(cycle.rr_s, 1.5)
         repolarisation = min(max((pace_s / donor.rr_s) ** 0.5, 0.5), 1.25)
@@ -107,7 +109,8 @@ def _add_beats(
             ventricular["ectopic"].add_to(samples, fs, at_s, number, repolarisation, share)
             ventricular["conducted"].add_to(samples, fs, at_s, number, repolarisation, 1 - share)
         elif cycle.ventricles != "none":
-            ventricular[cycle.ventricles].add_to(samples, fs, at_s, number, repolarisation)
+            gain = 1 + twisting * np.sin(0.6 * number) * (cycle.ventricles == "ectopic")
+            ventricular[cycle.ventricles].add_to(samples, fs, at_s, number, repolarisation, gain)
 
 
 def _add_f_waves(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ecgsig.arrays import Floats, Positions
 from ecgsig.training.strips import Strip, log_uniform
@@ -93,7 +94,7 @@ def ectopic_p(donor: Donor, rng: np.random.Generator) -> Waves:
 
 def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
     """The same patient with a wide conducted beat."""
-    width_s = rng.uniform(0.11, 0.18)
+    width_s = rng.uniform(0.11, 0.18) if rng.random() < 0.85 else rng.uniform(0.18, 0.24)  # As in poisoning.
     wide = _widened(_wide(donor, rng, real=rng.random() < 0.5, width_s=width_s), width_s)
     earlier_s = min(_qrs_span_s(wide)[0] - _qrs_span_s(donor.qrst)[0], 0)
     return replace(donor, qrst=wide, p=replace(donor.p, times_s=donor.p.times_s + earlier_s), ectopic=None)
@@ -101,6 +102,16 @@ def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
 
 def ectopic_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
     return _wide(donor, rng, real=rng.random() < 0.8, width_s=rng.uniform(0.12, 0.18))
+
+
+def tachycardia_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
+    """An ectopic complex that may be so wide and blunt that a run of them looks like a sine."""
+    wide = ectopic_qrst(donor, rng)
+    if rng.random() < 0.5:
+        return wide
+    wide = _widened(wide, rng.uniform(0.14, 0.26))
+    blur = rng.uniform(0.003, 0.02) / np.diff(wide.times_s).mean()
+    return replace(wide, copies=gaussian_filter1d(wide.copies, blur, axis=1))
 
 
 def paced_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
