@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 
-from ecgsig import __version__
+from ecgsig.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

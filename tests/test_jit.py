@@ -89,7 +89,9 @@ def run(install, script):
 def test_only_the_first_run_of_a_release_announces(install):
     assert run(install, ANNOUNCED) == [jit.COMPILING]
     assert run(install, ANNOUNCED) == []
-    assert run(install, "import ecgsig; ecgsig.__version__ = '99'" + ANNOUNCED) == [jit.COMPILING]
+    assert run(install, "import ecgsig.version; ecgsig.version.__version__ = '99'" + ANNOUNCED) == [
+        jit.COMPILING
+    ]
 
 
 def test_the_library_prints_nothing(install):
@@ -101,7 +103,7 @@ def test_an_upgrade_reaches_a_kernel_whose_own_file_is_unchanged(install):
     script = "from ecgsig.caller import call; print(call(1))"
     assert run(install, script) == ["-1"]
     (install / "ecgsig/probe.py").write_text(KERNELS.replace("-x", "-5 * x"))
-    assert run(install, "import ecgsig; ecgsig.__version__ = '99'; " + script) == ["-5"]
+    assert run(install, "import ecgsig.version; ecgsig.version.__version__ = '99'; " + script) == ["-5"]
 
 
 def test_a_command_starts_numba_without_scipys_blas_and_can_still_import_it(install):

@@ -83,4 +83,4 @@ def _calm_seconds(
         slide = np.maximum.reduceat(gap, blocks) - np.minimum.reduceat(gap, blocks)
         level = slide <= most_drift * np.median(np.ptp(x[in_original(_around(found, beats))], axis=1))
         lead_calm &= level.repeat(_DRIFT_S)[: len(seconds)]
-    return calm.any(axis=0)
+    return np.any(calm, axis=0)

@@ -5,6 +5,7 @@ the polarity matters.
 """
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -23,7 +24,7 @@ _BANDS_HZ = (0, 2, 4, 7, 11, 17, 25, 38, 61)
 _MAIN_BINS = 48  # The main frequency is sought below 22 Hz.
 _MAIN_WIDTH, _LEAST_WIDTH_HZ = 0.22, 0.5  # Around it, as a share and at least, lies the power that is "pure".
 _LAGS = np.arange(14, 84)  # Periods of 500 to 85 a minute.
-_TINY = np.float32(1e-12)
+_TINY, _LEAST_POWER = np.float32(1e-12), np.float32(1e-8)
 
 _NEAR_S, _WIDE_S, _MINUTE_S = 2, 7, 60
 _TALL = 0.9  # The quantile of the sizes that still shows the beats if most of a piece is silent.
@@ -66,7 +67,8 @@ def signal_window(table: ColumnTable) -> Columns:
 @column_group(_IN_CONTEXT, needs=[*_IN_TIME, *_IN_FREQUENCY, *_SIZES])
 def signal_context(table: ColumnTable) -> Columns:
     """``(leads, seconds)`` means over the seconds nearby, and the size beside that of other times."""
-    columns, smoothed = {}, np.array([table[name] for name in _SMOOTHED])
+    columns: Columns = {}
+    smoothed = np.array([table[name] for name in _SMOOTHED])
     for suffix, reach in (("near", _NEAR_S), ("wide", _WIDE_S)):
         columns |= {
             f"{x}_{suffix}": v for x, v in zip(_SMOOTHED, running_mean(smoothed, reach, reach), strict=True)
@@ -93,10 +95,12 @@ def signal_context(table: ColumnTable) -> Columns:
 
 def _spectral(windows: Floats) -> Floats:
     """`_IN_FREQUENCY` of ``(leads, seconds, samples)``."""
-    transform, bands, around, lagged = _spectral_bases()
-    parts = (np.ascontiguousarray(windows).reshape(-1, _WINDOW) @ transform) ** 2
-    power = parts[:, : len(bands)] + parts[:, len(bands) :]
-    power = power / (power.sum(axis=1, keepdims=True) + _TINY) + np.float32(1e-8)
+    cosines, sines, bands, around, lagged = _spectral_bases()
+    first, mirrored = windows[..., : _WINDOW // 2], windows[..., : _WINDOW // 2 - 1 : -1]
+    power = np.square((first + mirrored).reshape(-1, _WINDOW // 2) @ cosines)
+    power += np.square((first - mirrored).reshape(-1, _WINDOW // 2) @ sines)
+    power *= 1 / (power @ np.ones((len(bands), 1), np.float32) + _TINY)
+    power += _LEAST_POWER
     main, correlation = power[:, :_MAIN_BINS].argmax(axis=1), power @ lagged
     values = (
         *np.log(power @ bands).T,
@@ -113,14 +117,15 @@ def _spectral(windows: Floats) -> Floats:
 def _spectral_bases() -> tuple[Floats, ...]:
     """Matrices for a tapered Fourier transform, and from its power to bands, purity and autocorrelation.
 
-    At this length one matrix product is faster than numpy's FFT.
+    At this length, products with a window's even and odd parts are faster than numpy's FFT.
     """
     hz = np.arange(_WINDOW // 2) * (WORK_HZ / _WINDOW)
-    phase = 2 * np.pi / WORK_HZ * np.outer(np.arange(_WINDOW), hz)
-    transform = np.hstack((np.cos(phase), np.sin(phase))) * np.sqrt(np.hanning(_WINDOW))[:, None]
+    lagged = np.cos(2 * np.pi / WORK_HZ * np.outer(hz, _LAGS))
+    centred = 2 * np.pi / WORK_HZ * np.outer(np.arange(_WINDOW // 2) - (_WINDOW - 1) / 2, hz)
+    halves = np.array([np.cos(centred), np.sin(centred)]) * np.sqrt(np.hanning(_WINDOW))[: len(hz), None]
     bands = np.digitize(hz, _BANDS_HZ)[:, None] - 1 == np.arange(len(_BANDS))
     around = np.abs(hz - hz[:, None]) <= np.maximum(_LEAST_WIDTH_HZ, _MAIN_WIDTH * hz)[:, None]
-    return tuple(x.astype(np.float32) for x in (transform, bands, around, np.cos(phase[_LAGS].T)))
+    return tuple(x.astype(np.float32) for x in (*halves, bands, around, lagged))
 
 
 @kernel
@@ -149,7 +154,7 @@ def _measure(signal: Floats, waves: Floats, out: Floats) -> None:
 
 
 @kernel
-def _moments(x: Floats) -> tuple[float, float, float, float, float, float]:
+def _moments(x: Floats) -> tuple[Any, ...]:
     """Of a window: its RMS, largest value, size of skew, log kurtosis, small share and mean over RMS."""
     square = top = _TINY
     for i in range(_WINDOW):

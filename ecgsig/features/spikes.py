@@ -6,13 +6,15 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.windows import cut, dot, ratio
+from ecgsig.features.windows import cut, dot
+from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
 
 _HZ = 360.0  # The rate of the paced training records; a spike is one or two samples wide.
 _SPAN_S = (-0.19, 0.05)  # Around the middle of the complex. Even the widest starts within this.
 _LENGTH = round((_SPAN_S[1] - _SPAN_S[0]) * _HZ)
 _FLANK = 3  # 8 ms
+_TINY = np.float32(1e-9)
 _MAINS_HZ = (50, 60)
 _HUM_SHARE = 0.5  # Of a window's bending. A spike or a QRS complex has far less at the mains frequencies.
 
@@ -32,29 +34,10 @@ def own_spikes(table: ColumnTable) -> Columns:
     waves = _without_hum(
         np.concatenate([cut(x[None], first, _LENGTH, leads.fs / _HZ) for x in leads.original])
     )
-    # How far each sample stands out from both its flanks. Taking the lesser keeps spikes and drops corners.
-    middle = waves[:, _FLANK:-_FLANK]
-    left, right = middle - waves[:, : -2 * _FLANK], middle - waves[:, 2 * _FLANK :]
-    blip = np.maximum(np.maximum(np.minimum(left, right), -np.maximum(left, right)), 0)
-    steep = np.abs(left)
-    travel = np.cumsum(steep, axis=1)
-    travel = ratio(travel, travel[:, -1:])
-    # A small spike loses to the tip of the QRS complex, unless coming before the complex counts for it.
-    early = blip * np.square(np.square(1 - np.pad(travel, ((0, 0), (_FLANK, 0), (0, 0)))[:, :-_FLANK]))
-
-    columns: Columns = {}
-    size, floor, sharpest = np.ptp(waves, axis=1), blip.mean(axis=1), steep.max(axis=1)
-    for name, trace in zip(_TRACES, (blip, early), strict=True):
-        at = trace.argmax(axis=1)[:, None]
-        height = np.take_along_axis(trace, at, axis=1)[:, 0]
-        columns |= {
-            f"single_{name}_size": ratio(height, size),
-            f"single_{name}_sharpness": ratio(height, sharpest),
-            f"single_{name}_clarity": ratio(height, floor),
-            f"single_{name}_place": np.take_along_axis(travel, at, axis=1)[:, 0],
-            f"single_{name}_time_s": ((at[:, 0] + _FLANK) / _HZ + _SPAN_S[0]).astype(np.float32),
-        }
-    return columns | {"own_spike_clarity": ratio(early.max(axis=1), floor)}
+    measures = np.empty((len(_OWN) + 1, *table.shape(per_lead=True)), np.float32)
+    for lead, windows in enumerate(waves):
+        measures[:, lead] = _measure(windows)
+    return dict(zip((*_OWN, "own_spike_clarity"), measures, strict=True))
 
 
 @column_group(_SHARED, needs=[*_OWN, "same_shape"])
@@ -67,10 +50,60 @@ def spikes(table: ColumnTable) -> Columns:
     return columns
 
 
+@kernel
+def _measure(waves: Floats) -> Floats:
+    """`_OWN` and the early spike's own clarity, of ``(samples, beats)`` windows, with beats in SIMD lanes."""
+    steps, beats = len(waves) - 2 * _FLANK, waves.shape[1]
+    blip, travel = np.empty((steps, beats), np.float32), np.zeros((steps + _FLANK, beats), np.float32)
+    floor, sharpest, high, low = (
+        np.zeros(beats, np.float32),
+        np.zeros(beats, np.float32),
+        waves[0].copy(),
+        waves[0].copy(),
+    )
+    for row in waves:
+        for beat in range(beats):
+            high[beat], low[beat] = max(high[beat], row[beat]), min(low[beat], row[beat])
+    for i in range(steps):
+        before, middle, after = waves[i], waves[i + _FLANK], waves[i + 2 * _FLANK]
+        so_far, travelled, out = travel[i + _FLANK - 1], travel[i + _FLANK], blip[i]
+        for beat in range(beats):
+            # How far a sample stands out from both its flanks. The lesser keeps spikes and drops corners.
+            left, right = middle[beat] - before[beat], middle[beat] - after[beat]
+            out[beat] = max(min(left, right), -max(left, right), np.float32(0))
+            floor[beat] += out[beat]
+            sharpest[beat], travelled[beat] = max(sharpest[beat], abs(left)), so_far[beat] + abs(left)
+
+    measures, per_travel = (
+        np.empty((2 * len(_MEASURES) + 1, beats), np.float32),
+        np.float32(1) / (travel[-1] + _TINY),
+    )
+    for early in range(2):
+        height, at = np.zeros(beats, np.float32), np.zeros(beats, np.int32)
+        for i in range(steps):
+            trace, so_far = blip[i], travel[i]
+            for beat in range(beats):
+                # A small spike loses to the tip of the QRS complex, unless coming before it counts.
+                ahead = np.float32(1) - np.float32(early) * so_far[beat] * per_travel[beat]
+                value = trace[beat] * (ahead * ahead) * (ahead * ahead)
+                at[beat] = np.int32(i) if value > height[beat] else at[beat]
+                height[beat] = max(value, height[beat])
+        own = measures[early * len(_MEASURES) :]
+        for beat in range(beats):
+            own[0, beat] = height[beat] / (high[beat] - low[beat] + _TINY)
+            own[1, beat] = height[beat] / (sharpest[beat] + _TINY)
+            own[2, beat] = measures[-1, beat] = height[beat] / (floor[beat] / steps + _TINY)
+            own[3, beat] = travel[at[beat] + _FLANK, beat] * per_travel[beat]
+            own[4, beat] = (at[beat] + _FLANK) / _HZ + _SPAN_S[0]
+    return measures
+
+
 def _without_hum(waves: Floats) -> Floats:
     """Every crest of mains hum looks like a spike, so the best-fitting sines are taken out."""
     sines, solver, overlaps = _mains_basis()
-    bends = np.diff(waves, 2, axis=1)
+    bends = waves[:, 2:] + waves[:, :-2]
+    bends -= waves[:, 1:-1]
+    bends -= waves[:, 1:-1]
     amounts = solver @ bends
     humming = dot(amounts, overlaps @ amounts) > _HUM_SHARE * dot(bends, bends)
     return waves - sines @ (amounts * humming[:, None]) if humming.any() else waves

@@ -39,7 +39,7 @@ def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length
     return ratio(windows, windows.max(axis=1, keepdims=True))
 
 
-def ratio(numerator: Floats, denominator: Floats) -> Floats:
+def ratio(numerator: Floats | np.float32, denominator: Floats) -> Floats:
     """A quotient of magnitudes that stays finite when the denominator is zero."""
     return numerator / (denominator + np.float32(1e-9))
 
@@ -55,7 +55,7 @@ def norm(windows: Floats) -> Floats:
 
 def unit(windows: Floats) -> Floats:
     """Windows scaled to a norm of one, so that `dot` of two is their correlation."""
-    return ratio(windows, norm(windows)[:, None])
+    return windows * ratio(np.float32(1), norm(windows))[:, None]
 
 
 def centred(windows: Floats) -> Floats:

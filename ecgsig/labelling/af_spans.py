@@ -15,6 +15,5 @@ def af_spans(samples: Positions, chance: Floats, others: Spans, length: int, *, 
     runs = Spans.from_mask("af", chance > 0.5).bounds
     long_enough = runs[:, 1] - runs[:, 0] >= min(shortest, max(len(samples), shortest // 2))
     episodes = Spans.from_bounds("af", edges[runs[long_enough]])
-    firsts, lasts = samples[runs[long_enough] - [0, 1]].T
-    within = Spans.from_bounds("af", np.column_stack((firsts, lasts)))
+    within = Spans.from_bounds("af", samples[runs[long_enough] - np.array([0, 1])])
     return episodes - (x for x in others if x.kind != "unreadable" or not within.holds(x.start))

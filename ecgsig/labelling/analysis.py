@@ -18,16 +18,16 @@ from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.model import Model
 from ecgsig.odds import chance_of
 
-Value = TypeVar("Value")
+Computed = TypeVar("Computed")
 
 
-class _Step(Generic[Value]):
+class _Step(Generic[Computed]):
     """A `functools.cached_property` without its lock, which before Python 3.12 all threads share."""
 
-    def __init__(self, compute: Callable[[Any], Value]) -> None:
+    def __init__(self, compute: Callable[[Any], Computed]) -> None:
         self._compute = compute
 
-    def __get__(self, analysis: Any, owner: type | None = None) -> Value:
+    def __get__(self, analysis: Any, owner: type | None = None) -> Computed:
         value = vars(analysis)[self._compute.__name__] = self._compute(analysis)
         return value
 

@@ -77,7 +77,7 @@ def detect(record: Record, model: Model, columns: Iterable[str], given: Position
 
 
 def _own_spans(piece: Piece, earlier: Spans) -> Spans:
-    """A piece with no beats has nothing to measure a silence by, so an asystole goes on while a lead is live."""
+    """A piece without beats cannot measure a silence, so an asystole goes on in it while a lead is live."""
     analysis = piece.analysis
     spans = analysis.peaks.spans
     if not len(analysis.peaks.samples) and earlier.of_kind("asystole").holds(piece.start - 1):

@@ -31,7 +31,7 @@ class Decisions:
     lookalike_shares
         How much of a beat's log odds comes from its lookalikes, for each task of the stage ``beats``.
     least_rhythm_odds, least_tachycardia_odds
-        From which a run of beats is ventricular, by its beats or by its signal, whatever the dominant beat is.
+        From which a run is ventricular, by its beats or by its signal, whatever the dominant beat is.
     af_reach, af_shortest
         Beats to each side over which the chance of atrial fibrillation is averaged, and in its shortest
         episode. Fewer cannot be told from a burst of atrial ectopy.

@@ -77,6 +77,6 @@ STAGE_KINDS = {
     ),
 }
 SAFETY_STAGES = ("leads", "arrest", "ventricular_rhythm")
-"""They need lethal rhythms and other signals to learn from. A model without such data takes the shipped ones."""
+"""They need lethal rhythms to learn from. A model without such data takes the shipped ones."""
 
 STAGE_OUTPUTS = frozenset(output for kind in STAGE_KINDS.values() for output in kind.outputs)

@@ -105,7 +105,7 @@ def ventricular_runs(truth: Truth) -> Mask:
 
 
 def rhythm_targets(example: Tabulated) -> tuple[Ints, Floats]:
-    """Yes in a run of ventricular beats, and no for any beat that is not ventricular. A lone PVC is neither."""
+    """Yes in a run of ventricular beats, and no for any that is not ventricular. A lone PVC is neither."""
     truth, at, classes = example.truth, example.table["position"], marked_classes(example)
     targets = np.full(len(at), UNKNOWN)
     for kind, rhythm in RHYTHMS.items():

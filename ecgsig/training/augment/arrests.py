@@ -28,7 +28,7 @@ def arrested(
         min(log_uniform(rng, *((3, 60) if kind == "vf" else (5, 300))), len(truth.positions) - _LEAST_BEATS)
     )
     room = len(truth.positions) - count
-    first = int(rng.choice([0, room, rng.integers(room), rng.integers(room)]))
+    first = int(rng.choice([0, room, *rng.integers(room, size=2).tolist()]))
     start = truth.positions[first - 1] + round(_AFTER_BEAT_S * fs) if first else 0
     stop = truth.positions[first + count] - round(_BEFORE_BEAT_S * fs) if first < room else length
     if stop - start < 2 * fs:
@@ -50,7 +50,7 @@ def arrested(
             donor.p.add_to(made, fs, at_s + rng.normal(0, 0.01), number * (gain < 1.2), gain=gain)
     samples = strip.samples.copy()
     ends = np.nan_to_num(samples[[max(start - 1, 0) if first else stop, stop if first < room else start - 1]])
-    samples[start:stop] = made + np.linspace(*ends, stop - start)
+    samples[start:stop] = made + np.linspace(ends[0], ends[1], stop - start)
 
     span = Spans.from_bounds(kind, [start, stop])
     marked = truth.marked - span if kind == "vf" else truth.marked

@@ -59,10 +59,10 @@ def _pulse(t: Floats, rng: np.random.Generator) -> Floats:
     period_s = log_uniform(rng, 0.5, 1.4)
     since_s, width_s = _since_event(t, 1 / period_s, rng), rng.uniform(0.045, 0.1)
     delay_s, share = width_s * rng.uniform(2.5, 4.5), rng.uniform(0.1, 0.6)
-    return sum(
-        size * np.exp(-0.5 * ((since_s + lap * period_s - at_s) / wide_s) ** 2)
-        for size, at_s, wide_s in ((1, 0, width_s), (share, delay_s, width_s * rng.uniform(1, 1.7)))
-        for lap in (-1, 0, 1)
+    waves = ((1, 0, width_s), (share, delay_s, width_s * rng.uniform(1, 1.7)))
+    laps_s = since_s + period_s * np.array([[-1], [0], [1]])
+    return np.sum(
+        [size * np.exp(-0.5 * ((laps_s - at_s) / wide_s) ** 2) for size, at_s, wide_s in waves], axis=(0, 1)
     )
 
 

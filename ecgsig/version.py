@@ -1,0 +1,3 @@
+"""The release. Compiled kernels and output folders are told apart by it."""
+
+__version__ = "0.2.0"
