@@ -11,6 +11,7 @@ from .beats import Beats as Beats
 from .errors import EcgsigError as EcgsigError
 from .io import fetch as fetch
 from .io import read as read
+from .io import read_beats as read_beats
 from .labelling import detect_peaks as detect_peaks
 from .labelling import label as label
 from .models import Model as Model
@@ -20,11 +21,14 @@ from .record import Record as Record
 from .review import Corrections as Corrections
 from .review import Group as Group
 from .review import group_beats as group_beats
+from .rhythm import event_table as event_table
+from .rhythm import hourly_table as hourly_table
 from .rhythm import summarise as summarise
 from .sample import SAMPLE as SAMPLE
 from .spans import Span as Span
 from .spans import Spans as Spans
 from .training import beat_table as beat_table
+from .training import beat_windows as beat_windows
 from .training import train as train
 
 __version__: str

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecgsig.arrays import Floats, Labels, Mask, Positions
-from ecgsig.errors import InputError
+from ecgsig.arrays import Floats, Ints, Labels, Mask, Positions
+from ecgsig.errors import EcgsigError, InputError
+from ecgsig.normal_intervals import plausible
 from ecgsig.spans import Span as Span
 from ecgsig.spans import Spans
 
 if TYPE_CHECKING:
+    import mne
     import pandas as pd
 
 CLASSES = ("N", "S", "V", "F", "Q")
@@ -34,7 +36,16 @@ OBSCURED: tuple[SpanKind, ...] = ("unreadable", "vf")
 ASYSTOLE_S = 4.0
 """A longer time without a ventricular beat is asystole, as bedside monitors have it."""
 
-_PER_BEAT = ("samples", "labels", "confidence", "probabilities", "traits", "reviewed", "quality")
+_PER_BEAT = (
+    "samples",
+    "labels",
+    "confidence",
+    "probabilities",
+    "traits",
+    "reviewed",
+    "quality",
+    "morphology",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,6 +77,10 @@ class Beats:
         ``(beats,)`` signal quality from 0 to 1, when the beats were found in a signal.
     notices
         Sentences on what only the signal shows, such as a lead that is no ECG. They end the `warnings`.
+    morphology
+        ``(beats,)`` each V beat's group of like shapes, from 1 for the largest. Other beats have 0.
+    time_scale
+        How many times as fast as a human heart this one runs. Thresholds follow it; times stay true.
     """
 
     samples: Positions
@@ -79,6 +94,8 @@ class Beats:
     reviewed: Mask | None = None
     quality: Floats | None = None
     notices: tuple[str, ...] = ()
+    morphology: Ints | None = None
+    time_scale: float = 1.0
 
     def __post_init__(self) -> None:
         if not isinstance(self.spans, Spans):
@@ -105,7 +122,7 @@ class Beats:
     def join(self, *others: "Beats") -> "Beats":
         """These beats and others of the same recording, in time order, with the spans and notices of all.
 
-        Probabilities, traits and quality are kept if every beat has them.
+        Probabilities, traits, quality and morphology are kept if every beat has them.
         """
         parts = (self, *others)
         if len({(part.fs, part.length) for part in parts}) > 1:
@@ -129,6 +146,54 @@ class Beats:
         return self.samples / self.fs
 
     @property
+    def rr_s(self) -> Floats:
+        """The seconds since the previous beat. NaN for the first, and across an unreadable or ``vf`` span."""
+        before, after = self.samples[:-1], self.samples[1:]
+        rr_s = np.full(len(self), np.nan)
+        rr_s[1:] = np.where(self.spans_of(*OBSCURED).holds(before, after), np.nan, (after - before) / self.fs)
+        return rr_s
+
+    def is_nn(self, *, clean: bool = True) -> Mask:
+        """Whether the interval that ends at each beat joins two N beats outside atrial fibrillation.
+
+        If ``clean``, it must also be plausible, and its beats neither doubtful nor noisy.
+        """
+        rr_s, is_n = self.rr_s, self.labels == "N"
+        normal = rr_s > 0
+        normal[1:] &= is_n[:-1] & is_n[1:]
+        normal[1:] &= ~self.spans_of("af", "asystole").holds(self.samples[:-1], self.samples[1:])
+        if not clean:
+            return normal
+        quality = np.ones(len(self)) if self.quality is None else self.quality
+        return plausible(rr_s, normal, self.confidence, quality)
+
+    def nn_intervals(self, *, clean: bool = True) -> Floats:
+        """The intervals of `is_nn` in milliseconds. Two that follow here need not have shared a beat."""
+        return 1000 * self.rr_s[self.is_nn(clean=clean)]
+
+    def to_neurokit(self, *, clean: bool = True) -> dict[str, Floats]:
+        """The NN intervals as NeuroKit2's ``hrv`` functions take them. From their times it sees the gaps."""
+        is_nn = self.is_nn(clean=clean)
+        return {"RRI": 1000 * self.rr_s[is_nn], "RRI_Time": self.times_s[is_nn]}
+
+    def to_mne(self) -> "mne.Annotations":
+        """Each beat under its label and each span under its kind, timed from the first sample.
+
+        Unreadable time is ``BAD_unreadable``, which MNE leaves out of epochs.
+        """
+        try:
+            import mne
+        except ImportError:
+            raise EcgsigError("to_mne needs MNE-Python; run `pip install mne`") from None
+        start_s, stop_s = self.spans.bounds.T / self.fs
+        kinds = [f"BAD_{span.kind}" if span.kind == "unreadable" else span.kind for span in self.spans]
+        return mne.Annotations(
+            onset=np.append(self.times_s, start_s),
+            duration=np.append(np.zeros(len(self)), stop_s - start_s),
+            description=[*self.labels.tolist(), *kinds],
+        )
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """What a reader must know before trusting the figures, as sentences, the gravest first."""
         found = []
@@ -149,17 +214,21 @@ class Beats:
 
     def columns(self) -> dict[str, np.ndarray]:
         """The columns of `to_frame`, by name."""
+        groups = np.zeros(len(self)) if self.morphology is None else self.morphology
         return {
             "sample": self.samples,
             "time_s": self.times_s,
             "label": self.labels,
             "confidence": self.confidence,
             "reviewed": np.zeros(len(self), bool) if self.reviewed is None else self.reviewed,
+            "rr_ms": 1000 * self.rr_s,
+            "is_nn": self.is_nn(),
             "quality": np.full(len(self), np.nan) if self.quality is None else self.quality,
+            "morphology": np.where(groups > 0, groups, np.nan),
         }
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row per beat: ``sample``, ``time_s``, ``label``, ``confidence``, ``reviewed`` and ``quality``."""
+        """A row per beat, with the columns of ``NAME.beats.csv``."""
         import pandas as pd
 
         return pd.DataFrame(self.columns())

@@ -4,9 +4,12 @@ import re
 import shlex
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
+
+from ecgsig.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,6 +33,25 @@ def test_python_examples(page, database, tmp_path, monkeypatch):
         (tmp_path / "data").symlink_to(database("mitdb").parent)
     monkeypatch.setenv("MPLBACKEND", "agg")
     run(tmp_path, "-c", program)
+
+
+@pytest.mark.parametrize("page", ["holter", "variability", "machine-learning"])
+def test_how_to_pages(page, database, tmp_path, monkeypatch):
+    """Commands and Python in the page's order, in this process to spare the imports."""
+    (tmp_path / "data").symlink_to(database("mitdb").parent)
+    monkeypatch.chdir(tmp_path)
+    steps = re.findall(
+        "^```(sh|python)\n(.*?)^```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.S | re.M
+    )
+    assert {language for language, _ in steps} == {"sh", "python"}
+    names = {}
+    for language, text in steps:
+        if language == "python":
+            with warnings.catch_warnings(action="ignore"):  # Those of other libraries.
+                exec(text, names)
+        for line in text.splitlines() if language == "sh" else ():
+            with pytest.raises(SystemExit, match=r"^0$"):
+                main(shlex.split(line)[1:])
 
 
 def test_the_readmes_commands(database, tmp_path):

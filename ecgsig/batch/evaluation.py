@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from ecgsig import io
@@ -13,9 +12,9 @@ from ecgsig.batch.manifest import Manifest
 from ecgsig.batch.naming import ResultsBySamples, origin, signal_of
 from ecgsig.batch.result import Result
 from ecgsig.errors import InputError, NoEcgError, ReadError
-from ecgsig.io.wfdb.header import read_header
-from ecgsig.scoring import Evaluation, RecordScores, compare, compare_spans
-from ecgsig.scoring.classes import Classes, beat_classes
+from ecgsig.io.annotation_beats import timing
+from ecgsig.scoring import Evaluation, RecordScores, score_record
+from ecgsig.scoring.classes import Classes
 from ecgsig.scoring.comparison import LEARNING_S
 from ecgsig.scoring.splits import select
 
@@ -30,20 +29,31 @@ def evaluate(
     reference: str = "atr",
     records: str | Iterable[str] | None = None,
     from_start: bool = False,
+    marked_span: bool = False,
     classes: Classes = "ec57",
     progress: Callable[[float, int], None] = lambda done, total: None,
 ) -> Evaluation:
     """Do what ``ecgsig evaluate`` does: compare ``NAME.reference`` with ``NAME.annotator`` by EC57.
 
-    Every record that has reference annotations is scored, or else every one of `records`. A test file that
-    is missing, damaged or made from another recording is an error, and so is a record too short to score.
+    Every record that has reference annotations is scored, or else every one of `records`, less those that
+    the manifest shows were never asked for. Any other test file that is missing, damaged or made from another
+    recording is an error, and so is a record too short to score.
     Read `Evaluation.notices` before quoting a figure.
     """
-    reference_dir, test_dir, mapping = Path(reference_dir), Path(test_dir), beat_classes(classes)
+    reference_dir, test_dir, from_start = Path(reference_dir), Path(test_dir), from_start or marked_span
     sources, notices = _annotated(reference_dir, reference, records)
-    results, models = _provenance(test_dir) if annotator == ANNOTATOR else ({}, {})
+    results, models, asked = _provenance(test_dir) if annotator == ANNOTATOR else ({}, {}, None)
     tests = _test_names(sources, test_dir, annotator, results)
     lacking = [source for source in sources if source.name not in tests]
+    if records is None and tests and asked is not None:
+        # A record has a shorter name in the outputs if it was labelled alone, or from a sub-folder.
+        stems = {name.rpartition("/")[2] for name in asked - set(tests.values())}
+        if unasked := {x.name: None for x in lacking if x.name.rpartition("/")[2] not in stems}:
+            notices.append(
+                f"Only {len(tests)} of the {len(sources)} records are scored. Not scored, as they were never "
+                f"asked for: {_some(unasked)}."
+            )
+            lacking = [source for source in lacking if source.name not in unasked]
     if missing := [x.name for x in lacking if records is not None or not tests or _holds_ecg(x.path)]:
         raise ReadError(
             f"{test_dir} has no .{annotator} file for {_some(missing)}; "
@@ -57,24 +67,26 @@ def evaluate(
     for source in (source for source in sources if source.name in tests):
         progress(len(scores), len(tests))
         files = (source.path, reference), (test_dir / tests[source.name], annotator)
-        fs, length = _timing(source.path)
+        fs, length = timing(source.path)
         marks = [io.read_annotations(*file, fs=fs) for file in files]
         length = length or 1 + max(int(each.samples.max(initial=0)) for each in marks)
         if not from_start and length / fs <= LEARNING_S:
             raise InputError(
                 f"{source.path} ends after {length / fs:g} s, and EC57 scores from 5:00; pass --from-start"
             )
-        read = partial(io.annotations_to_beats, fs=fs, length=length, classes=mapping)
-        truth, test = map(read, marks)
-        scores[source.name] = RecordScores(
-            compare(read(marks[0], rhythms=False), read(marks[1], rhythms=False), from_start=from_start),
-            af=compare_spans(truth, test, "af", from_start=from_start),
-            vf=compare_spans(truth, test, "vf", from_start=from_start),
-            in_training=_in_training(source.path, made.get(source.name), models),
+        result = made.get(source.name)
+        score = score_record(
+            *marks,
+            length=length,
+            from_start=from_start,
+            marked_span=marked_span,
+            classes=classes,
+            time_scale=result.options.get("time_scale", 1.0) if result else 1.0,
         )
+        scores[source.name] = replace(score, in_training=_in_training(source.path, result, models))
     if annotator == ANNOTATOR:
         notices += _caveats(scores, made, test_dir)
-    return Evaluation(scores, from_start, classes, tuple(notices))
+    return Evaluation(scores, from_start, classes, tuple(notices), marked_span)
 
 
 def _annotated(
@@ -136,28 +148,21 @@ def _holds_ecg(path: Path) -> bool:
     return True
 
 
-def _timing(path: Path) -> tuple[float, int | None]:
-    """A recording's rate and length. A WFDB header gives the rate, and mostly the length, without signals."""
-    try:
-        record = io.read(path)
-        return record.fs, record.length
-    except ReadError:
-        if path.suffix.lower() != ".hea":
-            raise
-        header = read_header(path)
-        return header.frame_rate, header.frames
-
-
-def _provenance(test_dir: Path) -> tuple[dict[str, Result], dict[str, dict[str, str]]]:
-    """The results and models of the nearest manifest. `test_dir` may be a sub-folder of the outputs."""
+def _provenance(test_dir: Path) -> tuple[dict[str, Result], dict[str, dict[str, str]], set[str] | None]:
+    """The results, models and requested records of the nearest manifest, which may lie above `test_dir`."""
     test_dir = test_dir.resolve()
     for output in (test_dir, *test_dir.parents):
         with suppress(ReadError, OSError):  # The notices then say that training records cannot be told.
             if (manifest := Manifest(output)).results:
                 prefix = "".join(f"{part}/" for part in test_dir.relative_to(output).parts)
-                inside = (name for name in manifest.results if name.startswith(prefix))
-                return {name.removeprefix(prefix): manifest.results[name] for name in inside}, manifest.models
-    return {}, {}
+                names = (*manifest.results, *(manifest.waiting or ()))
+                inside = {name.removeprefix(prefix): name for name in names if name.startswith(prefix)}
+                results = {
+                    x: manifest.results[name] for x, name in inside.items() if name in manifest.results
+                }
+                is_known = manifest.waiting is not None and not manifest.damaged_lines
+                return results, manifest.models, set(inside) if is_known else None
+    return {}, {}, None
 
 
 def _in_training(path: Path, made: Result | None, models: dict[str, dict[str, str]]) -> bool | None:

@@ -15,8 +15,10 @@ from ecgsig import io
 ANNOTATOR = "ecgsig"
 ANNOTATIONS = f".{ANNOTATOR}"
 BEAT_TABLE = ".beats.csv"
+EVENTS = ".events.csv"
+HOURS = ".hourly.csv"
 PAGE = ".report.html"
-OUTPUTS = (ANNOTATIONS, BEAT_TABLE, PAGE)
+OUTPUTS = (ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE)
 # Not the name under which the page saves, so that a download into the folder cannot replace it.
 KEPT_CORRECTIONS = ".kept-corrections.json"
 
@@ -57,6 +59,7 @@ class FileSet:
         digests = {}
         try:
             for suffix, write in writers.items():
+                partials[suffix].parent.mkdir(parents=True, exist_ok=True)
                 write(partials[suffix])
                 digests[suffix] = sha256(partials[suffix])
             # The old set goes first, so that a kill cannot leave a mixture of old and new.

@@ -5,7 +5,7 @@ the cost per record does not grow. A later line replaces an earlier one about th
 """
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
@@ -33,6 +33,8 @@ class Manifest:
         Each model's training records (name to fingerprint), by the model's digest.
     files
         The SHA-256 of the summary and of the index page, as last written.
+    waiting
+        The records that were asked for and have no result yet. ``None`` if the manifest does not say.
     damaged_lines
         How many lines could not be understood. What they described is labelled again when next asked for.
     """
@@ -42,6 +44,7 @@ class Manifest:
         self.results: dict[str, Result] = {}
         self.models: dict[str, dict[str, str]] = {}
         self.files: dict[str, str] = {}
+        self.waiting: set[str] | None = None
         self.damaged_lines = 0
         self._appendable = False
         if self.path.exists():
@@ -50,6 +53,11 @@ class Manifest:
     def add_result(self, result: Result) -> None:
         if self.results.get(result.record) != result:
             self._append(_result_line(result))
+
+    def add_request(self, names: Iterable[str]) -> None:
+        waiting = {*(self.waiting or ()), *names} - self.results.keys()
+        if waiting != self.waiting:
+            self._append(_waiting_line(waiting))
 
     def add_model(self, digest: str, training_records: Mapping[str, str]) -> None:
         if digest not in self.models:
@@ -91,6 +99,10 @@ class Manifest:
             case "result":
                 result = _checked(Result(**{key: line[key] for key in _FIELDS.intersection(line)}))
                 self.results[result.record] = result
+                if self.waiting:
+                    self.waiting.discard(result.record)
+            case "waiting":
+                self.waiting = set(map(str, line["records"]))
             case "model":
                 self.models[line["digest"]] = dict(line["training_records"])
             case "file":
@@ -112,11 +124,17 @@ class Manifest:
         yield {"format": FORMAT, "version": VERSION}
         yield from (_model_line(*item) for item in self.models.items())
         yield from (_result_line(self.results[name]) for name in sorted(self.results))
+        if self.waiting is not None:
+            yield _waiting_line(self.waiting)
         yield from (_file_line(*item) for item in self.files.items())
 
 
 def _result_line(result: Result) -> dict[str, Any]:
     return {"kind": "result", **{key: x for key, x in vars(result).items() if x or key != "warnings"}}
+
+
+def _waiting_line(names: set[str]) -> dict[str, Any]:
+    return {"kind": "waiting", "records": sorted(names)}
 
 
 def _model_line(digest: str, training_records: Mapping[str, str]) -> dict[str, Any]:

@@ -21,7 +21,8 @@ class Result:
     signal, model, release
         The `ecgsig.io.fingerprint` of the samples, the model's digest and the version of ecgsig.
     options
-        ``lead``, ``fs`` and ``at`` as given, and hashes of the given ``positions`` and the ``corrections``.
+        ``lead``, ``fs``, ``at``, ``pause`` and ``time_scale`` as given, the start of the ``clock``, and
+        hashes of the given ``positions`` and the ``corrections``.
     leads, fs
         The signals that were read, and their rate in hertz.
     outputs

@@ -1,6 +1,7 @@
 """Label files and folders into an output folder."""
 
 import logging
+import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
 from ecgsig.batch.task import Options, Outcome, Task
 from ecgsig.batch.workers import run_locally
 from ecgsig.errors import EcgsigError, InputError, ReadError
+from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.record import MAX_FS, MIN_FS
 from ecgsig.review.corrections import Corrections
 from ecgsig.scoring.splits import select
@@ -79,6 +81,9 @@ def label_folder(
     corrections: PathLike | Iterable[PathLike] = (),
     report: bool = False,
     force: bool = False,
+    clock: bool = False,
+    pause: float | None = None,
+    time_scale: float = 1.0,
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
 ) -> Run:
@@ -93,13 +98,24 @@ def label_folder(
     notify
         Called with one line for each record that fails or is skipped, and for other things worth knowing.
     """
-    _check(fs=fs, jobs=jobs, at=at)
+    _check(fs=fs, jobs=jobs, at=at, pause=pause)
+    check_time_scale(time_scale)
     output, model_file = Path(output), None if model is None else Path(model)
     sources, absent = _find(_as_paths(paths), records)
     given = {path: Corrections.load(path) for path in _as_paths(corrections)}
     loaded = models.load_model(model_file)
     options = Options(
-        output, model_file, loaded.digest, lead, None if fs is None else float(fs), at, report, force
+        output,
+        model_file,
+        loaded.digest,
+        lead,
+        None if fs is None else float(fs),
+        at,
+        report,
+        force,
+        bool(clock),
+        None if pause is None else float(pause),
+        float(time_scale),
     )
 
     with ExitStack() as stack:
@@ -117,6 +133,7 @@ def label_folder(
             for x in placements
         ]
         manifest.add_model(loaded.digest, loaded.training_records)
+        manifest.add_request(task.name for task in tasks)
 
         ledger = _Ledger(manifest, len(tasks) + len(missing), progress, notify)
         try:
@@ -167,7 +184,9 @@ class _Ledger:
             self.notify(f"{'error' if result.status == 'failed' else 'skipped'}: {result.reason}")
 
 
-def _check(*, fs: float | None, jobs: int | None, at: str | None) -> None:
+def _check(*, fs: float | None, jobs: int | None, at: str | None, pause: float | None) -> None:
+    if pause is not None and not 0 < pause < math.inf:
+        raise InputError(f"--pause must be a number of seconds above 0, not {pause:g}")
     if fs is not None and not MIN_FS <= fs <= MAX_FS:
         raise InputError(f"--fs must be from {MIN_FS:g} to {MAX_FS:g} Hz, not {fs:g}")
     if jobs is not None and jobs < 1:

@@ -1,4 +1,4 @@
-"""The two CSV files: a record's beats, and the summary of a folder."""
+"""The CSV files: a record's beats, events and hours, and the summary of a folder."""
 
 import csv
 import itertools
@@ -9,26 +9,35 @@ from typing import Any
 
 from ecgsig import io
 from ecgsig.batch.result import Result
-from ecgsig.beats import Beats
 from ecgsig.rhythm import Summary
+from ecgsig.rhythm.tables import Columns, clock
 
 _SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
 FIGURES = frozenset(_SUMMARY_FIELDS) - {"warnings"}
-SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *_SUMMARY_FIELDS)
+START_OF_DAY = "start_of_day_s"  # Among the figures of a result, with --clock.
+_CLOCKS = ("start_clock", "hr_min_clock", "hr_max_clock")
+SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *_SUMMARY_FIELDS, *_CLOCKS)
 BETWEEN_WARNINGS = " | "
 OUTDATED = "This result lacks figures and warnings that ecgsig now gives; label the recording again."
 
 _CELLS = {"f": "%.4f", "i": "%d"}
+_NAMED_CELLS = {"morphology": "%.0f"}
 _ROWS_AT_ONCE = 20_000  # Bounds the memory that a record of a million beats needs.
 
 
-def write_beats(path: Path, beats: Beats) -> None:
-    """The columns of `Beats.to_frame`. One format call per block is several times faster than pandas."""
-    columns = beats.columns()
-    row = ",".join(_CELLS.get(column.dtype.kind, "%s") for column in columns.values()) + "\n"
-    with io.atomic(path) as partial, partial.open("w", encoding="ascii", newline="") as file:
+def write_table(path: Path, columns: Columns, start_of_day_s: float | None = None) -> None:
+    """A table of numbers and plain words. One format call per block is several times faster than pandas.
+
+    Given the time of day at which the recording starts, it ends in the column ``clock``.
+    """
+    if start_of_day_s is not None:
+        times_s = columns["time_s" if "time_s" in columns else "start_s"]
+        columns = columns | {"clock": clock(start_of_day_s + times_s)}
+    formats = (_NAMED_CELLS.get(name) or _CELLS.get(x.dtype.kind, "%s") for name, x in columns.items())
+    row = ",".join(formats) + "\n"
+    with path.open("w", encoding="ascii", newline="") as file:
         file.write(",".join(columns) + "\n")
-        for start in range(0, len(beats), _ROWS_AT_ONCE):
+        for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
             block = [column[start : start + _ROWS_AT_ONCE].tolist() for column in columns.values()]
             cells = tuple(itertools.chain.from_iterable(zip(*block, strict=True)))
             file.write((row * len(block[0]) % cells).replace("nan", ""))
@@ -50,6 +59,9 @@ def summary_row(result: Result) -> list[Any]:
     """The values of `SUMMARY_COLUMNS`, ``None`` where there is none."""
     summary = summary_of(result)
     cells = vars(summary) | {"warnings": BETWEEN_WARNINGS.join(summary.warnings)}
+    start_s = result.figures.get(START_OF_DAY)
+    for name, at_s in zip(_CLOCKS, (0, summary.hr_min_at_s, summary.hr_max_at_s), strict=True):
+        cells[name] = None if start_s is None or at_s is None else clock([start_s + at_s]).item()
     return [result.record, result.status, result.reason, ",".join(result.leads), result.fs, *cells.values()]
 
 

@@ -3,20 +3,25 @@
 import errno
 import hashlib
 import json
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from ecgsig import __version__, io, labelling, models, rhythm
+from ecgsig import __version__, io, labelling, models
 from ecgsig.arrays import Floats, Positions
-from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, KEPT_CORRECTIONS, PAGE, FileSet, Writer
+from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, KEPT_CORRECTIONS, PAGE, FileSet, Writer
 from ecgsig.batch.folder import INDEX
 from ecgsig.batch.result import Result, Status
-from ecgsig.batch.tables import has_every_figure, write_beats
+from ecgsig.batch.tables import START_OF_DAY, has_every_figure, write_table
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
+from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
+from ecgsig.rhythm.summary import summary_of
+from ecgsig.rhythm.tables import event_columns, hourly_columns, seconds_of_day
+from ecgsig.rhythm.timeline import Timeline
 
 Watcher = Callable[[float], None]
 """Told which fraction of a record has been labelled. It may raise `Cancelled`."""
@@ -38,7 +43,15 @@ class Options:
     at: str | None = None
     report: bool = False
     force: bool = False
+    clock: bool = False
+    pause: float | None = None
+    time_scale: float = 1.0
     release: str = __version__
+
+    @property
+    def settings(self) -> RhythmSettings:
+        """`pause` is in true seconds, and the settings are those of a human heart."""
+        return DEFAULTS if self.pause is None else RhythmSettings(pause_s=self.pause * self.time_scale)
 
 
 @dataclass(frozen=True)
@@ -109,16 +122,20 @@ def _label(task: Task, watch: Watcher) -> Outcome:
         )
     record = io.read(task.path, lead=options.lead, fs=options.fs)
     signal = io.fingerprint(_watched(record, lambda fraction: watch(0)))
-    positions = _given_positions(task, record)
+    positions = None if options.at is None else io.beats_within(record, task.path, options.at).samples
     corrections = _kept_corrections(task, signal)
     result = _provenance(task, record, signal, positions, corrections)
     if not options.force and (done := _already_done(task, result)):
         return Outcome(done, reused=True)
 
-    automatic = labelling.label(_watched(record, watch), model=model, at=positions)
+    automatic = labelling.label(
+        _watched(record, watch), model=model, at=positions, time_scale=options.time_scale
+    )
     beats = automatic if corrections is None else corrections.apply(automatic, record)
+    timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
+    tables = {BEAT_TABLE: beats.columns(), EVENTS: event_columns(timeline), HOURS: hourly_columns(timeline)}
     writers: dict[str, Writer] = {
-        BEAT_TABLE: partial(write_beats, beats=beats),
+        **{suffix: partial(write_table, columns=x, start_of_day_s=start_s) for suffix, x in tables.items()},
         ANNOTATIONS: partial(io.write_annotations, beats=beats),
     }
     if options.report or files.has_page:
@@ -126,13 +143,30 @@ def _label(task: Task, watch: Watcher) -> Outcome:
 
         index = options.output / INDEX
         writers[PAGE] = lambda path: write_page(
-            path, record, automatic, corrections=corrections, name=task.name, index=index
+            path,
+            record,
+            automatic,
+            corrections=corrections,
+            name=task.name,
+            index=index,
+            settings=options.settings,
         )
-    figures = dict(vars(rhythm.summarise(beats)))
+    figures = dict(vars(summary_of(timeline)))
     warnings = list(figures.pop("warnings"))
     notes: list[str] = []
+    if start_s is not None and math.isnan(start_s):
+        notes.append(f"{task.path} states no start time, so its clock is empty")
+    elif start_s is not None:
+        figures[START_OF_DAY] = start_s
     outputs = files.replace(writers, notes.append)
     return Outcome(replace(result, outputs=outputs, figures=figures, warnings=warnings), notes=tuple(notes))
+
+
+def _start_of_day_s(record: Record, options: Options) -> float | None:
+    """``None`` unless a clock is wanted, and NaN if the file states no start."""
+    if not options.clock:
+        return None
+    return math.nan if record.start is None else seconds_of_day(record.start)
 
 
 def _provenance(
@@ -140,7 +174,11 @@ def _provenance(
 ) -> Result:
     """Everything that the labels depend on."""
     options = task.options
-    given = {"lead": options.lead, "fs": options.fs, "at": options.at}
+    given = {"lead": options.lead, "fs": options.fs, "at": options.at, "pause": options.pause}
+    if options.time_scale != 1:
+        given["time_scale"] = options.time_scale
+    if options.clock:
+        given["clock"] = "" if record.start is None else seconds_of_day(record.start)
     if positions is not None:
         given["positions"] = hashlib.sha256(positions.astype("<i8").data).hexdigest()
     if corrections is not None:
@@ -166,14 +204,6 @@ def _already_done(task: Task, wanted: Result) -> Result | None:
     return previous if same and task.files.is_intact() else None
 
 
-def _given_positions(task: Task, record: Record) -> Positions | None:
-    if task.options.at is None:
-        return None
-    annotations = io.read_annotations(task.path, task.options.at, fs=record.fs)
-    samples = io.annotations_to_beats(annotations, fs=record.fs, length=record.length).samples
-    return samples[samples < record.length]
-
-
 def _kept_corrections(task: Task, signal: str) -> Corrections | None:
     path = task.options.output / (task.reviewed.get(signal, task.name) + KEPT_CORRECTIONS)
     if not path.exists():
@@ -188,8 +218,12 @@ def _kept_corrections(task: Task, signal: str) -> Corrections | None:
 
 
 def _watched(record: Record, watch: Watcher) -> Record:
+    furthest = 0
+
     def source(start: int, stop: int) -> Floats:
-        watch(start / record.length)
+        nonlocal furthest
+        furthest = max(furthest, start)
+        watch(furthest / record.length)
         return record.source(start, stop)
 
     return replace(record, source=source)

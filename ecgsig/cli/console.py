@@ -16,6 +16,15 @@ def fail(message: str) -> None:
     say(f"error: {message}")
 
 
+def conclude(result: str, failures: Sequence[Exception]) -> None:
+    """Print what was done, after why any records were left out. Those make the exit status 1."""
+    for failure in failures:
+        fail(str(failure))
+    print(result)
+    if failures:
+        raise SystemExit(1)
+
+
 def print_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 

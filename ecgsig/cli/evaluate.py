@@ -30,12 +30,15 @@ def evaluate(
     from_start: Annotated[
         bool, typer.Option("--from-start", help="Score the first five minutes too.")
     ] = False,
+    marked_span: Annotated[
+        bool, typer.Option("--marked-span", help="Score from the reference's first annotation to its last.")
+    ] = False,
     classes: Annotated[
         Classes, typer.Option(help="'literature' counts the escape beats e and j as N, not S.")
     ] = Classes.ec57,
     as_json: Json = False,
 ) -> None:
-    """Score annotation files against reference ones, beat by beat, by ANSI/AAMI EC57."""
+    """Score annotation files against reference ones by ANSI/AAMI EC57: beats, runs and episodes."""
     from ecgsig import batch
 
     with progress("Scoring") as advance:
@@ -46,6 +49,7 @@ def evaluate(
             reference=reference,
             records=records,
             from_start=from_start,
+            marked_span=marked_span,
             classes=classes.value,
             progress=advance,
         )
@@ -54,6 +58,7 @@ def evaluate(
     else:
         _print_records(evaluation)
         _print_totals(evaluation)
+        _print_events(evaluation)
         _print_matrix(evaluation)
     for notice in evaluation.notices:
         say(notice)
@@ -70,6 +75,7 @@ def _print_records(evaluation: "Evaluation") -> None:
         for name, record in evaluation.records.items()
     ]
     start = "the start" if evaluation.from_start else "5:00"
+    start = "the first reference mark to the last" if evaluation.marked_span else start
     print_table(
         ["Record", "Beats", *(f"{kind} {'Se' if ratio == 'se' else '+P'}" for kind, ratio in columns)],
         rows,
@@ -94,6 +100,23 @@ def _print_totals(evaluation: "Evaluation") -> None:
     print()
     headings = ["", "Reference", "Gross Se", "+P", "F1", "Average Se", "+P", "F1"]
     print_table(headings, rows, title="All records")
+
+
+def _print_events(evaluation: "Evaluation") -> None:
+    from ecgsig.beats import CLASSES
+
+    gross, rows = evaluation.gross, []
+    for kind, events in gross.events.items():
+        ratios = (events.se, events.ppv, *evaluation.average(kind).values())
+        what, _, size = kind.partition(".")
+        name = {"couplet": "couplets", "": "episodes"}.get(size, f"{size} runs")
+        counts = (events.found + events.missed, events.true + events.false)
+        rows.append([f"{what.partition('_')[0].upper()} {name}", *counts, *map(percent, ratios)])
+    print()
+    headings = ["", "Reference", "Test", "Gross Se", "+P", "Average Se", "+P"]
+    print_table(headings, rows, title="Runs and episodes")
+    missed = (f"{kind} {percent(gross.matrix.missed_in_shutdown(kind).se)}" for kind in ("QRS", *CLASSES))
+    print(f"Shutdown: {gross.shutdown_s:,.1f} s. Percent of beats missed in it: {', '.join(missed)}.")
 
 
 def _print_matrix(evaluation: "Evaluation") -> None:

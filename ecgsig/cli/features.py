@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ecgsig.cli.console import fail
-from ecgsig.cli.options import Lead, ModelFile, Overwrite, Rate, Records
+from ecgsig.cli.console import conclude
+from ecgsig.cli.options import At, Lead, ModelFile, Overwrite, Rate, Records
 from ecgsig.cli.progress import announce_compiling, progress
 
 SIGNATURE = rb"\Arecord,sample,time_s,reference,template_source,"
@@ -17,7 +17,10 @@ def features(
     out: Annotated[Path, typer.Option("--output", "-o", metavar="TABLE", help="The CSV file to write.")],
     records: Records = None,
     model: ModelFile = None,
-    annotator: Annotated[str, typer.Option(metavar="NAME", help="Extension of the label files.")] = "atr",
+    at: At = None,
+    annotator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Extension of the label files. Default: --at, or atr.")
+    ] = None,
     lead: Lead = None,
     fs: Rate = None,
     force: Overwrite = False,
@@ -34,13 +37,10 @@ def features(
             out,
             records=records,
             model=model,
+            at=at,
             annotator=annotator,
             lead=lead,
             fs=fs,
             progress=advance,
         )
-    for failure in failures:
-        fail(str(failure))
-    print(f"Wrote {rows} beats to {out}.")
-    if failures:
-        raise typer.Exit(1)
+    conclude(f"Wrote {rows} beats to {out}.", failures)

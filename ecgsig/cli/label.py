@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ecgsig.cli.console import fail, say
-from ecgsig.cli.options import CorrectionFiles, Lead, ModelFile, Rate, Records
+from ecgsig.cli.options import At, CorrectionFiles, Lead, ModelFile, Rate, Records, TimeScale
 from ecgsig.cli.progress import announce_compiling, progress
 
 if TYPE_CHECKING:
@@ -26,10 +26,7 @@ def label(
     lead: Lead = None,
     fs: Rate = None,
     model: ModelFile = None,
-    at: Annotated[
-        str | None,
-        typer.Option(metavar="ANNOTATOR", help="Label the beats in these annotation files; detect none."),
-    ] = None,
+    at: At = None,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", metavar="N", help="Records at a time. Default: one a core.")
     ] = None,
@@ -39,6 +36,13 @@ def label(
     corrections: CorrectionFiles = None,
     report: Annotated[bool, typer.Option("--report", help="Write a page per record, and an index.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Also redo records that are up to date.")] = False,
+    clock: Annotated[
+        bool, typer.Option("--clock", help="Add the time of day, where a file states its start.")
+    ] = False,
+    pause: Annotated[
+        float | None, typer.Option(metavar="S", help="A longer interval is a pause. Default: 2 in a human.")
+    ] = None,
+    time_scale: TimeScale = 1.0,
 ) -> None:
     """Label every beat of the recordings. Running it again does only what is missing or has changed."""
     run = run_with_progress(
@@ -54,6 +58,9 @@ def label(
         corrections=corrections or (),
         report=report,
         force=force,
+        clock=clock,
+        pause=pause,
+        time_scale=time_scale,
     )
     _print_totals(run, report=report)
     if not run.succeeded:

@@ -25,5 +25,13 @@ CorrectionFiles = Annotated[
         "--corrections", metavar="FILE", help="Apply and keep a file saved by a report page. May be repeated."
     ),
 ]
+At = Annotated[
+    str | None,
+    typer.Option("--at", metavar="ANNOTATOR", help="Take the beats in these annotation files; detect none."),
+]
+TimeScale = Annotated[
+    float,
+    typer.Option("--time-scale", metavar="X", help="The heart runs this many times as fast as a human one."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 Overwrite = Annotated[bool, typer.Option("--force", help="Replace a file that this command did not write.")]

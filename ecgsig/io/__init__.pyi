@@ -1,5 +1,7 @@
 from .annotation_beats import BEAT_CLASSES as BEAT_CLASSES
 from .annotation_beats import annotations_to_beats as annotations_to_beats
+from .annotation_beats import beats_within as beats_within
+from .annotation_beats import read_beats as read_beats
 from .annotation_beats import write_annotations as write_annotations
 from .download import DownloadError as DownloadError
 from .download import Fetched as Fetched

@@ -2,15 +2,21 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ecgsig.arrays import Mask, Positions
 from ecgsig.beats import LETHAL, OBSCURED, Beats
-from ecgsig.errors import InputError
+from ecgsig.errors import InputError, ReadError
+from ecgsig.io.formats import local_path, main_file
 from ecgsig.io.output import atomic
-from ecgsig.io.wfdb.annotation_file import Annotations, encode
+from ecgsig.io.reading import read
+from ecgsig.io.wfdb.annotation_file import Annotations, encode, read_annotations
+from ecgsig.io.wfdb.files import HEADER
+from ecgsig.io.wfdb.header import read_header
+from ecgsig.record import Record
 from ecgsig.spans import Spans
 
 _MEMBERS = {"N": "NLRB", "S": "AaJSejn", "V": "VrE", "F": "F", "Q": "Q/f?"}
@@ -56,6 +62,55 @@ class _Mark(NamedTuple):
     symbol: str
     subtype: int = 0
     note: str = ""
+
+
+def read_beats(
+    path: str | os.PathLike[str],
+    annotator: str | None = None,
+    *,
+    fs: float | None = None,
+    classes: Mapping[str, str] = BEAT_CLASSES,
+) -> Beats:
+    """The beats and spans of any WFDB annotation file.
+
+    Parameters
+    ----------
+    path, annotator
+        A recording and the file's extension, as in ``("mitdb/208", "atr")``, or the file alone. The rate and
+        length are the recording's. Where there is none, the last annotation ends it.
+    fs
+        The sampling rate in hertz, if neither the recording nor the file states one.
+    classes
+        The class of each beat symbol.
+    """
+    path = local_path(path)
+    if annotator is None:
+        if not path.suffix or path.suffix.lower() == HEADER:
+            raise InputError(f"{path} is not an annotation file; name one, or add an annotator such as 'atr'")
+        path, annotator = path.with_suffix(""), path.suffix[1:]
+    rate, length = timing(path, fs=fs) if main_file(path).is_file() else (fs, None)
+    annotations = read_annotations(path, annotator, fs=rate)
+    length = length or 1 + int(annotations.samples.max(initial=0))
+    return annotations_to_beats(annotations, fs=annotations.fs, length=length, classes=classes)
+
+
+def beats_within(record: Record, path: Path, annotator: str) -> Beats:
+    """The annotated beats that lie inside ``record``, which was read from ``path``."""
+    annotations = read_annotations(path, annotator, fs=record.fs)
+    beats = annotations_to_beats(annotations, fs=record.fs, length=record.length)
+    return beats[beats.samples < record.length]
+
+
+def timing(path: Path, *, fs: float | None = None) -> tuple[float, int | None]:
+    """A recording's rate and length. A WFDB header gives the rate, and mostly the length, without signals."""
+    try:
+        record = read(path, fs=fs)
+        return record.fs, record.length
+    except ReadError:
+        if main_file(path).suffix.lower() != HEADER:
+            raise
+        header = read_header(main_file(path))
+        return header.frame_rate, header.frames
 
 
 def annotations_to_beats(

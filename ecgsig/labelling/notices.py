@@ -47,7 +47,8 @@ class Notices:
         if self.rate_bpm:
             found.append(
                 f"The beats are too fast or too narrow for a human heart (about {self.rate_bpm:.0f} a minute "
-                f"at {record.fs:g} Hz), so the labels are wrong; check the sampling rate."
+                f"at {record.fs:g} Hz), so the labels are wrong; check the sampling rate, or pass "
+                "--time-scale for an animal."
             )
         if self.flat:
             found.append("A flat line is marked unreadable, but cannot be told from asystole.")

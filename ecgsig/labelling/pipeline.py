@@ -13,9 +13,10 @@ from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_rec
 from ecgsig.labelling.beat_table import columns_of
 from ecgsig.labelling.classes import af_chance, class_odds, decide, probabilities
 from ecgsig.labelling.pieces import Detection, detect, pieces
+from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.model import Model
 from ecgsig.record import Record
-from ecgsig.rhythm import vt_spans
+from ecgsig.rhythm import vt_spans, with_morphology
 
 
 def label(
@@ -24,6 +25,7 @@ def label(
     *,
     model: ModelLike = None,
     at: ArrayLike | None = None,
+    time_scale: float = 1.0,
 ) -> Beats:
     """Find and classify every beat.
 
@@ -38,8 +40,11 @@ def label(
         A model or its file. The shipped one by default.
     at
         Sample positions to label, in time order, in place of the detected ones.
+    time_scale
+        How many times as fast as a human heart this one runs. The result is in true time all the same.
     """
-    record, model = as_record(recording, fs), as_model(model)
+    true_record, model = as_record(recording, fs), as_model(model)
+    record = at_human_pace(true_record, time_scale)
     decisions = model.settings.decisions
     found = detect(record, model, columns_of(model), None if at is None else as_positions(at, record))
     chances, in_af, traits, quality = _classify(found, model)
@@ -58,14 +63,20 @@ def label(
     )
     spans = found.spans | vt_spans(beats)
     af = af_spans(found.samples, in_af, found.spans, record.length, shortest=decisions.af_shortest)
-    return replace(beats, spans=spans | af)
+    beats = replace(beats, spans=spans | af, fs=true_record.fs, time_scale=float(time_scale))
+    return with_morphology(beats, true_record)
 
 
 def detect_peaks(
-    recording: Record | ArrayLike, fs: float | None = None, *, model: ModelLike = None
+    recording: Record | ArrayLike,
+    fs: float | None = None,
+    *,
+    model: ModelLike = None,
+    time_scale: float = 1.0,
 ) -> Positions:
     """The sample positions of the R peaks: those of `label`, without the work of classifying them."""
-    return np.concatenate([piece.samples for piece in pieces(as_record(recording, fs), as_model(model))])
+    record = at_human_pace(as_record(recording, fs), time_scale)
+    return np.concatenate([piece.samples for piece in pieces(record, as_model(model))])
 
 
 def _classify(found: Detection, model: Model) -> tuple[Floats, Floats, Floats, Floats]:

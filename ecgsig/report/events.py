@@ -10,7 +10,7 @@ from ecgsig.beats import LETHAL, SPAN_NAMES, Beats
 from ecgsig.report.rendering import duration
 from ecgsig.rhythm import RhythmSettings
 from ecgsig.rhythm.episodes import episode_spans
-from ecgsig.rhythm.intervals import extreme_rates
+from ecgsig.rhythm.rates import Rates
 from ecgsig.spans import Span, Spans
 
 STRIP_S = 8.0
@@ -49,7 +49,8 @@ class EventStrip:
 
 def notable_events(beats: Beats, settings: RhythmSettings) -> list[EventStrip]:
     """The largest spans and episodes of each kind, the gravest kinds first."""
-    rates = extreme_rates(beats, window_s=settings.rate_window_s)
+    settings = settings.scaled(beats.time_scale)
+    rates = Rates(beats, settings.rate_window_s).extremes(0, beats.length)
     events = Spans((*beats.spans, *episode_spans(beats, settings), *rates))
     strips: list[EventStrip] = []
     for kind in KINDS:

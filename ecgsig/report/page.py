@@ -22,7 +22,7 @@ from ecgsig.report.cards import OVERLAY_S, Card, describe_groups
 from ecgsig.report.events import EventStrip, notable_events
 from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
 from ecgsig.report.rendering import link, render
-from ecgsig.review.corrections import DECISIONS, TOLERANCE_S, Corrections
+from ecgsig.review.corrections import DECISIONS, Corrections
 from ecgsig.review.groups import group_beats
 from ecgsig.rhythm import RhythmSettings, rr_intervals, summarise
 from ecgsig.rhythm.settings import DEFAULTS
@@ -63,7 +63,8 @@ def write_page(
     path, name = Path(path), name or record.name
     if corrections is None:
         corrections = _implied_by(beats, record)
-    corrected = corrections.apply(replace(beats, probabilities=None, traits=None), record)
+    corrections = replace(corrections, time_scale=beats.time_scale)
+    corrected = corrections.apply(replace(beats, probabilities=None, traits=None, morphology=None), record)
     beats, applied = corrections.align(beats)
     cards = describe_groups(beats, group_beats(beats, groups))
     events = notable_events(corrected, settings)
@@ -79,7 +80,7 @@ def write_page(
         "overlays": [card.overlaid for card in cards],
         "signal": _signal_entry(signal),
         "stops": None if signal.whole else stops,
-        "seconds": {"viewer": VIEWER_S, "overlay": OVERLAY_S, "tolerance": TOLERANCE_S},
+        "seconds": {"viewer": VIEWER_S, "overlay": OVERLAY_S, "tolerance": corrections.tolerance_s},
         "corrections": _corrections_entry(replace(corrections, record=name), beats),
     }
     render(
@@ -89,7 +90,7 @@ def write_page(
         record=record,
         signal=signal,
         summary=summarise(corrected, settings),
-        settings=settings,
+        settings=settings.scaled(beats.time_scale),
         times_s=beats.times_s,
         events=events,
         cards=cards,

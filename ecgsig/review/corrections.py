@@ -17,6 +17,7 @@ from ecgsig.beats import CLASSES, Beats
 from ecgsig.errors import InputError, ReadError
 from ecgsig.record import Record
 from ecgsig.rhythm.lethal import revised_spans
+from ecgsig.rhythm.morphology import with_morphology
 
 FORMAT = "ecgsig-corrections"
 VERSION = 1
@@ -40,6 +41,8 @@ class Corrections:
         ``(decisions,)`` rising positions.
     labels
         ``(decisions,)`` classes, or ``"X"`` for not a beat.
+    time_scale
+        That of the `Beats` that were reviewed. The beats of a faster heart are told apart more finely.
     """
 
     record: str
@@ -48,14 +51,19 @@ class Corrections:
     length: int
     samples: Positions = field(default_factory=lambda: np.empty(0, np.int64))
     labels: Labels = field(default_factory=lambda: np.empty(0, "U1"))
+    time_scale: float = 1.0
 
     def __len__(self) -> int:
         return len(self.samples)
 
+    @property
+    def tolerance_s(self) -> float:
+        return TOLERANCE_S / self.time_scale
+
     @classmethod
-    def for_record(cls, record: Record) -> "Corrections":
+    def for_record(cls, record: Record, *, time_scale: float = 1.0) -> "Corrections":
         """No decisions yet."""
-        return cls(record.name, io.fingerprint(record), record.fs, record.length)
+        return cls(record.name, io.fingerprint(record), record.fs, record.length, time_scale=time_scale)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Corrections":
@@ -87,6 +95,7 @@ class Corrections:
             "fingerprint": self.fingerprint,
             "fs": float(self.fs),
             "length": int(self.length),
+            **({} if self.time_scale == 1 else {"time_scale": float(self.time_scale)}),
             "labels": {label: self.samples[self.labels == label].tolist() for label in DECISIONS},
         }
 
@@ -117,7 +126,7 @@ class Corrections:
                 f"the corrections for {self.record!r} and {later.record!r} belong to different signals; "
                 "keep them in separate files"
             )
-        overruled, _ = self.pair(later.samples)
+        overruled, _ = replace(self, time_scale=later.time_scale).pair(later.samples)
         samples = np.concatenate([np.delete(self.samples, overruled), later.samples])
         labels = np.concatenate([np.delete(self.labels, overruled), later.labels])
         order = np.argsort(samples)
@@ -126,8 +135,8 @@ class Corrections:
     def apply(self, beats: Beats, record: Record) -> Beats:
         """The `beats` of `record` as decided: relabelled, marked as reviewed, and without false ones.
 
-        A decided beat that `beats` lacks is added, and ``vt`` and ``asystole`` spans follow the decisions.
-        Corrections for another recording are refused.
+        A decided beat that `beats` lacks is added. Morphologies, and ``vt`` and ``asystole`` spans, follow
+        the decisions. Corrections for another recording are refused.
         """
         self.check(record)
         aligned, decisions = self.align(beats)
@@ -141,6 +150,8 @@ class Corrections:
             probabilities=probabilities,
             reviewed=decided if aligned.reviewed is None else decided | aligned.reviewed,
         )[decisions != NOT_A_BEAT]
+        if beats.morphology is not None:
+            corrected = with_morphology(corrected, record)
         return replace(corrected, spans=revised_spans(beats, corrected)) if len(self) else corrected
 
     def align(self, beats: Beats) -> tuple[Beats, Labels]:
@@ -151,7 +162,7 @@ class Corrections:
                 "pass the beats of the recording that was reviewed"
             )
         missing = self.labels != NOT_A_BEAT
-        own, theirs = self.pair(beats.samples)
+        own, theirs = replace(self, time_scale=beats.time_scale).pair(beats.samples)
         missing[own] = False
         decided, labels = np.append(beats.samples[theirs], self.samples[missing]), self.labels[missing]
         if missing.any():
@@ -161,12 +172,12 @@ class Corrections:
         return beats, decisions
 
     def pair(self, samples: Positions) -> tuple[Ints, Ints]:
-        """Indices of the decisions and rising `samples` that are each other's nearest, within 150 ms."""
+        """Indices of the decisions and rising `samples` that are each other's nearest, within tolerance."""
         if not len(self) or not len(samples):
             return np.empty(0, np.intp), np.empty(0, np.intp)
         theirs = _nearest(samples, self.samples)
         mutual = _nearest(self.samples, samples[theirs]) == np.arange(len(self))
-        own = np.flatnonzero(mutual & (np.abs(samples[theirs] - self.samples) <= TOLERANCE_S * self.fs))
+        own = np.flatnonzero(mutual & (np.abs(samples[theirs] - self.samples) <= self.tolerance_s * self.fs))
         return own, theirs[own]
 
 
@@ -192,6 +203,7 @@ def _added(beats: Beats, samples: Positions, labels: Labels) -> Beats:
         traits=traits,
         reviewed=None if beats.reviewed is None else np.ones(len(samples), bool),
         quality=quality,
+        morphology=None,
     )
 
 
@@ -230,8 +242,11 @@ def _from_document(document: Any, path: Path) -> Corrections:
     fs, length = float(entry("fs", int, float)), entry("length", int)
     if not 0 < fs < np.inf:
         raise ValueError(f"{fs} is no sampling rate")
+    scale = float(entry("time_scale", int, float)) if "time_scale" in document else 1.0
+    if not 0 < scale < np.inf:
+        raise ValueError(f"{scale} is no time scale")
     samples, labels = _decisions(entry("labels", dict), length)
-    return Corrections(entry("record", str), entry("fingerprint", str), fs, length, samples, labels)
+    return Corrections(entry("record", str), entry("fingerprint", str), fs, length, samples, labels, scale)
 
 
 def _decisions(positions_by_label: Mapping[str, Any], length: int) -> tuple[Positions, Labels]:

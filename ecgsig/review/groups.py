@@ -9,7 +9,7 @@ from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import CLASSES, Beats
 from ecgsig.errors import InputError
 from ecgsig.review.clustering import divide
-from ecgsig.rhythm import relative_intervals, rr_intervals
+from ecgsig.rhythm import relative_intervals
 
 GROUPS = 12  # For a recording of up to an hour.
 GROUPS_PER_DOUBLING = 6
@@ -86,7 +86,7 @@ def group_beats(beats: Beats, count: int | None = None) -> list[Group]:
 
 def _coordinates(beats: Beats) -> Floats:
     """``(beats, k)`` in which beats that deserve the same label lie close."""
-    rr_s = rr_intervals(beats)
+    rr_s = beats.rr_s
     usual_s = np.median(rr_s[rr_s > 0]) if (rr_s > 0).any() else 1.0
     opinion = np.sqrt(_chances(beats))  # The root spreads out small chances, which are where errors hide.
     ectopic = opinion[:, [CLASSES.index("S"), CLASSES.index("V")]].T

@@ -1,4 +1,4 @@
-"""Pauses, couplets, runs, bigeminy and trigeminy."""
+"""Pauses, couplets, runs, bigeminy and trigeminy, and the rhythms that are named by their rate."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,13 @@ import numpy as np
 
 from ecgsig.arrays import Ints, Mask
 from ecgsig.beats import Beats
-from ecgsig.rhythm.intervals import open_asystoles, rr_intervals
+from ecgsig.rhythm.intervals import open_asystoles
+from ecgsig.rhythm.lethal import VT_RATE_BPM
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 from ecgsig.spans import Span, Spans
 
 PERIODS = {"bigeminy": 2, "trigeminy": 3}  # Beats from one ectopic beat to the next.
+BRADYCARDIA_BEATS = 5  # One pause is no bradycardia.
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Episode(Span):
 
 def find_episodes(beats: Beats, settings: RhythmSettings = DEFAULTS) -> list[Episode]:
     """Every episode, in time order. An asystole that has no beat on either side is only in `Beats.spans`."""
-    spans = episode_spans(beats, settings)
+    spans = episode_spans(beats, settings.scaled(beats.time_scale))
     return [
         Episode(span.kind, span.start, span.stop, first, stop - 1, (span.stop - 1 - span.start) / beats.fs)
         for span, (first, stop) in zip(spans, spans.index_bounds(beats.samples).tolist(), strict=True)
@@ -36,8 +38,8 @@ def find_episodes(beats: Beats, settings: RhythmSettings = DEFAULTS) -> list[Epi
 
 
 def episode_spans(beats: Beats, settings: RhythmSettings) -> Spans:
-    """Every episode, as a span that just holds its first and last beat."""
-    rr_s = rr_intervals(beats)
+    """Every episode, as a span that just holds its first and last beat. The ``settings`` are in true time."""
+    rr_s = beats.rr_s
     pause_ends = np.flatnonzero(rr_s > settings.pause_s)
     bounds: dict[str, Ints] = {"pause": np.column_stack([pause_ends - 1, pause_ends])}
     stretch = np.cumsum(np.isnan(rr_s))
@@ -59,6 +61,26 @@ def episode_spans(beats: Beats, settings: RhythmSettings) -> Spans:
         if span.stop - span.start > settings.pause_s * beats.fs:
             spans.append(Span("pause", max(span.start - 1, 0), min(span.stop + 1, beats.length)))
     return Spans(spans)
+
+
+def named_by_rate(beats: Beats, episodes: Spans, settings: RhythmSettings) -> Spans:
+    """``svt`` for each fast S run, ``slow_v_run`` for each V run with no tachycardia, and ``bradycardia``."""
+    named, tachycardia = [], beats.spans_of("vt")
+    runs = episodes.of_kind("s_run", "v_run")
+    for run, (first, stop) in zip(runs, runs.index_bounds(beats.samples).tolist(), strict=True):
+        seconds = (run.stop - 1 - run.start) / beats.fs
+        fast = 60 * (stop - first - 1) >= VT_RATE_BPM * beats.time_scale * seconds
+        if run.kind == "s_run" and fast:
+            named.append(Span("svt", run.start, run.stop))
+        elif run.kind == "v_run" and not fast and not tachycardia.holds(run.start, run.stop - 1):
+            named.append(Span("slow_v_run", run.start, run.stop))
+    # Two intervals at a time, so that an early beat does not end it.
+    rr_s = beats.rr_s
+    for pairs in Spans.from_mask("", rr_s[1:-1] + rr_s[2:] > 2 * 60 / settings.bradycardia_bpm):
+        at = beats.samples[pairs.start : pairs.stop + 2].tolist()
+        if len(at) >= BRADYCARDIA_BEATS and at[-1] - at[0] >= settings.bradycardia_s * beats.fs:
+            named.append(Span("bradycardia", at[0], at[-1] + 1))
+    return Spans(named).merged()
 
 
 def _chains(indices: Ints, stretch: Ints, *, period: int, eligible: Mask | None = None) -> Ints:

@@ -19,7 +19,7 @@ def vt_spans(beats: Beats) -> Spans:
     at, steps = np.flatnonzero(beats.labels == "V"), VT_BEATS - 1
     in_a_row = at[steps:] - at[:-steps] == steps
     first, last = beats.samples[at[:-steps][in_a_row]], beats.samples[at[steps:][in_a_row]]
-    fast = (last - first) * VT_RATE_BPM <= 60 * steps * beats.fs
+    fast = (last - first) * VT_RATE_BPM * beats.time_scale <= 60 * steps * beats.fs
     counted = fast & ~beats.spans_of(*OBSCURED).holds(first, last)
     return Spans.from_bounds("vt", np.column_stack([first, last + 1])[counted]).merged()
 
@@ -41,7 +41,7 @@ def revised_spans(before: Beats, after: Beats) -> Spans:
 
 def _silences(beats: Beats) -> Spans:
     """Every stretch of readable time that holds no beat for long enough to be asystole."""
-    shortest = ASYSTOLE_S * beats.fs
+    shortest = ASYSTOLE_S * beats.fs / beats.time_scale
     gaps = np.column_stack([np.append(0, beats.samples + 1), np.append(beats.samples, beats.length)])
     readable = Spans.from_bounds("asystole", gaps[np.diff(gaps)[:, 0] >= shortest]) - beats.spans_of(
         *OBSCURED

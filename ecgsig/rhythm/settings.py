@@ -1,6 +1,6 @@
 """The thresholds behind the summary figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ecgsig.errors import InputError
 
@@ -8,6 +8,8 @@ from ecgsig.errors import InputError
 @dataclass(frozen=True)
 class RhythmSettings:
     """Thresholds, with the values usual in Holter reports.
+
+    They are stated for a human heart, and follow the `Beats.time_scale` of the beats that they are used on.
 
     Attributes
     ----------
@@ -21,6 +23,10 @@ class RhythmSettings:
         The lowest and highest heart rate are averages over this time.
     doubt_below
         A beat with a lower confidence is doubtful.
+    bradycardia_bpm, bradycardia_s
+        Bradycardia is a lower rate for at least this time.
+    fewest_nn
+        With fewer NN intervals, or fewer pairs of them, there is no SDNN or no RMSSD.
     """
 
     pause_s: float = 2.0
@@ -28,11 +34,22 @@ class RhythmSettings:
     pattern_beats: int = 3
     rate_window_s: float = 60.0
     doubt_below: float = 0.8
+    bradycardia_bpm: float = 50.0
+    bradycardia_s: float = 10.0
+    fewest_nn: int = 20
 
     def __post_init__(self) -> None:
-        for name, floor in {"pause_s": 0, "run_beats": 2, "pattern_beats": 1, "rate_window_s": 0}.items():
+        positive = dict.fromkeys(("pause_s", "rate_window_s", "bradycardia_bpm", "bradycardia_s"), 0)
+        for name, floor in {**positive, "run_beats": 2, "pattern_beats": 1, "fewest_nn": 1}.items():
             if not getattr(self, name) > floor:
                 raise InputError(f"{name} must be above {floor}, not {getattr(self, name)}")
+
+    def scaled(self, time_scale: float) -> "RhythmSettings":
+        """In true seconds, for a heart that runs so many times as fast."""
+        if time_scale == 1:
+            return self
+        times = {name: value / time_scale for name, value in vars(self).items() if name.endswith("_s")}
+        return replace(self, **times, bradycardia_bpm=self.bradycardia_bpm * time_scale)
 
 
 DEFAULTS = RhythmSettings()

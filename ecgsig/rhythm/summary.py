@@ -1,15 +1,15 @@
 """The figures that describe one recording."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ecgsig.arrays import Floats
 from ecgsig.beats import CLASSES, LETHAL, OBSCURED, Beats
-from ecgsig.rhythm.episodes import PERIODS, episode_spans
-from ecgsig.rhythm.intervals import extreme_rates, open_asystoles, rr_intervals
+from ecgsig.rhythm.episodes import PERIODS
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
+from ecgsig.rhythm.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -61,21 +61,44 @@ class Summary:
     vt_s: float = 0.0
     asystole_spans: int = 0
     asystole_s: float = 0.0
+    af_burden_pct: float | None = None
+    af_longest_s: float = 0.0
+    vt_longest_beats: int = 0
+    vt_longest_s: float = 0.0
+    vt_fastest_bpm: float | None = None
+    svt_episodes: int = 0
+    svt_longest_beats: int = 0
+    svt_longest_s: float = 0.0
+    svt_fastest_bpm: float | None = None
+    slow_v_runs: int = 0
+    bradycardia_episodes: int = 0
+    bradycardia_s: float = 0.0
+    hr_min_at_s: float | None = None
+    hr_max_at_s: float | None = None
+    v_morphologies: int | None = None
+    nn_intervals: int = 0
+    nn_left_out_pct: float | None = None
 
 
 def summarise(beats: Beats, settings: RhythmSettings = DEFAULTS) -> Summary:
     """Counts, rates, episodes and variability, as plain numbers rounded to three decimals."""
-    rr_s = rr_intervals(beats)
+    return summary_of(Timeline(beats, settings))
+
+
+def summary_of(timeline: Timeline) -> Summary:
+    beats = timeline.beats
     figures: dict[str, Any] = {
         "duration_s": beats.length / beats.fs,
-        **_counts(beats, settings),
-        **_rates(beats, rr_s, settings),
-        **_episodes(beats, settings),
-        **_variability(beats, rr_s),
-        **_spans(beats),
+        **_counts(beats, timeline.settings),
+        **_rates(timeline),
+        **_episodes(timeline),
+        **_variability(beats, timeline.settings),
+        **_rhythms(timeline),
         "warnings": beats.warnings,
     }
-    figures |= {name: round(float(value), 3) for name, value in figures.items() if isinstance(value, float)}
+    for name, value in figures.items():
+        if isinstance(value, float):
+            figures[name] = None if math.isnan(value) else round(float(value), 3)
     return Summary(**figures)
 
 
@@ -83,6 +106,7 @@ def _counts(beats: Beats, settings: RhythmSettings) -> dict[str, float | None]:
     def percent(count: int) -> float | None:
         return 100 * count / len(beats) if len(beats) else None
 
+    groups = beats.morphology
     counts = {f"{label.lower()}_beats": int(np.count_nonzero(beats.labels == label)) for label in CLASSES}
     return {
         "beats": len(beats),
@@ -91,56 +115,64 @@ def _counts(beats: Beats, settings: RhythmSettings) -> dict[str, float | None]:
         "v_burden_pct": percent(counts["v_beats"]),
         "doubtful_pct": percent(int(np.count_nonzero(beats.confidence < settings.doubt_below))),
         "reviewed_beats": 0 if beats.reviewed is None else int(np.count_nonzero(beats.reviewed)),
+        "v_morphologies": None if groups is None else len(set(groups[groups > 0].tolist())),
     }
 
 
-def _rates(beats: Beats, rr_s: Floats, settings: RhythmSettings) -> dict[str, float | None]:
-    known_s = rr_s[rr_s > 0]
-    intervals_s = np.append(known_s, np.diff(open_asystoles(beats).bounds) / beats.fs)
-    extremes = {
-        span.kind: rate for span, rate in extreme_rates(beats, window_s=settings.rate_window_s).items()
+def _rates(timeline: Timeline) -> dict[str, float | None]:
+    beats, rates = timeline.beats, timeline.rates
+    figures = {
+        **dict.fromkeys(("hr_min_bpm", "hr_max_bpm")),
+        "hr_mean_bpm": rates.means(np.array([[0, beats.samples.max(initial=beats.length)]]))[0],
+        "longest_rr_s": rates.longest_s,
     }
-    return {
-        "hr_min_bpm": extremes.get("lowest"),
-        "hr_mean_bpm": 60 * known_s.size / intervals_s.sum() if intervals_s.size else None,
-        "hr_max_bpm": extremes.get("highest"),
-        "longest_rr_s": intervals_s.max() if intervals_s.size else None,
-    }
-
-
-def _episodes(beats: Beats, settings: RhythmSettings) -> dict[str, float]:
-    episodes = episode_spans(beats, settings)
-    figures: dict[str, float] = {"pauses": len(episodes.of_kind("pause"))}
-    for prefix in "vs":
-        runs = episodes.of_kind(f"{prefix}_run")
-        figures[f"{prefix}_couplets"] = len(episodes.of_kind(f"{prefix}_couplet"))
-        figures[f"{prefix}_runs"] = len(runs)
-        figures[f"{prefix}_longest_run"] = int(np.diff(runs.index_bounds(beats.samples)).max()) if runs else 0
-        for kind in (f"{prefix}_{pattern}" for pattern in PERIODS):
-            patterns = episodes.of_kind(kind)
-            figures[f"{kind}_episodes"] = len(patterns)
-            figures[f"{kind}_s"] = sum(span.stop - 1 - span.start for span in patterns) / beats.fs
+    for span, rate in rates.extremes(0, beats.length).items():
+        name = "hr_min" if span.kind == "lowest" else "hr_max"
+        figures |= {f"{name}_bpm": rate, f"{name}_at_s": span.start / beats.fs}
     return figures
 
 
-def _variability(beats: Beats, rr_s: Floats) -> dict[str, float | None]:
-    normal = beats.labels == "N"
-    in_af = beats.spans_of("af").holds(beats.samples[:-1], beats.samples[1:])
-    nn_ms = np.where(normal[:-1] & normal[1:] & ~in_af, 1000 * rr_s[1:], np.nan)
-    steps_ms = np.diff(nn_ms)  # NaN unless the two intervals share a beat
-    nn_ms, steps_ms = nn_ms[~np.isnan(nn_ms)], steps_ms[~np.isnan(steps_ms)]
+def _episodes(timeline: Timeline) -> dict[str, float]:
+    figures: dict[str, float] = {
+        f"{kind}s": len(timeline.of_kind(kind))
+        for kind in ("pause", "v_couplet", "s_couplet", "v_run", "s_run", "slow_v_run")
+    }
+    for prefix in "vs":
+        runs = timeline.of_kind(f"{prefix}_run")
+        figures[f"{prefix}_longest_run"] = max((run.beats for run in runs), default=0)
+    for kind in ("bradycardia", *(f"{prefix}_{pattern}" for prefix in "vs" for pattern in PERIODS)):
+        events = timeline.of_kind(kind)
+        figures[f"{kind}_episodes"] = len(events)
+        figures[f"{kind}_s"] = math.fsum(event.duration_s for event in events)
+    return figures
+
+
+def _variability(beats: Beats, settings: RhythmSettings) -> dict[str, float | None]:
+    is_nn, rr_s = beats.is_nn(), beats.rr_s
+    nn_ms = 1000 * rr_s[is_nn]
+    steps_ms = 1000 * np.diff(rr_s)[is_nn[:-1] & is_nn[1:]]
     return {
-        "sdnn_ms": nn_ms.std(ddof=1) if nn_ms.size > 1 else None,
-        "rmssd_ms": np.sqrt(np.mean(steps_ms**2)) if steps_ms.size else None,
+        "sdnn_ms": nn_ms.std(ddof=1) if nn_ms.size >= settings.fewest_nn else None,
+        "rmssd_ms": np.sqrt(np.mean(steps_ms**2)) if steps_ms.size >= settings.fewest_nn else None,
+        "nn_intervals": nn_ms.size,
+        "nn_left_out_pct": 100 - 100 * nn_ms.size / (len(beats) - 1) if len(beats) > 1 else None,
     }
 
 
-def _spans(beats: Beats) -> dict[str, float]:
-    spans = beats.spans.crop(0, beats.length)
-    figures = {"unreadable_s": spans.of_kind("unreadable").covered / beats.fs}
-    for kind in ("af", *LETHAL):
-        alike = spans.of_kind(kind)
-        # An episode of atrial fibrillation goes on through time in which it cannot be seen.
-        seen = alike - spans.of_kind(*OBSCURED) if kind == "af" else alike
-        figures |= {f"{kind}_spans": len(alike), f"{kind}_s": seen.covered / beats.fs}
+def _rhythms(timeline: Timeline) -> dict[str, float | None]:
+    beats = timeline.beats
+    seconds = {kind: timeline.seconds_of(kind, 0, beats.length) for kind in ("unreadable", "af", *LETHAL)}
+    seen_s = (beats.length - timeline.spans.of_kind(*OBSCURED).covered) / beats.fs
+    figures: dict[str, float | None] = {
+        **{f"{kind}_s": value for kind, value in seconds.items()},
+        **{f"{kind}_spans": len(timeline.of_kind(kind)) for kind in ("af", *LETHAL)},
+        "af_burden_pct": 100 * seconds["af"] / seen_s if seen_s else None,
+        "af_longest_s": max((event.duration_s for event in timeline.of_kind("af")), default=0.0),
+        "svt_episodes": len(timeline.of_kind("svt")),
+    }
+    for kind in ("vt", "svt"):
+        if events := timeline.of_kind(kind):
+            longest = max(events, key=lambda event: (event.beats, event.duration_s))
+            figures[f"{kind}_longest_beats"], figures[f"{kind}_longest_s"] = longest.beats, longest.duration_s
+            figures[f"{kind}_fastest_bpm"] = np.fmax.reduce([event.rate_bpm for event in events])
     return figures

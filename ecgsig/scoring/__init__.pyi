@@ -6,6 +6,8 @@ from .confusion import KINDS as KINDS
 from .confusion import Confusion as Confusion
 from .evaluation import Evaluation as Evaluation
 from .evaluation import RecordScores as RecordScores
+from .evaluation import score_record as score_record
 from .matching import Matching as Matching
 from .matching import match as match
+from .score import Events as Events
 from .score import Score as Score

@@ -7,8 +7,8 @@ from ecgsig.beats import CLASSES, Beats, SpanKind
 from ecgsig.errors import InputError
 from ecgsig.scoring.confusion import ROWS, Confusion
 from ecgsig.scoring.matching import match
-from ecgsig.scoring.score import Score
-from ecgsig.spans import Spans
+from ecgsig.scoring.score import Events, Score
+from ecgsig.spans import Span, Spans
 
 LEARNING_S = 300.0  # EC57 leaves a program the first five minutes to learn in.
 WINDOW_S = 0.15  # EC57's match window.
@@ -16,20 +16,31 @@ WINDOW_S = 0.15  # EC57's match window.
 _NO_BEAT = ROWS.index("O")  # The next row or column is the same inside an unreadable span.
 
 
+def scored_time(reference: Beats, *, from_start: bool = False) -> Span:
+    """From 5:00, or from the start, to the end."""
+    return Span("scored", 0 if from_start else int(LEARNING_S * reference.fs + 0.5), reference.length)
+
+
 def compare(
-    reference: Beats, test: Beats, *, from_start: bool = False, window_s: float = WINDOW_S
+    reference: Beats,
+    test: Beats,
+    *,
+    from_start: bool = False,
+    window_s: float = WINDOW_S,
+    scored: Span | None = None,
 ) -> Confusion:
     """The EC57 matrix of one recording, equal to that of WFDB's ``bxb``.
 
-    Scoring runs from 5:00, unless `from_start`, to ``reference.length``. The two may differ in rate.
+    Scoring runs from 5:00, unless `from_start`, to ``reference.length``, or else over the reference's
+    samples in `scored`. The two may differ in rate.
     Ventricular fibrillation in the reference is not scored, and each side's beats in its own are discarded.
     """
     fs = reference.fs
     reference, test = (beats[~beats.spans_of("vf").holds(beats.samples)] for beats in (reference, test))
     test_at, test_spans = _at_rate(test, fs)
     true_at, true_class, test_class = reference.samples, _class_numbers(reference), _class_numbers(test)
-    start = 0 if from_start else int(LEARNING_S * fs + 0.5)
-    found = match(true_at, test_at, window=int(window_s * fs + 0.5), start=start, stop=reference.length)
+    scored = scored or scored_time(reference, from_start=from_start)
+    found = match(true_at, test_at, window=int(window_s * fs + 0.5), start=scored.start, stop=scored.stop)
 
     extra = found.extra[~reference.spans_of("vf").holds(test_at[found.extra])]
     missed_as = _NO_BEAT + test_spans.of_kind("unreadable").holds(true_at[found.missed])
@@ -40,16 +51,30 @@ def compare(
     return Confusion(np.bincount(rows * size + columns, minlength=size * size).reshape(size, size))
 
 
-def compare_spans(reference: Beats, test: Beats, kind: SpanKind, *, from_start: bool = False) -> Score:
+def compare_spans(
+    reference: Beats, test: Beats, kind: SpanKind, *, from_start: bool = False, scored: Span | None = None
+) -> Score:
     """The seconds that both, the reference and the test give to one kind of span."""
     fs = reference.fs
-    start = 0 if from_start else int(LEARNING_S * fs + 0.5)
-    actual, claimed = (
-        beats.spans_of(kind).scale(fs / beats.fs).crop(start, reference.length) for beats in (reference, test)
+    actual, claimed = _scored_spans(
+        reference, test, kind, scored or scored_time(reference, from_start=from_start)
     )
     return Score(
         (actual.covered - (actual - claimed).covered) / fs, actual.covered / fs, claimed.covered / fs
     )
+
+
+def compare_episodes(reference: Beats, test: Beats, kind: SpanKind, scored: Span) -> Events:
+    """As WFDB's ``epicmp`` counts: an episode is a hit if it overlaps one of the other side's at all."""
+    sides = _scored_spans(reference, test, kind, scored)
+    return Events.of(*(other.holds(*(own.bounds - [0, 1]).T).tolist() for own, other in (sides, sides[::-1])))
+
+
+def _scored_spans(reference: Beats, test: Beats, kind: SpanKind, scored: Span) -> list[Spans]:
+    return [
+        beats.spans_of(kind).scale(reference.fs / beats.fs).crop(scored.start, scored.stop)
+        for beats in (reference, test)
+    ]
 
 
 def _class_numbers(beats: Beats) -> Ints:

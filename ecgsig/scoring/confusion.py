@@ -47,6 +47,11 @@ class Confusion:
         row, column = self.counts[index], self.counts[counted, index]
         return Score(int(row[index]), int(row.sum()), int(column.sum()))
 
+    def missed_in_shutdown(self, kind: str) -> Score:
+        """Its ``se`` is the share of all beats (``"QRS"``), or of a class, lost in unreadable time."""
+        rows = self.counts[slice(len(CLASSES)) if kind == "QRS" else [ROWS.index(kind)]]
+        return Score(int(rows[:, -1].sum()), int(rows.sum()))
+
     def to_dict(self) -> dict[str, dict[str, int]]:
         """``{reference class: {test class: count}}``."""
         rows = zip(ROWS, self.counts.tolist(), strict=True)

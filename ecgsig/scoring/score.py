@@ -1,7 +1,8 @@
 """Sensitivity, positive predictivity and F1."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,32 @@ class Score:
     def f1(self) -> float:
         """The harmonic mean of the two."""
         return _ratio(2 * self.hits, self.actual + self.claimed)
+
+
+@dataclass(frozen=True)
+class Events:
+    """Runs or episodes, which do not pair off: the reference's found or missed, the test's true or false."""
+
+    found: int = 0
+    missed: int = 0
+    true: int = 0
+    false: int = 0
+
+    @classmethod
+    def of(cls, found: Sequence[bool], true: Sequence[bool]) -> "Events":
+        """From whether each event of the reference, and each of the test, is a hit."""
+        return cls(sum(found), len(found) - sum(found), sum(true), len(true) - sum(true))
+
+    def __add__(self, other: "Events") -> "Events":
+        return Events(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def se(self) -> float:
+        return _ratio(self.found, self.found + self.missed)
+
+    @property
+    def ppv(self) -> float:
+        return _ratio(self.true, self.true + self.false)
 
 
 def _ratio(part: float, whole: float) -> float:

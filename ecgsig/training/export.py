@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ecgsig import io, scoring
-from ecgsig.arrays import Floats, Labels, Positions
+from ecgsig.arrays import Floats, Positions
 from ecgsig.errors import EcgsigError
 from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.pieces import detect
@@ -23,21 +23,22 @@ def beat_table(
     *,
     records: Names = None,
     model: ModelLike = None,
-    annotator: str = "atr",
+    at: str | None = None,
+    annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
 ) -> "pd.DataFrame":
-    """One row per detected beat of the recordings in ``paths``.
+    """One row per beat of the recordings in ``paths``: those detected, or those of the annotator ``at``.
 
     The columns are ``record``, ``sample``, ``time_s``, ``reference`` (the class that ``annotator`` gave, or
-    empty), ``template_source`` (whether the model's templates were learnt from this record), and then the
-    model's features, as the beat's cleanest lead shows them.
+    missing), ``template_source`` (whether the model's templates were learnt from this record), and then the
+    model's features, as the beat's cleanest lead shows them. ``annotator`` is by default ``at``, or ``atr``.
     """
     import pandas as pd
 
     loaded, recordings = as_model(model), find_recordings(paths, records, lead=lead, fs=fs)
     return pd.concat(
-        (frame for x in recordings for frame in _frames(x, loaded, annotator)), ignore_index=True
+        (frame for x in recordings for frame in _frames(x, loaded, at, annotator)), ignore_index=True
     )
 
 
@@ -47,7 +48,8 @@ def write_beat_table(
     *,
     records: Names = None,
     model: ModelLike = None,
-    annotator: str = "atr",
+    at: str | None = None,
+    annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
     progress: Callable[[float, int], None] | None = None,
@@ -64,7 +66,7 @@ def write_beat_table(
         for done, recording in enumerate(recordings, 1):
             whole_until, whole_rows = file.tell(), rows
             try:
-                for frame in _frames(recording, loaded, annotator):
+                for frame in _frames(recording, loaded, at, annotator):
                     frame["record"] = io.as_text_cell(recording.name)
                     frame.round({"time_s": 4}).to_csv(
                         file, header=not file.tell(), index=False, lineterminator="\n"
@@ -81,32 +83,31 @@ def write_beat_table(
     return rows, failures
 
 
-def _frames(recording: Recording, model: Model, annotator: str) -> Iterator["pd.DataFrame"]:
+def _frames(
+    recording: Recording, model: Model, at: str | None, annotator: str | None
+) -> Iterator["pd.DataFrame"]:
     """The rows of one recording, a block at a time."""
     import pandas as pd
 
     columns, record = model.stages["beats"].columns, recording.record
-    annotations = recording.reference(annotator)
+    given = None if at is None else io.beats_within(record, recording.path, at).samples
+    annotations = recording.reference(annotator or at or "atr")
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
     trained_on = io.fingerprint(record) in model.training_records.values()
 
     def frame(samples: Positions, values: Floats) -> "pd.DataFrame":
-        classes = _classes_at(samples, reference.samples, reference.labels, record.fs) if reference else ""
+        classes = np.full(len(samples), None)
+        if reference:
+            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * record.fs))
+            classes[pairs.test] = reference.labels[pairs.reference]
         where = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
         about = {**where, "reference": classes, "template_source": trained_on}
         return pd.DataFrame(about | dict(zip(columns, values, strict=True)))
 
     empty = True
-    for block, own in detect(record, model, columns).table.blocks():
+    for block, own in detect(record, model, columns, given).table.blocks():
         samples, empty = block["position"][own], False
         cleanest = block["weight"].argmax(axis=0) * len(block) + np.arange(len(block))
         yield frame(samples, block.matrix(columns, per_lead=True)[:, cleanest[own]])
     if empty:
         yield frame(np.empty(0, np.int64), np.empty((len(columns), 0), np.float32))
-
-
-def _classes_at(samples: Positions, reference: Positions, labels: Labels, fs: float) -> Labels:
-    classes = np.full(len(samples), "", "<U1")
-    pairs = scoring.match(reference, samples, window=round(WINDOW_S * fs))
-    classes[pairs.test] = labels[pairs.reference]
-    return classes

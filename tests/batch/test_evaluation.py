@@ -1,14 +1,15 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from ecgsig import Beats, io
+from ecgsig import Beats, Span, io
 from ecgsig.batch import Manifest, Result, evaluate, label_folder
 from ecgsig.errors import InputError, ReadError
 from ecgsig.io.wfdb.annotation_file import Annotations, encode
-from ecgsig.scoring import Score
+from ecgsig.scoring import Events, Score
 
 
 def annotate(path, labels):
@@ -145,3 +146,67 @@ def test_a_rhythm_mark_for_fibrillation_is_scored_as_time_and_hides_no_beat(anno
     (inputs / "a.atr").write_bytes(encode(marks))
     scores = evaluate(*annotated, from_start=True).records["a"]
     assert (scores.vf, scores.score("QRS")) == (Score(0, 5, 0), Score(1, 1, 4))
+
+
+def test_runs_and_episodes_equal_those_of_rxr_and_epicmp(database):
+    expected = json.loads((database("ec57-runs") / "expected.json").read_text())
+    found = evaluate(database("mitdb"), database("ec57-runs"), annotator="auto").to_dict()
+    assert len(expected) == 48
+    assert {
+        name: {kind: found["records"][name][kind] for kind in expected[name]} for name in expected
+    } == expected
+    assert found["gross"]["v_runs"]["short"]["found"] == sum(
+        x["v_runs"]["short"]["found"] for x in expected.values()
+    )
+
+
+@pytest.mark.parametrize(
+    ("test", "couplets", "short"),
+    [
+        ("NVVNVFVN", Events(1, 0, 1, 0), Events(1, 0, 1, 0)),
+        ("NVVVNVVN", Events(1, 0, 1, 0), Events(0, 1, 0, 1)),
+        ("NVNNVNVN", Events(0, 1, 0, 0), Events(0, 1, 0, 0)),
+    ],
+)
+def test_a_run_is_found_by_one_of_its_size_or_larger(annotated, inputs, out, test, couplets, short):
+    annotate(inputs / "a.atr", "NVVNVVVN")
+    annotate(out / "a.ecgsig", test)
+    events = evaluate(*annotated, from_start=True).records["a"].events
+    assert (events["v_runs.couplet"], events["v_runs.short"]) == (couplets, short)
+
+
+def test_episodes_and_shutdown(annotated, inputs, out):
+    truth = Beats(360 * np.arange(1, 10), np.full(9, "N"), np.ones(9), 360.0, 3600, [Span("af", 0, 1500)])
+    spans = [
+        Span("af", 0, 400),
+        Span("af", 700, 1100),
+        Span("unreadable", 2000, 2360),
+        Span("af", 2800, 3600),
+    ]
+    io.write_annotations(inputs / "a.atr", truth)
+    io.write_annotations(out / "a.ecgsig", replace(truth, spans=spans)[truth.samples != 2160])
+    found = evaluate(*annotated, from_start=True).to_dict()["records"]["a"]
+    assert found["af_episodes"] == {"found": 1, "missed": 0, "true": 2, "false": 1}
+    assert (found["shutdown"]["seconds"], found["shutdown"]["missed"]["n"]) == (1, 1 / 9)
+
+
+def test_only_the_marked_span_can_be_scored(annotated, inputs, out):
+    annotate(out / "a.ecgsig", "NNNNNNNN")
+    io.write_annotations(
+        inputs / "a.atr", Beats(np.array([1090, 1790]), np.full(2, "N"), np.ones(2), 360.0, 3600)
+    )
+    assert evaluate(*annotated, marked_span=True).records["a"].score("QRS") == Score(2, 2, 3)
+
+
+def test_the_part_that_was_asked_for_is_scored_but_not_an_unfinished_one(annotated, inputs, tmp_path):
+    out = label_folder(inputs, tmp_path / "part", records="a").output
+    evaluation = evaluate(inputs, out, from_start=True)
+    assert list(evaluation.records) == ["a"] and "never asked for: b, ward/c." in evaluation.notices[0]
+    Manifest(out).add_request(["b"])  # As a run does before it is killed.
+    with pytest.raises(ReadError, match="file for b;"):
+        evaluate(inputs, out, from_start=True)
+    label_folder(inputs, out, records="b")
+    assert list(evaluate(inputs, out, from_start=True).records) == ["a", "b"]
+    (out / "b.ecgsig").unlink()
+    with pytest.raises(ReadError, match="file for b;"):
+        evaluate(inputs, out, from_start=True)

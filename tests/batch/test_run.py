@@ -184,7 +184,9 @@ class TestRunningAgain:
         (inputs / "a.hea").write_text("nonsense")
         for _ in range(2):
             label_folder(inputs, out)
-            assert {path.name for path in out.glob("a.*")} == {"a.ecgsig.old", "a.beats.csv.old"}
+            assert {path.name for path in out.glob("a.*")} == {
+                f"a.{x}.old" for x in ("ecgsig", "beats.csv", "events.csv", "hourly.csv")
+            }
         assert (summary(out)["a"]["status"], summary(out)["a"]["beats"]) == ("failed", "")
         (inputs / "a.hea").write_text(header)
         label_folder(inputs, out)

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from ecgsig.batch import Manifest, label_folder, task, workers
+from ecgsig.batch.files import OUTPUTS, PAGE
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
@@ -60,7 +61,7 @@ def test_only_a_record_that_kills_its_worker_fails(many_inputs, many_outputs, ou
         ("r050", True)
     ]
     differences = {name for name, _ in contents(out).items() ^ many_outputs.items()}
-    assert differences == {"r050.ecgsig", "r050.beats.csv", "summary.csv"}
+    assert differences == {"summary.csv", *(f"r050{suffix}" for suffix in OUTPUTS if suffix != PAGE)}
 
 
 def test_a_long_record_shows_progress_and_is_dropped_on_ctrl_c(tmp_path, out, make_record, monkeypatch):

@@ -73,7 +73,8 @@ def test_the_folder_resumes_with_its_decisions_and_takes_more(folders, tmp_path)
     assert_decided(pd.read_csv(out / "reviewed.beats.csv"), kept)
     assert ecgsig.label_folder(recordings, out, corrections=CORRECTIONS).reused == 1
     assert_decided(pd.read_csv(out / "reviewed.beats.csv"), kept, CORRECTIONS)
-    assert {path for path in files ^ set(out.rglob("*")) if path.suffix != ".lock"} == set()
+    added = {path.name.partition(".")[2] for path in files ^ set(out.rglob("*")) if path.suffix != ".lock"}
+    assert added == {"events.csv", "hourly.csv"}
     assert list(pd.read_csv(out / "summary.csv"))[: len(columns)] == columns
 
 

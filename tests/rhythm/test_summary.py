@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import wfdb
 
-from ecgsig import Span, io
-from ecgsig.rhythm import find_episodes, summarise
+from ecgsig import Span, io, read_beats
+from ecgsig.rhythm import RhythmSettings, find_episodes, summarise
 
 
 def test_counts_and_burden(make_beats):
@@ -39,7 +39,7 @@ def test_unreadable_time_changes_no_rate(make_beats):
 
 def test_variability_skips_ectopic_beats_and_fibrillation(make_beats):
     rr_ms = [800, 820, 400, 1200, 900, 860, 500, 1100]
-    summary = summarise(make_beats("NNNVNNNNN", rr_ms, [("af", 5500, 7500)]))
+    summary = summarise(make_beats("NNNVNNNNN", rr_ms, [("af", 5500, 7500)]), RhythmSettings(fewest_nn=2))
     assert summary.sdnn_ms == pytest.approx(statistics.stdev([800, 820, 900, 860]), abs=1e-3)
     assert summary.rmssd_ms == pytest.approx(((20**2 + 40**2) / 2) ** 0.5, abs=1e-3)
     assert (summary.af_spans, summary.af_s) == (1, 2)
@@ -50,7 +50,7 @@ def test_few_beats_give_plain_numbers_or_none(make_beats, count):
     summary = summarise(make_beats("N" * count))
     assert summary.hr_mean_bpm == (60 if count > 1 else None)
     assert summary.hr_min_bpm is None
-    assert summary.sdnn_ms == (0 if count > 2 else None)
+    assert (summary.sdnn_ms, summary.rmssd_ms, summary.nn_intervals) == (None, None, max(count - 1, 0))
     assert json.loads(json.dumps(asdict(summary), allow_nan=False))["beats"] == count
 
 
@@ -69,11 +69,13 @@ def test_real_records_against_a_plain_reading_of_the_reference(database, record)
             )
     changes = [b - a for (a, first), (b, second) in pairwise(steps) if first == second == "NN"]
 
-    summary = summarise(io.annotations_to_beats(io.read_annotations(path, "atr"), fs=360, length=650_000))
+    beats = read_beats(path, "atr")
+    summary, rr_ms = summarise(beats), np.where(beats.is_nn(clean=False), 1000 * beats.rr_s, np.nan)
+    variability = [np.nanstd(rr_ms, ddof=1), np.nanmean(np.diff(rr_ms) ** 2) ** 0.5]
 
     counts = Counter(marks.symbol)
     assert (summary.n_beats, summary.s_beats, summary.v_beats) == (counts["N"], counts["A"], counts["V"])
-    assert [summary.hr_min_bpm, summary.hr_max_bpm, summary.sdnn_ms, summary.rmssd_ms] == pytest.approx(
+    assert [summary.hr_min_bpm, summary.hr_max_bpm, *variability] == pytest.approx(
         [
             min(rates),
             max(rates),

@@ -23,7 +23,7 @@ from ecgsig.record import MAX_ARRAY_LEADS
 Role = Literal["clock", "time", "counter", "signal", "ignored"]
 
 MIN_ROWS = 100  # Two seconds at the lowest rate. A shorter table is a recording only if it says so.
-OUR_TABLES = ("record,status,", "sample,time,label,")  # How summary.csv and NAME.beats.csv start.
+OUR_TABLES = ("record,status,", "sample,time,label,", "kind,start,", "hour,start,")  # How our outputs start.
 SLOW_HZ = 10.0  # Rows further apart are beats, events or trends.
 MIN_CORRELATION = 0.3  # Between nearby samples: above 0.5 in an ECG at 100 Hz, near 0 in a list of patients.
 

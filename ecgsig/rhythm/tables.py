@@ -1,0 +1,93 @@
+"""The tables of a Holter study: events and hours, with the time of day if it is wanted."""
+
+from datetime import datetime, time
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecgsig.arrays import Labels
+from ecgsig.beats import CLASSES, LETHAL, Beats
+from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
+from ecgsig.rhythm.timeline import Event, Timeline
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Columns: TypeAlias = dict[str, np.ndarray]
+
+HOUR_S = 3600
+SHORTEST_HOUR_S = 60  # A shorter last part joins the hour before.
+
+
+def event_table(
+    beats: Beats, settings: RhythmSettings = DEFAULTS, *, start: datetime | time | None = None
+) -> "pd.DataFrame":
+    """The rows of ``NAME.events.csv``. Given the record's ``start``, it has the column ``clock``."""
+    return _frame(event_columns(Timeline(beats, settings)), start)
+
+
+def hourly_table(
+    beats: Beats, settings: RhythmSettings = DEFAULTS, *, start: datetime | time | None = None
+) -> "pd.DataFrame":
+    """The rows of ``NAME.hourly.csv``. Given the record's ``start``, it has the column ``clock``."""
+    return _frame(hourly_columns(Timeline(beats, settings)), start)
+
+
+def event_columns(timeline: Timeline) -> Columns:
+    return {
+        name: np.array([getattr(event, name) for event in timeline.events], kind)
+        for name, kind in Event.__annotations__.items()
+    }
+
+
+def hourly_columns(timeline: Timeline) -> Columns:
+    beats, fs = timeline.beats, timeline.beats.fs
+    count = 1 + max(0, int((beats.length / fs - SHORTEST_HOUR_S) // HOUR_S))
+    edges = np.append(np.ceil(np.arange(count) * HOUR_S * fs).astype(np.int64), beats.length)
+    bounds = np.column_stack([edges[:-1], edges[1:]])
+    hours = bounds.tolist()
+
+    def counted(samples: ArrayLike) -> np.ndarray:
+        return np.bincount(np.searchsorted(edges[1:-1], samples, side="right"), minlength=count)
+
+    seconds = {
+        f"{kind}_s": np.array([timeline.seconds_of(kind, *hour) for hour in hours])
+        for kind in ("unreadable", "af", *LETHAL)
+    }
+    extremes = [{span.kind: rate for span, rate in timeline.rates.extremes(*hour).items()} for hour in hours]
+    lowest, highest = (np.array([x.get(kind, np.nan) for x in extremes]) for kind in ("lowest", "highest"))
+    means = timeline.rates.means(bounds)
+    return {
+        "hour": np.arange(count),
+        "start_s": edges[:-1] / fs,
+        "stop_s": edges[1:] / fs,
+        "readable_s": np.diff(edges) / fs - seconds.pop("unreadable_s"),
+        "beats": counted(beats.samples),
+        **{f"{label.lower()}_beats": counted(beats.samples[beats.labels == label]) for label in CLASSES},
+        # The window of a long asystole may have begun in an earlier hour.
+        "hr_min_bpm": np.where(seconds["asystole_s"] > 0, np.fmin(lowest, means), lowest),
+        "hr_mean_bpm": means,
+        "hr_max_bpm": highest,
+        **seconds,
+        "pauses": counted([round(event.start_s * fs) for event in timeline.of_kind("pause")]),
+    }
+
+
+def seconds_of_day(start: datetime | time) -> float:
+    """A start without its date."""
+    return 3600 * start.hour + 60 * start.minute + start.second + start.microsecond / 1e6
+
+
+def clock(of_day_s: ArrayLike) -> Labels:
+    """``HH:MM:SS`` for seconds since a midnight, and an empty text for NaN."""
+    seconds = np.asarray(of_day_s, np.float64)
+    stamps = np.datetime_as_string((np.nan_to_num(seconds) + 1e-6).astype("datetime64[s]")).astype("U19")
+    return np.where(np.isnan(seconds), "", stamps.view([("date", "U11"), ("time", "U8")])["time"])
+
+
+def _frame(columns: Columns, start: datetime | time | None) -> "pd.DataFrame":
+    import pandas as pd
+
+    timed = {} if start is None else {"clock": clock(seconds_of_day(start) + columns["start_s"])}
+    return pd.DataFrame(columns | timed)

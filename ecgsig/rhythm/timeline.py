@@ -1,0 +1,61 @@
+"""What the summary, the events and the hours of a recording are all read from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ecgsig.beats import OBSCURED, Beats, SpanKind
+from ecgsig.rhythm.episodes import episode_spans, named_by_rate
+from ecgsig.rhythm.rates import Rates
+from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
+from ecgsig.spans import Spans
+
+
+class Event(NamedTuple):
+    """One row of ``NAME.events.csv``. A rate that cannot be measured is NaN."""
+
+    kind: str
+    start_s: float
+    stop_s: float
+    beats: int
+    rate_bpm: float
+    duration_s: float
+
+
+class Timeline:
+    """A recording's beats, with their rates and their events in time order."""
+
+    def __init__(self, beats: Beats, settings: RhythmSettings = DEFAULTS) -> None:
+        self.beats, self.settings = beats, settings.scaled(beats.time_scale)
+        self.rates = Rates(beats, self.settings.rate_window_s)
+        self.spans = beats.spans.crop(0, beats.length)
+        episodes = episode_spans(beats, self.settings)
+        self.events = self._measured(
+            Spans((*self.spans, *episodes, *named_by_rate(beats, episodes, self.settings)))
+        )
+
+    def of_kind(self, kind: str) -> list[Event]:
+        return [event for event in self.events if event.kind == kind]
+
+    def seconds_of(self, kind: SpanKind, start: int, stop: int) -> float:
+        """Atrial fibrillation goes on through time in which it cannot be seen, but that does not count."""
+        if not (spans := self.spans.of_kind(kind)):
+            return 0.0
+        seen = spans.crop(start, stop) - (self.spans.of_kind(*OBSCURED) if kind == "af" else ())
+        return seen.covered / self.beats.fs
+
+    def _measured(self, spans: Spans) -> list[Event]:
+        if not spans:
+            return []
+        fs = self.beats.fs
+        # Most events run from one beat to another. The others are stretches of signal.
+        bounds = spans.bounds.copy()
+        bounds[:, 1] -= [span.kind not in ("af", "asystole", *OBSCURED) for span in spans]
+        counts = np.diff(spans.index_bounds(self.beats.samples))[:, 0]
+        rates = np.where([span.kind == "asystole" for span in spans], 0, self.rates.means(bounds))
+        return [
+            Event(span.kind, start / fs, stop / fs, count, rate, (stop - start) / fs)
+            for span, (start, stop), count, rate in zip(
+                spans, bounds.tolist(), counts.tolist(), rates.tolist(), strict=True
+            )
+        ]
