@@ -16,14 +16,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ecgsig.arrays import Floats, Ints
 
-Estimator: TypeAlias = Any
+SklearnEstimator: TypeAlias = Any
 """Anything with scikit-learn's estimator interface."""
 Seed: TypeAlias = int | np.random.RandomState | None
 Split: TypeAlias = tuple[Ints, Ints]
 """Training rows and test rows."""
 
 
-def allows_nan(estimator: Estimator) -> bool:
+def allows_nan(estimator: SklearnEstimator) -> bool:
     return bool(get_tags(estimator).input_tags.allow_nan)
 
 
@@ -89,8 +89,8 @@ def few_rows_expected() -> Iterator[None]:
 
 
 def fit_member(
-    estimator: Estimator, X: Floats, y: Ints, rng: np.random.RandomState | None = None, **options: Any
-) -> Estimator:
+    estimator: SklearnEstimator, X: Floats, y: Ints, rng: np.random.RandomState | None = None, **options: Any
+) -> SklearnEstimator:
     """Fit a copy of `estimator`, reseeded from `rng` if given. Rows of one class give a constant model."""
     if y.min() == y.max():
         return DummyClassifier().fit(X, y)
@@ -102,7 +102,7 @@ def fit_member(
         return member.fit(X, y, **options)
 
 
-def member_proba(member: Estimator, X: Floats, n_classes: int) -> Floats:
+def member_proba(member: SklearnEstimator, X: Floats, n_classes: int) -> Floats:
     """``(rows, n_classes)`` probabilities, zero for the classes that `member` never saw."""
     proba = np.zeros((len(X), n_classes))
     proba[:, member.classes_] = member.predict_proba(X)
@@ -110,7 +110,7 @@ def member_proba(member: Estimator, X: Floats, n_classes: int) -> Floats:
 
 
 def out_of_fold_proba(
-    estimator: Estimator, X: Floats, y: Ints, splits: Iterable[Split], rng: np.random.RandomState
+    estimator: SklearnEstimator, X: Floats, y: Ints, splits: Iterable[Split], rng: np.random.RandomState
 ) -> Floats:
     """Each row's probabilities from a copy of `estimator` that did not train on it."""
     proba = np.zeros((len(y), y.max() + 1))

@@ -6,7 +6,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from ecgsig.arrays import Floats, Ints
 
-from ._base import Estimator, Seed, TableClassifier, allows_nan, fit_member
+from ._base import Seed, SklearnEstimator, TableClassifier, allows_nan, fit_member
 from ._c45 import C45Classifier
 
 
@@ -27,13 +27,13 @@ class AdaBoostM1Classifier(TableClassifier):
     """
 
     def __init__(
-        self, estimator: Estimator = None, *, n_estimators: int = 10, random_state: Seed = None
+        self, estimator: SklearnEstimator = None, *, n_estimators: int = 10, random_state: Seed = None
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
         self.random_state = random_state
 
-    def _member(self) -> Estimator:
+    def _member(self) -> SklearnEstimator:
         return C45Classifier() if self.estimator is None else self.estimator
 
     def _allows_nan(self) -> bool:

@@ -18,7 +18,7 @@ from ecgsig.errors import InputError
 from . import _select
 from ._adapters import NeighboursClassifier, XGBoostClassifier
 from ._adtree import ADTreeClassifier
-from ._base import Estimator
+from ._base import SklearnEstimator
 from ._bayes import NaiveBayesClassifier
 from ._boosting import AdaBoostM1Classifier, MultiBoostClassifier
 from ._c45 import C45Classifier
@@ -48,7 +48,7 @@ def make_classifier(
     scaler: str | None = None,
     resampler: str | None = None,
     selector: str | None = None,
-) -> Estimator:
+) -> SklearnEstimator:
     """An unfitted classifier that accepts missing values, constant columns and classes of any size.
 
     Parameters
@@ -79,7 +79,7 @@ def make_classifier(
     return Method(_model(model, seed), preparation=_steps(parts, _spelt_out(model), seed))
 
 
-def _auto(parts: dict[str, str], seed: int) -> Estimator:
+def _auto(parts: dict[str, str], seed: int) -> SklearnEstimator:
     """Two forests, boosted trees and a kernel machine: strong in general, and wrong in different ways."""
     candidates = [
         Method(RandomForestClassifier(200, max_features=0.15), preparation=_steps(parts, "", seed)),
@@ -99,7 +99,7 @@ def _spelt_out(name: str) -> str:
     return ":".join([name, *(TIERS[tier][1] for tier in last.split("+") if tier in TIERS)])
 
 
-def _model(name: str, seed: int, *, many: bool = False) -> Estimator:
+def _model(name: str, seed: int, *, many: bool = False) -> SklearnEstimator:
     """`many` says that an ensemble will fit this model over and over."""
     tier, _, inner = name.partition(":")
     if tier not in TIERS:
@@ -128,7 +128,7 @@ def _model(name: str, seed: int, *, many: bool = False) -> Estimator:
     return ensemble(_model(inner, seed, many=many), random_state=seed)
 
 
-def _single(name: str, seed: int, *, many: bool) -> Estimator:
+def _single(name: str, seed: int, *, many: bool) -> SklearnEstimator:
     if name in PAPERS or name == "auto":
         raise InputError(f"{name} is a whole method and cannot go inside a tier; name a model there")
     if name not in MODELS:
@@ -154,7 +154,7 @@ def _single(name: str, seed: int, *, many: bool) -> Estimator:
     }[name]
 
 
-def _steps(parts: dict[str, str], model: str, seed: int) -> list[Estimator]:
+def _steps(parts: dict[str, str], model: str, seed: int) -> list[SklearnEstimator]:
     names = {
         kind: [name.strip() for name in value.split(",") if name != "none"] for kind, value in parts.items()
     }
@@ -167,7 +167,7 @@ def _steps(parts: dict[str, str], model: str, seed: int) -> list[Estimator]:
     return [step for kind in order for name in names.get(kind, ()) for step in _step(kind, name, seed)]
 
 
-def _step(kind: str, name: str, seed: int) -> list[Estimator]:
+def _step(kind: str, name: str, seed: int) -> list[SklearnEstimator]:
     if kind == "imputer" and name.startswith("fixed="):
         return [SimpleImputer(strategy="constant", fill_value=_number(name), keep_empty_features=True)]
     if name not in STEPS[kind]:

@@ -11,7 +11,7 @@ from sklearn.dummy import DummyClassifier
 from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import InputError
 
-from ._base import Estimator, Split, fit_member, member_proba
+from ._base import SklearnEstimator, Split, fit_member, member_proba
 from ._catalogue import make_classifier
 from ._cost import estimate_seconds, in_words, timed
 from ._folds import plan_splits, stratified_sample
@@ -54,19 +54,19 @@ class _Entry:
     """One model on one set of columns and one list of splits."""
 
     name: str
-    estimator: Estimator
+    estimator: SklearnEstimator
     table: Table
     splits: Sequence[Split]
     trials: list[Trial] = field(default_factory=list)
     failure: str = ""
 
-    def plan(self) -> tuple[list[Estimator], Estimator]:
+    def plan(self) -> tuple[list[SklearnEstimator], SklearnEstimator]:
         return self.estimator.plan() if isinstance(self.estimator, Method) else ([], self.estimator)
 
 
 def compare(
     table: Table,
-    models: Iterable[str] | Mapping[str, Estimator],
+    models: Iterable[str] | Mapping[str, SklearnEstimator],
     *,
     folds: int = 10,
     repeats: int = 1,
@@ -193,7 +193,7 @@ def _run(entries: list[_Entry], y: Ints, groups: Ints | None, progress: Callable
                 progress(done, total)
 
 
-def _describe(steps: list[Estimator]) -> str:
+def _describe(steps: list[SklearnEstimator]) -> str:
     try:
         return fingerprint(steps)
     except Exception:  # a step that holds a lambda cannot be hashed, and is then shared with nothing
@@ -212,7 +212,7 @@ class _Fold:
     prepared: Prepared | None = None
     prepare_s: float = 0.0
 
-    def trial(self, steps: list[Estimator], model: Estimator) -> Trial:
+    def trial(self, steps: list[SklearnEstimator], model: SklearnEstimator) -> Trial:
         if self.prepared is None:
             self.prepared, self.prepare_s = timed(
                 lambda: prepare(steps, self.X[self.train], self.y[self.train])
@@ -234,7 +234,9 @@ class _Fold:
         )
 
 
-def _importances(model: Estimator, transformers: list[Estimator], n_columns: int) -> Floats | None:
+def _importances(
+    model: SklearnEstimator, transformers: list[SklearnEstimator], n_columns: int
+) -> Floats | None:
     """The model's rating of the table's columns, if it gives one and the steps did not mix columns."""
     rating = getattr(model, "feature_importances_", None)
     names = originals = np.array([f"x{column}" for column in range(n_columns)], dtype=object)

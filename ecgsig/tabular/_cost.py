@@ -10,7 +10,7 @@ from numba.core import event
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
-from ._base import Estimator, fit_member
+from ._base import SklearnEstimator, fit_member
 from ._folds import stratified_sample
 
 FIRST_PILOT_ROWS = 250
@@ -20,10 +20,10 @@ SMALL_TABLE_ROWS = 16 * FIRST_PILOT_ROWS
 """Below this, three pilots would cost about as much as the fit that they foretell."""
 
 
-Value = TypeVar("Value")
+Returned = TypeVar("Returned")
 
 
-def timed(work: Callable[[], Value]) -> tuple[Value, float]:
+def timed(work: Callable[[], Returned]) -> tuple[Returned, float]:
     """What `work` returns, and its processor time. Work that had to import or compile is timed again."""
     modules, start = len(sys.modules), time.process_time()
     with event.install_recorder("numba:compiler_lock") as compiling:
@@ -36,7 +36,9 @@ def timed(work: Callable[[], Value]) -> tuple[Value, float]:
     return value, seconds
 
 
-def estimate_seconds(estimator: Estimator, X: ArrayLike, y: ArrayLike, *, rows: int | None = None) -> float:
+def estimate_seconds(
+    estimator: SklearnEstimator, X: ArrayLike, y: ArrayLike, *, rows: int | None = None
+) -> float:
     """Rough processor time to fit on `rows` rows (all by default) and predict a tenth as many.
 
     Pilots on samples of doubling size take a few seconds, and their growth is extrapolated. The answer is

@@ -8,7 +8,15 @@ from sklearn.utils import check_random_state
 
 from ecgsig.arrays import Floats, Ints
 
-from ._base import Estimator, Seed, TableClassifier, allows_nan, fit_member, member_proba, out_of_fold_proba
+from ._base import (
+    Seed,
+    SklearnEstimator,
+    TableClassifier,
+    allows_nan,
+    fit_member,
+    member_proba,
+    out_of_fold_proba,
+)
 from ._bayes import NaiveBayesClassifier
 from ._c45 import C45Classifier
 from ._folds import stratified_folds
@@ -26,7 +34,7 @@ class DaggingClassifier(TableClassifier):
     """
 
     def __init__(
-        self, estimator: Estimator = None, *, n_estimators: int = 10, random_state: Seed = None
+        self, estimator: SklearnEstimator = None, *, n_estimators: int = 10, random_state: Seed = None
     ) -> None:
         self.estimator = estimator
         self.n_estimators = n_estimators
@@ -50,9 +58,9 @@ class _Combiner(TableClassifier):
 
     def __init__(
         self,
-        estimators: Sequence[Estimator] | None = None,
+        estimators: Sequence[SklearnEstimator] | None = None,
         *,
-        judge: Estimator = None,
+        judge: SklearnEstimator = None,
         folds: int = 5,
         random_state: Seed = None,
     ) -> None:
@@ -61,7 +69,7 @@ class _Combiner(TableClassifier):
         self.folds = folds
         self.random_state = random_state
 
-    def _members(self) -> Sequence[Estimator]:
+    def _members(self) -> Sequence[SklearnEstimator]:
         return self.estimators or (C45Classifier(), NaiveBayesClassifier())
 
     def _allows_nan(self) -> bool:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ecgsig.arrays import Floats, Ints
 
-from ._base import Estimator, Seed, TableEstimator
+from ._base import Seed, SklearnEstimator, TableEstimator
 from ._partition import column_quantiles
 
 MAX_DONORS = 3000
@@ -29,7 +29,9 @@ class ColumnImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
 
     random_state: Seed
 
-    def _model(self, others: Floats, values: Floats, rng: np.random.RandomState) -> tuple[Ints, Estimator]:
+    def _model(
+        self, others: Floats, values: Floats, rng: np.random.RandomState
+    ) -> tuple[Ints, SklearnEstimator]:
         """Which of the other columns to use, and a regressor fitted on them."""
         raise NotImplementedError
 
@@ -76,7 +78,9 @@ class RegressionImputer(ColumnImputer):
     def __init__(self, *, random_state: Seed = None) -> None:
         self.random_state = random_state
 
-    def _model(self, others: Floats, values: Floats, rng: np.random.RandomState) -> tuple[Ints, Estimator]:
+    def _model(
+        self, others: Floats, values: Floats, rng: np.random.RandomState
+    ) -> tuple[Ints, SklearnEstimator]:
         return np.arange(others.shape[1]), LinearRegression().fit(others, values)
 
 
@@ -101,7 +105,9 @@ class BoostedKNNImputer(ColumnImputer):
         self.n_columns = n_columns
         self.random_state = random_state
 
-    def _model(self, others: Floats, values: Floats, rng: np.random.RandomState) -> tuple[Ints, Estimator]:
+    def _model(
+        self, others: Floats, values: Floats, rng: np.random.RandomState
+    ) -> tuple[Ints, SklearnEstimator]:
         used = np.argsort(-np.abs(correlations(others, values[:, None])[:, 0]), kind="stable")[
             : self.n_columns
         ]

@@ -13,8 +13,8 @@ from sklearn.utils import check_random_state
 from ecgsig.arrays import Floats, Ints
 
 from ._base import (
-    Estimator,
     Seed,
+    SklearnEstimator,
     TableClassifier,
     allows_nan,
     few_rows_expected,
@@ -34,10 +34,10 @@ class Prepared(NamedTuple):
 
     X: Floats
     y: Ints
-    transformers: list[Estimator]
+    transformers: list[SklearnEstimator]
 
 
-def prepare(steps: Sequence[Estimator], X: Floats, y: Ints) -> Prepared:
+def prepare(steps: Sequence[SklearnEstimator], X: Floats, y: Ints) -> Prepared:
     """Fit copies of `steps` in turn. Resamplers act on these rows and are then forgotten."""
     transformers = []
     with few_rows_expected(), warnings.catch_warnings():
@@ -52,7 +52,7 @@ def prepare(steps: Sequence[Estimator], X: Floats, y: Ints) -> Prepared:
     return Prepared(X, y, transformers)
 
 
-def transform(transformers: Sequence[Estimator], X: Floats) -> Floats:
+def transform(transformers: Sequence[SklearnEstimator], X: Floats) -> Floats:
     for step in transformers:
         X = step.transform(X)
     return X
@@ -71,11 +71,13 @@ class Method(TableClassifier):
         Transformers and resamplers, in order. Resamplers act only in `fit`.
     """
 
-    def __init__(self, model: Estimator = None, *, preparation: Sequence[Estimator] = ()) -> None:
+    def __init__(
+        self, model: SklearnEstimator = None, *, preparation: Sequence[SklearnEstimator] = ()
+    ) -> None:
         self.model = model
         self.preparation = preparation
 
-    def plan(self) -> tuple[list[Estimator], Estimator]:
+    def plan(self) -> tuple[list[SklearnEstimator], SklearnEstimator]:
         """The steps as they will run, and the model."""
         parts = [*self.preparation, C45Classifier() if self.model is None else self.model]
         for position, part in enumerate(parts):
@@ -109,7 +111,11 @@ class NestedChoiceClassifier(TableClassifier):
     """
 
     def __init__(
-        self, candidates: Sequence[Estimator] | None = None, *, folds: int = 3, random_state: Seed = None
+        self,
+        candidates: Sequence[SklearnEstimator] | None = None,
+        *,
+        folds: int = 3,
+        random_state: Seed = None,
     ) -> None:
         self.candidates = candidates
         self.folds = folds

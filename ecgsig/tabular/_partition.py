@@ -10,7 +10,7 @@ from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import InputError
 
 from ._adapters import XGBoostClassifier
-from ._base import Estimator, Seed, TableClassifier, allows_nan, fit_member, member_proba
+from ._base import Seed, SklearnEstimator, TableClassifier, allows_nan, fit_member, member_proba
 from ._c45 import C45Classifier
 from ._folds import holdout, stratified_sample
 
@@ -40,7 +40,7 @@ class ThresholdPartitionClassifier(TableClassifier):
 
     def __init__(
         self,
-        estimator: Estimator = None,
+        estimator: SklearnEstimator = None,
         *,
         quantiles: Sequence[float] = (0.05, 0.01, 0.1, 0.25),
         max_depth: int = 3,
@@ -129,7 +129,9 @@ class TwoStageClassifier(TableClassifier):
         The label of the normal class; the commonest by default.
     """
 
-    def __init__(self, estimator: Estimator = None, *, normal: Any = None, random_state: Seed = None) -> None:
+    def __init__(
+        self, estimator: SklearnEstimator = None, *, normal: Any = None, random_state: Seed = None
+    ) -> None:
         self.estimator = estimator
         self.normal = normal
         self.random_state = random_state

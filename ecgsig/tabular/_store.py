@@ -10,7 +10,7 @@ from sklearn.tree import BaseDecisionTree
 
 from ecgsig.errors import ModelError
 
-from ._base import Estimator
+from ._base import SklearnEstimator
 
 FORMAT = 1
 
@@ -43,7 +43,7 @@ ALLOWED_TYPES = (
 """What a file may hold besides the plain values, arrays and scikit-learn estimators that skops allows."""
 
 
-def dumps(estimator: Estimator) -> bytes:
+def dumps(estimator: SklearnEstimator) -> bytes:
     """A classifier from `make_classifier`, or built of this package's and scikit-learn's parts, as bytes."""
     data = skops.io.dumps({"format": FORMAT, "estimator": estimator}, compression=zipfile.ZIP_DEFLATED)
     if foreign := sorted(set(skops.io.get_untrusted_types(data=data)) - set(ALLOWED_TYPES)):
@@ -51,7 +51,7 @@ def dumps(estimator: Estimator) -> bytes:
     return data
 
 
-def loads(data: bytes) -> Estimator:
+def loads(data: bytes) -> SklearnEstimator:
     """The classifier that `dumps` stored. Only listed types are built, and no code in `data` is run."""
     try:
         content = skops.io.loads(data, trusted=list(ALLOWED_TYPES))
