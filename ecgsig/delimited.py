@@ -31,10 +31,11 @@ NO_NUMBER = re.compile(  # Missing among numbers only: in a column of words, "no
     r"[-\u2013\u2014]+|[.?*]|#[\w/]+[!?]"
 )
 _SPACERS = " '\u2019"  # What groups thousands, besides a point or a comma.
-NUMBER = {
+NUMBER = {  # By decimal mark. Accountants write -85 as (85).
     mark: re.compile(
-        rf"[-+\u2212]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_SPACERS}][0-9]{{3}})+)"
-        rf"(?:[{mark}][0-9]+|\.)?|[{mark}][0-9]+)(?:[eE][-+\u2212]?[0-9]+)?"
+        rf"(?:\((?=.*\)$)|(?!.*\))[-+\u2212]?)"
+        rf"(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_SPACERS}][0-9]{{3}})+)"
+        rf"(?:[{mark}][0-9]+|\.)?|[{mark}][0-9]+)(?:[eE][-+\u2212]?[0-9]+)?\)?"
     )
     for mark, other in (".,", ",.")
 }
@@ -155,7 +156,7 @@ def numbers(cells: pd.Series, decimal: str) -> pd.Series:
     if cells.dtype.kind in "iuf":
         return cells.astype(float)
     text = words(cells)
-    changes = str.maketrans({**dict.fromkeys(_SPACERS + ".,"), decimal: ".", "\u2212": "-"})
+    changes = str.maketrans({**dict.fromkeys(_SPACERS + ".,)"), decimal: ".", "\u2212": "-", "(": "-"})
     valid = text[text.str.fullmatch(NUMBER[decimal]).astype(bool)]
     return pd.to_numeric(valid.str.translate(changes), errors="coerce").astype(float).reindex(cells.index)
 
@@ -173,7 +174,7 @@ def _commas_are_in_numbers(lines: list[str]) -> bool:
     if len(numbers) <= len(lines) / 2 or len(pairs) < len(numbers) / 2:
         return False
     firsts, seconds = ([pair[side] for pair in pairs] for side in (0, 1))
-    if len(pairs) < 0.98 * len(numbers):
+    if len(pairs) < 0.98 * len(numbers) or any("(" in first for first in firsts):
         return True
     if len(set(firsts)) == len(firsts) or any(re.match(r"-?0\d", first) for first in firsts):
         return False  # A counter, or padded whole numbers.

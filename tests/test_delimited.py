@@ -39,6 +39,11 @@ def test_the_separator(line, separator):
     assert find_separator([line] * 5) == separator
 
 
+def test_parentheses_come_in_pairs_and_take_no_sign():
+    cells = pd.Series(["(1,085.5)", "(85", "85)", "(-85)", "-85)"])
+    np.testing.assert_array_equal(numbers(cells, "."), [-1085.5, *[np.nan] * 4])
+
+
 def test_numbers_in_either_style():
     cells = pd.Series(["\u22121.234,5", "1\u00a0234", "2,5e3", "1.5", "none", None], dtype=object)
     np.testing.assert_array_equal(numbers(cells, ","), [-1234.5, 1234, 2500, np.nan, np.nan, np.nan])

@@ -71,7 +71,7 @@ def plain(name: str) -> str:
 
 def without_unit(text: pd.Series) -> pd.Series:
     """``412 ms`` as ``412``, for the commonest unit in a column. Other units stay, and so are not numbers."""
-    units = text.str.extract(r"^[-+\u2212]?[\d.,]*\d(%| [^\d\s]+|[^\W\d]{2,})$")[0].dropna()
+    units = text.str.extract(r"^[-+\u2212(]?[\d.,]*\d\)?(%| [^\d\s]+|[^\W\d]{2,})$")[0].dropna()
     return text.str.removesuffix(units.mode()[0]) if len(units) > len(text) / 2 else text
 
 

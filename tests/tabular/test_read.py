@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -70,6 +72,13 @@ def test_other_encodings(encoding, read):
 @pytest.mark.parametrize("rows", [1, 12])
 def test_a_true_minus_sign(rows, read):
     table = read(CLEAN.replace("\n6", "\n\u22126", rows))
+    assert table.X[0, 0] == -60.5 and table.columns == ("rate", "qt")
+
+
+@pytest.mark.parametrize("rows", [1, 12])
+@pytest.mark.parametrize("unit", ["", " bpm"])
+def test_a_number_in_parentheses_is_negative(rows, unit, read):
+    table = read(re.sub(r"(\d+\.5)", r"(\1)", CLEAN.replace(".5", f".5{unit}"), count=rows))
     assert table.X[0, 0] == -60.5 and table.columns == ("rate", "qt")
 
 

@@ -177,7 +177,7 @@ def _column(layout: Layout, cells: list[str], position: int, name: str, unit: st
 def _decimal(cells: set[str]) -> str:
     """A column's decimal mark, if it shows one. In 998, 999, 1.000, 1.001 the point is not it."""
     seen = next((mark for mark in ".," if any(mark in cell for cell in cells)), "")
-    is_grouping = max((len(cell.lstrip("-+\u2212")) for cell in cells if seen not in cell), default=0) == 3
+    is_grouping = max((len(cell.strip("-+\u2212()")) for cell in cells if seen not in cell), default=0) == 3
     return decimal_mark(cells) or (".,".replace(seen, "") if is_grouping else seen)
 
 

@@ -237,6 +237,13 @@ def test_a_change_to_summer_time_is_no_gap(save, ecg):
     assert_reads(save("time,ecg", row), ecg)
 
 
+@pytest.mark.parametrize("spell", [str, commas])
+@pytest.mark.parametrize("row", ["{t};{v}", "{v}"])
+def test_a_number_in_parentheses_is_negative(save, ecg, row, spell):
+    path = save("", lambda i, t, v: spell(row.format(t=t, v=f"({-v})" if v < 0 else f"{v} ")))
+    assert_reads(path, ecg, fs=250)
+
+
 def test_newest_first(save, ecg):
     assert_reads(save("time,ecg", lambda i, t, v: f"{10 - t:.3f},{v}"), ecg[::-1])
 
