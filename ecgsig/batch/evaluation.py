@@ -13,6 +13,7 @@ from ecgsig.batch.naming import ResultsBySamples, origin, signal_of
 from ecgsig.batch.result import Result
 from ecgsig.errors import InputError, NoEcgError, ReadError
 from ecgsig.io.annotation_beats import timing
+from ecgsig.io.wfdb.files import EXCERPT, whole_record
 from ecgsig.scoring import Evaluation, RecordScores, score_record
 from ecgsig.scoring.classes import Classes
 from ecgsig.scoring.comparison import LEARNING_S
@@ -170,6 +171,11 @@ def _in_training(path: Path, made: Result | None, models: dict[str, dict[str, st
     if made is None or made.model not in models:
         return None
     learnt = models[made.model].values()
+    if made.signal not in learnt and (whole := whole_record(path)):
+        # An excerpt counts as its record. Where that is not at hand, only the name can tell.
+        if signal := signal_of(whole, lead=None, fs=None):
+            return signal in learnt
+        return f"{path.absolute().parent.name.removeprefix(EXCERPT)}/{whole.stem}" in models[made.model]
     if made.signal in learnt or "lead" not in made.options:
         return made.signal in learnt
     signal = signal_of(path, lead=None, fs=None)

@@ -105,6 +105,24 @@ def test_training_records_are_known_by_their_samples_not_their_names(annotated, 
     assert evaluate(inputs / "ward", out / "ward", from_start=True).records["c"].in_training
 
 
+@pytest.mark.parametrize("with_whole", [True, False])
+def test_an_excerpt_of_a_training_record_is_one_too(tmp_path, out, make_record, with_whole):
+    excerpts, manifest = tmp_path / "db" / "x_db", Manifest(out)
+    wholes = [
+        make_record(tmp_path / "db" / name, start_s, seconds=20) for name, start_s in [("a", 0), ("b", 40)]
+    ]
+    manifest.add_model("m", {"renamed" if with_whole else "db/a": io.fingerprint(io.read(wholes[0]))})
+    for whole, start_s in zip(wholes, (0, 40), strict=True):
+        path = make_record(excerpts / f"x_{whole.name}", start_s)
+        manifest.add_result(Result(path.name, "ok", signal=io.fingerprint(io.read(path)), model="m"))
+        annotate(path.with_suffix(".atr"), "NN")
+        annotate(out / f"{path.name}.ecgsig", "NN")
+        if not with_whole:
+            whole.with_suffix(".hea").unlink()
+    records = evaluate(excerpts, out, from_start=True).records
+    assert {name: record.in_training for name, record in records.items()} == {"x_a": True, "x_b": False}
+
+
 def test_without_a_manifest_training_is_unknown(annotated, inputs, out):
     evaluation = evaluate(*annotated, from_start=True)
     assert evaluation.records["a"].in_training is None
