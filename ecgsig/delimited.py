@@ -21,8 +21,10 @@ HEAD_BYTES = 1 << 18
 PROBES = 200  # Lines, spread over the head, from which the separator and the kinds of column are judged.
 SPACES = " "  # As a separator: any run of white space.
 PADDING = " \t\n'\"\u00a0\ufeff"
-# A table has too few letters to tell more apart: among all encodings, a lone "µs" passes for Chinese.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+# A recording has too few letters to tell more apart: above its digits, "Durée" passes for Japanese.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Words in every row tell scripts apart, though not one Latin code page from another.
+OTHER_SCRIPTS = ("cp932", "gb18030", "big5", "cp949", "cp1251", "cp1253", "cp1255", "cp1256")
 
 _SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 MISSING = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_SPREADSHEET_ERRORS]
@@ -65,11 +67,11 @@ class Delimited:
     kinds: list[CellKind]
 
     @classmethod
-    def open(cls, path: Path, *, if_binary: str) -> Self:
+    def open(cls, path: Path, *, if_binary: str, encodings: Iterable[str] = ENCODINGS) -> Self:
         """``if_binary`` is the advice to give about a file that is not text."""
         with path.open("rb") as raw:
             start = raw.read(HEAD_BYTES).replace(bytes(4), b"")  # Loggers pad their files with zeros.
-        if not (encoding := chardet.detect(start, include_encodings=ENCODINGS)["encoding"]):
+        if not (encoding := chardet.detect(start, include_encodings=encodings)["encoding"]):
             raise ReadError(f"{path} is not text; {if_binary}")
 
         def lines() -> Iterator[str]:

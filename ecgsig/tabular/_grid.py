@@ -10,7 +10,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from ecgsig.delimited import PROBES, SPACES, Delimited, decimal_mark, kind_of_cell, words
+from ecgsig.delimited import (
+    ENCODINGS,
+    OTHER_SCRIPTS,
+    PROBES,
+    SPACES,
+    Delimited,
+    decimal_mark,
+    kind_of_cell,
+    words,
+)
 from ecgsig.errors import ReadError
 
 MAX_BYTES = 2**30
@@ -30,7 +39,7 @@ def read_grid(path: Path, *, header: bool | None, expected: str | None, decimal:
     """A row that holds the column name `expected` is the header; `header` overrides the guess."""
     if path.stat().st_size > MAX_BYTES:
         raise ReadError(f"{path} is larger than 1 GiB, the limit for a table; keep fewer rows")
-    file = Delimited.open(path, if_binary="save it as CSV")
+    file = Delimited.open(path, if_binary="save it as CSV", encodings=ENCODINGS + OTHER_SCRIPTS)
     if (width := len(file.kinds)) < 2:
         raise ReadError(
             f"{path} has no table of two or more columns; separate them by commas, tabs or spaces"

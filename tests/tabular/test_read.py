@@ -69,6 +69,21 @@ def test_other_encodings(encoding, read):
     assert read(CLEAN.replace("well", "geprüft"), encoding).X.shape == (12, 2)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "ill", "well"),
+    [
+        ("cp1252", "malade", "guéri"),
+        ("cp932", "異常あり", "正常"),
+        ("gbk", "心律不齐", "没有问题"),
+        ("cp949", "이상이 있습니다", "정상입니다"),
+        ("cp1251", "болен", "здоров"),
+        ("cp1253", "ασθενής", "υγιής"),
+    ],
+)
+def test_classes_keep_their_script(encoding, ill, well, read):
+    assert set(read(CLEAN.replace("well", well).replace("ill", ill), encoding).y) == {ill, well}
+
+
 @pytest.mark.parametrize("rows", [1, 12])
 def test_a_true_minus_sign(rows, read):
     table = read(CLEAN.replace("\n6", "\n\u22126", rows))
