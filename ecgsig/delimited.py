@@ -88,8 +88,14 @@ class Delimited:
         numeric = [line for line in filled if re.search(r"\d", line)]
         probes = numeric if len(numeric) > min(10, len(filled) / 2) else filled
         probes = probes[:: max(1, len(probes) // PROBES) | 1]
-        separator = find_separator(probes)
+        separator = find_separator(probes[len(probes) // 4 :])  # Titles may outnumber a short table.
         return cls(path, lines, head, separator, _column_kinds([split(line, separator) for line in probes]))
+
+    def numbered_rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The line number and the cells of each row that has any. A quoted cell may span lines."""
+        lines = (" ".join(line.split()) if self.separator == SPACES else line for line in self.lines())
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
 
     def parse(self, text: str, *, as_text: Iterable[int] = (), **options: Any) -> pd.DataFrame:
         """Some of the table's lines, with columns by number. ``options`` go to `pandas.read_csv`."""

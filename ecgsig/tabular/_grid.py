@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -14,7 +13,6 @@ from ecgsig.delimited import (
     ENCODINGS,
     OTHER_SCRIPTS,
     PROBES,
-    SPACES,
     Delimited,
     decimal_mark,
     kind_of_cell,
@@ -44,7 +42,7 @@ def read_grid(path: Path, *, header: bool | None, expected: str | None, decimal:
         raise ReadError(
             f"{path} has no table of two or more columns; separate them by commas, tabs or spaces"
         )
-    head = [cells for _, cells in islice(_rows(file), PROBES)]
+    head = [cells for _, cells in islice(file.numbered_rows(), PROBES)]
     start = _first_row(head, width, expected)
     if header is None:
         header = _holds(head[start], expected) or _is_header(file, head[start], head[start + 1 :])
@@ -52,7 +50,7 @@ def read_grid(path: Path, *, header: bool | None, expected: str | None, decimal:
 
     text, lines, skipped = io.StringIO(), [], []
     writer = csv.writer(text)
-    for number, (line, row) in enumerate(_rows(file)):
+    for number, (line, row) in enumerate(file.numbered_rows()):
         is_note = (width > 2 or len(row) == 1) and not any(row[1:]) and _is_word(row[0])
         if number < start or is_note or row == titles:
             skipped += [] if header and number == start else [line]
@@ -82,13 +80,6 @@ def without_unit(text: pd.Series) -> pd.Series:
     """``412 ms`` as ``412``, for the commonest unit in a column. Other units stay, and so are not numbers."""
     units = text.str.extract(r"^[-+\u2212(]?[\d.,]*\d\)?(%| [^\d\s]+|[^\W\d]{2,})$")[0].dropna()
     return text.str.removesuffix(units.mode()[0]) if len(units) > len(text) / 2 else text
-
-
-def _rows(file: Delimited) -> Iterator[tuple[int, list[str]]]:
-    """The line number and the cells of each row that has any. A quoted cell may span lines."""
-    lines = (" ".join(line.split()) if file.separator == SPACES else line for line in file.lines())
-    reader = csv.reader(lines, delimiter=file.separator, skipinitialspace=True)
-    yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
 
 
 def _first_row(rows: list[list[str]], width: int, expected: str | None) -> int:

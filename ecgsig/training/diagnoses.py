@@ -1,14 +1,17 @@
 """What is stated of a whole recording: its diagnosis and its patient."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-import pandas as pd
+from requests.structures import CaseInsensitiveDict
 
 from ecgsig import io
+from ecgsig.delimited import PADDING, Delimited
 from ecgsig.errors import ReadError
+from ecgsig.io.formats import record_name
 from ecgsig.record import Record
 from ecgsig.spans import Span, Spans
 from ecgsig.training.recordings import Recording
@@ -112,9 +115,16 @@ def _listed(recording: Recording, file: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _read_list(path: Path, _changes_with_the_file: int) -> dict[str, str]:
-    try:
-        rows = pd.read_csv(path, header=None, usecols=[0, 1], dtype=str, keep_default_na=False)
-    except ValueError as error:
-        raise ReadError(f"{path} must have two columns, a record's name and its entry: {error}") from None
-    return {name.strip(): entry.strip().casefold() for name, entry in rows.to_numpy()}
+def _read_list(path: Path, _changes_with_the_file: int) -> Mapping[str, str]:
+    """Each record's entry. A title or a header passes for a record that is not there."""
+    file = Delimited.open(path, if_binary="save it as CSV")
+    rows = [(number, [cell.strip(PADDING) for cell in cells]) for number, cells in file.numbered_rows()]
+    if all(len(cells) < 2 for _, cells in rows):
+        raise ReadError(f"{path} must have two columns, a record's name and its entry")
+    entries: CaseInsensitiveDict[str] = CaseInsensitiveDict()
+    for number, cells in rows:
+        if len(cells) > 1 and cells[0] and (entry := cells[1].casefold()):
+            name = record_name(path.parent / cells[0])
+            if entries.setdefault(name, entry) != entry:
+                raise ReadError(f"{path} line {number} gives a record a second entry; keep one")
+    return entries

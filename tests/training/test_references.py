@@ -66,6 +66,33 @@ def test_a_diagnosis_labels_the_whole_record(folder, listed, stated, kind):
     assert references(folder)[0].truth.rhythms == (Span(kind, 0, LENGTH),)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a;A\nb;N\n",
+        "a\tA\r\nb\tN\r\n",
+        "a  A\nb  N\n",
+        "Diagnoses of the ward\n\nrecord,diagnosis\n,\na,A\n\nb,N\n",
+        "Diagnoses of the ward\nExported in May\na,A\nb,N\n",
+        "Diagnoses, by record\nrecord;diagnosis\na;A\nb;N\n",
+        "\ufeffa.hea,A\nb.dat,N\n",
+        '"A", "A"\n"B.HEA", "N"\n',
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(folder, text):
+    for name in "ab":
+        (folder / f"{name}.atr").unlink()
+    (folder / "REFERENCE.csv").write_bytes(text.encode())
+    assert [x.truth.rhythms[0].kind for x in references(folder)[:2]] == ["af", "normal"]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("a\nb\n", "two columns"), ("a,1\nA.hea,2\n", "line 2 gives")])
+def test_a_list_that_is_unclear_is_refused(folder, text, cause):
+    (folder / "PATIENTS.csv").write_text(text)
+    with pytest.raises(ReadError, match=rf"PATIENTS\.csv.*{cause}"):
+        references(folder)
+
+
 def test_an_unknown_diagnosis_is_refused(folder):
     (folder / "REFERENCE.csv").write_text("a,gout\n")
     with pytest.raises(ReadError, match=r"REFERENCE\.csv gives a an unknown diagnosis"):
