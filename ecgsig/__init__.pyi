@@ -27,6 +27,7 @@ from .rhythm import summarise as summarise
 from .sample import SAMPLE as SAMPLE
 from .spans import Span as Span
 from .spans import Spans as Spans
+from .training import adapt as adapt
 from .training import beat_table as beat_table
 from .training import beat_windows as beat_windows
 from .training import train as train

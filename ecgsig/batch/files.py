@@ -19,8 +19,6 @@ EVENTS = ".events.csv"
 HOURS = ".hourly.csv"
 PAGE = ".report.html"
 OUTPUTS = (ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE)
-# Not the name under which the page saves, so that a download into the folder cannot replace it.
-KEPT_CORRECTIONS = ".kept-corrections.json"
 
 _PARTIAL = re.compile(r"\.[0-9a-f]{16}\.part")  # As `io.atomic` names them too.
 

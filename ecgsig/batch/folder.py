@@ -8,11 +8,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ecgsig import io
-from ecgsig.batch.files import KEPT_CORRECTIONS, OUTPUTS, PAGE, FileSet, Writer
+from ecgsig.batch.files import OUTPUTS, PAGE, FileSet, Writer
 from ecgsig.batch.manifest import MANIFEST, Manifest
 from ecgsig.batch.result import Result
 from ecgsig.batch.tables import summary_of, write_summary
 from ecgsig.errors import InputError
+from ecgsig.review.kept import KEPT_CORRECTIONS
 
 SUMMARY = "summary.csv"
 INDEX = "index.html"

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ecgsig.batch.files import KEPT_CORRECTIONS, FileSet
+from ecgsig.batch.files import FileSet
 from ecgsig.batch.manifest import Manifest
 from ecgsig.batch.naming import Placement
 from ecgsig.batch.result import Result
+from ecgsig.review.kept import KEPT_CORRECTIONS
 
 
 def move_results(placements: Sequence[Placement], manifest: Manifest, notify: Callable[[str], None]) -> None:

@@ -1,19 +1,18 @@
 """Keep corrections in the output folder: one file for each recording, found by its samples."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from pathlib import Path
 
-from ecgsig.batch.files import KEPT_CORRECTIONS, FileSet
+from ecgsig.batch.files import FileSet
 from ecgsig.batch.manifest import MANIFEST
 from ecgsig.batch.naming import Placement, signal_of
 from ecgsig.batch.result import Result
 from ecgsig.batch.task import Options
-from ecgsig.errors import InputError, ReadError
+from ecgsig.errors import InputError
 from ecgsig.review.corrections import Corrections
+from ecgsig.review.kept import KEPT_CORRECTIONS, kept_in
 
 
 def owner_of(
@@ -49,7 +48,8 @@ def keep_corrections(
 
     Returns the name under which the folder then keeps each recording's decisions, by its fingerprint.
     """
-    found = dict(_kept(output))
+    # Another output folder keeps its own, and a damaged file is left to fail its own record.
+    found = dict(kept_in(output, boundary=MANIFEST, damaged=lambda error: None))
     for name, corrections in given:
         path = output / (name + KEPT_CORRECTIONS)
         if path.exists() and Corrections.load(path).fingerprint != corrections.fingerprint:
@@ -76,16 +76,3 @@ def keep_corrections(
             else:
                 files.path(KEPT_CORRECTIONS).unlink()
     return homes
-
-
-def _kept(output: Path) -> Iterator[tuple[str, Corrections]]:
-    """The folder's corrections by name, the oldest first. A damaged file is left to fail its own record."""
-    paths: list[Path] = []
-    for folder, children, files in os.walk(output):
-        if MANIFEST in files and Path(folder) != output:  # Another output folder.
-            children.clear()
-        else:
-            paths += (Path(folder, file) for file in files if file.endswith(KEPT_CORRECTIONS))
-    for path in sorted(paths, key=lambda path: path.lstat().st_mtime_ns):
-        with suppress(ReadError):
-            yield path.relative_to(output).as_posix().removesuffix(KEPT_CORRECTIONS), Corrections.load(path)

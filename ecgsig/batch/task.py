@@ -11,13 +11,14 @@ from pathlib import Path
 
 from ecgsig import __version__, io, labelling, models
 from ecgsig.arrays import Floats, Positions
-from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, KEPT_CORRECTIONS, PAGE, FileSet, Writer
+from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE, FileSet, Writer
 from ecgsig.batch.folder import INDEX
 from ecgsig.batch.result import Result, Status
 from ecgsig.batch.tables import START_OF_DAY, has_every_figure, write_table
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
+from ecgsig.review.kept import KEPT_CORRECTIONS
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 from ecgsig.rhythm.summary import summary_of
 from ecgsig.rhythm.tables import event_columns, hourly_columns, seconds_of_day

@@ -1,20 +1,31 @@
 """``ecgsig train``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ecgsig.cli.options import Lead, Overwrite, Rate, Records
 from ecgsig.cli.progress import announce_compiling, progress
+from ecgsig.errors import InputError
 
 SIGNATURE = rb'"format": "ecgsig-model"'
 
 
 def train(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Annotated recordings.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Annotated or reviewed recordings.")],
     out: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     records: Records = None,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="MODEL", help="Adapt this model file, or 'default', and keep what it knows."
+        ),
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", help="Adapt to the corrections kept in this output folder."),
+    ] = None,
     recipe: Annotated[
         str, typer.Option(metavar="NAME", help="'default', or 'paper' for the published method.")
     ] = "default",
@@ -42,27 +53,38 @@ def train(
     fs: Rate = None,
     force: Overwrite = False,
 ) -> None:
-    """Learn a model from annotated recordings."""
+    """Learn a model from annotated recordings, or adapt one to reviewed beats."""
     import ecgsig
     from ecgsig.io.output import check_replaceable
     from ecgsig.training import check_output
 
     check_output(out, folders)
     check_replaceable(out, SIGNATURE, force=force)
-    with announce_compiling(), progress("Training") as advance:
-        model = ecgsig.train(
-            folders,
-            records=records,
-            recipe=recipe,
-            classifier=classifier,
-            rows=rows,
-            templates=templates,
-            cache=cache,
-            annotator=annotator,
-            noise=noise or (),
-            lead=lead,
-            fs=fs,
-            progress=advance,
+    adapting = start is not None or labels is not None
+    afresh: dict[str, Any] = {"classifier": classifier, "rows": rows, "templates": templates, "cache": cache}
+    if adapting and (recipe != "default" or noise or any(x is not None for x in afresh.values())):
+        raise InputError(
+            "--from and --labels add to a model as it is; leave out --recipe, --classifier, --rows, "
+            "--templates, --noise and --cache"
         )
+    with announce_compiling(), progress("Training") as advance:
+        options: dict[str, Any] = {
+            "records": records,
+            "annotator": annotator,
+            "lead": lead,
+            "fs": fs,
+            "progress": advance,
+        }
+        if adapting:
+            model = ecgsig.adapt(
+                folders, model=None if start == "default" else start, labels=labels, **options
+            )
+        else:
+            model = ecgsig.train(folders, recipe=recipe, noise=noise or (), **afresh | options)
         ecgsig.save_model(model, out)
-    print(f"Wrote {out}, trained on {len(model.training_records)} of the records.")
+    learnt = (
+        f"adapted from {start or 'default'}"
+        if adapting
+        else f"trained on {len(model.training_records)} of the records"
+    )
+    print(f"Wrote {out}, {learnt}.")

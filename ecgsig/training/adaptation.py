@@ -1,0 +1,127 @@
+"""Adapt a model to reviewed beats, read from an output folder or from annotation files."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ecgsig import io
+from ecgsig.beats import CLASSES
+from ecgsig.errors import InputError, ReadError
+from ecgsig.labelling.arguments import ModelLike, as_model
+from ecgsig.labelling.beat_table import columns_of
+from ecgsig.labelling.classes import class_odds, decide, probabilities
+from ecgsig.labelling.pieces import detect
+from ecgsig.labelling.time_scale import at_human_pace
+from ecgsig.models.forest import Forest
+from ecgsig.models.model import Model
+from ecgsig.record import Record
+from ecgsig.review.corrections import Corrections
+from ecgsig.review.kept import KEPT_CORRECTIONS, kept_in
+from ecgsig.training.recordings import Names, PathLike, Paths, Recording, find_recordings
+from ecgsig.training.residuals import Reviewed, with_residuals
+
+LOG = logging.getLogger("ecgsig")
+
+# Of each block of beats, which bounds the memory: those whose label changed, was confirmed, or was not seen.
+_MOST_CHANGED, _MOST_CONFIRMED, _MOST_UNSEEN = 2000, 2000, 250
+
+
+def adapt(
+    paths: Paths,
+    *,
+    model: ModelLike = None,
+    labels: PathLike | None = None,
+    records: Names = None,
+    annotator: str = "atr",
+    lead: str | None = None,
+    fs: float | None = None,
+    progress: Callable[[float, int], None] | None = None,
+) -> Model:
+    """Do what ``ecgsig train --from`` does: teach a model the classes of reviewed beats, and keep the rest.
+
+    Parameters
+    ----------
+    paths, records, lead, fs
+        The recordings, read as they were when they were reviewed.
+    model
+        The model to start from, or its file. The shipped one by default.
+    labels
+        An output folder, whose kept corrections find their recordings by the samples. Without it, the labels
+        are those of the annotation files of ``annotator``, which may cover only a part of a recording.
+    """
+    base = as_model(model)
+    if not all(isinstance(classifier, Forest) for classifier in base.stages["beats"].classifiers):
+        raise InputError("a model that was trained with --classifier cannot be adapted; train it again")
+    kept = None if labels is None else _kept(Path(labels))
+    recordings = find_recordings(paths, records, lead=lead, fs=fs)
+    rows: list[Reviewed] = []
+    learnt = dict(base.training_records)
+    for done, recording in enumerate(recordings, 1):
+        record = recording.record
+        review = _annotated(recording, annotator) if kept is None else kept.pop(io.fingerprint(record), None)
+        if review:
+            rows += _measured(record, review, base)
+            name = f"{recording.folder.name}/{recording.name}"
+            is_taken = learnt.get(name, review.fingerprint) != review.fingerprint
+            learnt[f"{name} {review.fingerprint}" if is_taken else name] = review.fingerprint
+        if progress:
+            progress(done, len(recordings))
+    if not any(np.any(part.labels != "") for part in rows):
+        source = f"no .{annotator} file beside them" if labels is None else f"no correction in {labels}"
+        raise InputError(
+            f"of the recordings given, {source} gives a detected beat a class; give the recordings that were "
+            "reviewed, with the same --lead and --fs"
+        )
+    if kept and records is None:
+        names = ", ".join(review.record for review in kept.values())
+        LOG.warning(f"{labels} also holds corrections for recordings that were not given: {names}")
+    return replace(with_residuals(base, rows), training_records=learnt, digest="")
+
+
+def _kept(output: Path) -> dict[str, Corrections]:
+    """By the fingerprint of their recording."""
+    found: dict[str, Corrections] = {}
+    for _, review in kept_in(output):
+        found[review.fingerprint] = found.get(review.fingerprint, review).merge(review)
+    if not found:
+        raise ReadError(
+            f"{output} holds no {KEPT_CORRECTIONS} file; apply a review to it first, with "
+            "`ecgsig label --corrections`"
+        )
+    return found
+
+
+def _annotated(recording: Recording, annotator: str) -> Corrections | None:
+    if recording.reference(annotator) is None:
+        return None
+    beats = io.beats_within(recording.record, recording.path, annotator)
+    return replace(Corrections.for_record(recording.record), samples=beats.samples, labels=beats.labels)
+
+
+def _measured(record: Record, review: Corrections, model: Model) -> Iterator[Reviewed]:
+    """The beats as labelling sees them, a block at a time, with their decisions."""
+    stage, decisions, rng = model.stages["beats"], model.settings.decisions, np.random.default_rng(0)
+    for block, own in detect(
+        at_human_pace(record, review.time_scale), model, columns_of(model)
+    ).table.blocks():
+        odds = class_odds(model.judge("beats", block), decisions)
+        labels = np.full(len(block), "")
+        decided, beats = review.pair(block["position"])
+        labels[beats] = np.where(np.isin(review.labels[decided], CLASSES), review.labels[decided], "")
+        automatic = decide(probabilities(odds, model.calibration), decisions)[0]
+        order = rng.permutation(np.arange(len(block))[own])
+        limits = [
+            ((labels != "") & (labels != automatic), _MOST_CHANGED),
+            (labels == automatic, _MOST_CONFIRMED),
+            ((labels == "") & (automatic == "N"), _MOST_UNSEEN),
+            ((labels == "") & (automatic != "N"), _MOST_UNSEEN // 2),
+        ]
+        drawn = np.concatenate([order[kind[order]][:most] for kind, most in limits])
+        weights = block["weight"] / block["weight"].sum(axis=0)
+        lead, beat = np.nonzero(weights[:, drawn] > 0)
+        beat = drawn[beat]
+        matrix = block.matrix(stage.columns, per_lead=True)[:, lead * len(block) + beat]
+        yield Reviewed(matrix, odds[:, beat], labels[beat], automatic[beat], weights[lead, beat])
