@@ -20,7 +20,7 @@ from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
 from ecgsig.review.kept import KEPT_CORRECTIONS, kept_in
-from ecgsig.training.recordings import Names, PathLike, Paths, Recording, find_recordings
+from ecgsig.training.recordings import Names, PathLike, Paths, Recording, each_recording
 from ecgsig.training.residuals import Reviewed, with_residuals
 
 LOG = logging.getLogger("ecgsig")
@@ -56,10 +56,9 @@ def adapt(
     if not all(isinstance(classifier, Forest) for classifier in base.stages["beats"].classifiers):
         raise InputError("a model that was trained with --classifier cannot be adapted; train it again")
     kept = None if labels is None else _kept(Path(labels))
-    recordings = find_recordings(paths, records, lead=lead, fs=fs)
     rows: list[Reviewed] = []
     learnt = dict(base.training_records)
-    for done, recording in enumerate(recordings, 1):
+    for recording in each_recording(paths, records, lead=lead, fs=fs, progress=progress):
         record = recording.record
         review = _annotated(recording, annotator) if kept is None else kept.pop(io.fingerprint(record), None)
         if review:
@@ -67,8 +66,6 @@ def adapt(
             name = f"{recording.folder.name}/{recording.name}"
             is_taken = learnt.get(name, review.fingerprint) != review.fingerprint
             learnt[f"{name} {review.fingerprint}" if is_taken else name] = review.fingerprint
-        if progress:
-            progress(done, len(recordings))
     if not any(np.any(part.labels != "") for part in rows):
         source = f"no .{annotator} file beside them" if labels is None else f"no correction in {labels}"
         raise InputError(

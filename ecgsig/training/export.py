@@ -12,7 +12,7 @@ from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.pieces import detect
 from ecgsig.models.model import Model
 from ecgsig.scoring.comparison import WINDOW_S
-from ecgsig.training.recordings import Names, PathLike, Paths, Recording, check_output, find_recordings
+from ecgsig.training.recordings import Names, PathLike, Paths, Recording, check_output, each_recording
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +36,7 @@ def beat_table(
     """
     import pandas as pd
 
-    loaded, recordings = as_model(model), find_recordings(paths, records, lead=lead, fs=fs)
+    loaded, recordings = as_model(model), each_recording(paths, records, lead=lead, fs=fs)
     return pd.concat(
         (frame for x in recordings for frame in _frames(x, loaded, at, annotator)), ignore_index=True
     )
@@ -59,11 +59,11 @@ def write_beat_table(
     failures: list[EcgsigError] = []
     loaded, recordings = (
         as_model(model),
-        find_recordings(paths, records, lead=lead, fs=fs, failed=failures.append),
+        each_recording(paths, records, lead=lead, fs=fs, failed=failures.append, progress=progress),
     )
     rows = 0
     with io.atomic(out) as partial, partial.open("wb") as file:
-        for done, recording in enumerate(recordings, 1):
+        for recording in recordings:
             whole_until, whole_rows = file.tell(), rows
             try:
                 for frame in _frames(recording, loaded, at, annotator):
@@ -76,8 +76,6 @@ def write_beat_table(
                 failures.append(error)
                 file.truncate(file.seek(whole_until))
                 rows = whole_rows
-            if progress:
-                progress(done, len(recordings))
         if not file.tell():
             raise failures[-1]
     return rows, failures

@@ -1,7 +1,7 @@
 """Finding the records to train on or to tabulate, and their reference labels."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,33 +35,46 @@ class Recording:
 
 
 def find_recordings(
+    paths: Paths, records: Names, *, lead: str | None = None, fs: float | None = None
+) -> list[Recording]:
+    """All of `each_recording` at once."""
+    return list(each_recording(paths, records, lead=lead, fs=fs))
+
+
+def each_recording(
     paths: Paths,
     records: Names,
     *,
     lead: str | None = None,
     fs: float | None = None,
     failed: Callable[[EcgsigError], None] | None = None,
-) -> list[Recording]:
+    progress: Callable[[float, int], None] | None = None,
+) -> Iterator[Recording]:
     """The recordings with an ECG that ``paths`` hold, or those of them that ``records`` names.
 
-    One that cannot be read is an error, unless there is a ``failed`` to tell.
+    They are opened one at a time, as an open record may hold its samples. One that cannot be read is an
+    error, unless there is a ``failed`` to tell.
     """
     sources, absent = select(io.find(paths), records)
     if absent:
         raise InputError(f"no record named {', '.join(absent)} is in the folders given")
-    found = []
-    for source in sources:
+    found = False
+    for done, source in enumerate(sources, 1):
         try:
-            found.append(Recording(source.name, source.path, io.read(source.path, lead=lead, fs=fs)))
+            record = io.read(source.path, lead=lead, fs=fs)
         except NoEcgError:
-            continue
+            pass
         except EcgsigError as error:
             if failed is None:
                 raise
             failed(error)
+        else:
+            found = True
+            yield Recording(source.name, source.path, record)
+        if progress:
+            progress(done, len(sources))
     if not found:
         raise ReadError("the folders given hold no readable ECG recording")
-    return found
 
 
 def check_output(path: PathLike, inputs: Paths) -> None:

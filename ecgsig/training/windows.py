@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -23,7 +24,7 @@ from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.leads.running import running_mean
 from ecgsig.record import MAX_FS, Record
-from ecgsig.training.recordings import Names, PathLike, Paths, Recording, check_output, find_recordings
+from ecgsig.training.recordings import Names, PathLike, Paths, check_output, each_recording
 
 Arrays: TypeAlias = dict[str, np.ndarray]
 
@@ -70,9 +71,10 @@ class _Cut:
 
 @dataclass(frozen=True)
 class _Export:
-    recordings: Sequence[Recording]
+    sources: Sequence[tuple[str, Path]]
+    read: Callable[[Path], Record]
     shape: _Cut
-    beats_of: Callable[[Recording], Beats]
+    beats_of: Callable[[Record, Path], Beats]
     name_type: np.dtype
     lead_type: np.dtype
 
@@ -83,13 +85,14 @@ class _Export:
             "peak": np.array(self.shape.peak),
         }
 
-    def blocks(self, recording: Recording) -> Iterator[Arrays]:
+    def blocks(self, name: str, path: Path) -> Iterator[Arrays]:
         """The arrays of one recording, a block of beats at a time. There is always one."""
-        record, shape, beats = recording.record, self.shape, self.beats_of(recording)
+        record, shape = self.read(path), self.shape
+        beats = self.beats_of(record, path)
         rr_s = beats.rr_s
         columns = {
             "y": beats.labels.astype("U1"),
-            "record": np.broadcast_to(np.array(recording.name, self.name_type), len(beats)),
+            "record": np.broadcast_to(np.array(name, self.name_type), len(beats)),
             "sample": beats.samples.astype(np.int64),
             "rr_s": rr_s,
             "next_rr_s": np.roll(rr_s, -1),
@@ -103,13 +106,13 @@ class _Export:
         work = beats.samples * len(record.leads) + np.arange(len(beats)) * shape.length * shape.leads
         for rows in np.split(np.arange(len(beats)), 1 + np.flatnonzero(np.diff(work // _VALUES_AT_ONCE))):
             windows, complete = _windows(record, beats.samples[rows], steps[rows], usual_step, shape)
-            yield {"X": windows, **{name: x[rows] for name, x in columns.items()}, "complete": complete}
+            yield {"X": windows, **{key: x[rows] for key, x in columns.items()}, "complete": complete}
 
 
 def beat_windows(paths: Paths, **options: Any) -> Arrays:
     """The arrays that `write_windows` writes, in memory. It takes the same options, and raises any error."""
     export = _plan(paths, None, **options)
-    blocks = [block for recording in export.recordings for block in export.blocks(recording)]
+    blocks = [block for source in export.sources for block in export.blocks(*source)]
     return export.constants() | {name: np.concatenate([x[name] for x in blocks]) for name in blocks[0]}
 
 
@@ -124,14 +127,14 @@ def write_windows(
     check_output(out, paths)
     failures: list[EcgsigError] = []
     export = _plan(paths, failures.append, **options)
-    with io.atomic(out) as partial, ExitStack() as stack:
+    with io.atomic(out) as temporary, ExitStack() as stack:
         spools: dict[str, _Spool] = {}
         rows, written = 0, False
-        for done, recording in enumerate(export.recordings, 1):
+        for done, source in enumerate(export.sources, 1):
             whole_rows = rows
             try:
-                for block in export.blocks(recording):
-                    spools = spools or {name: _Spool(x, partial.parent, stack) for name, x in block.items()}
+                for block in export.blocks(*source):
+                    spools = spools or {name: _Spool(x, temporary.parent, stack) for name, x in block.items()}
                     for name, values in block.items():
                         spools[name].put(values, rows)
                     rows += len(block["y"])
@@ -140,10 +143,10 @@ def write_windows(
                 failures.append(error)
                 rows = whole_rows
             if progress:
-                progress(done, len(export.recordings))
+                progress(done, len(export.sources))
         if not written:
             raise failures[-1]
-        with zipfile.ZipFile(partial, "w") as archive:
+        with zipfile.ZipFile(temporary, "w") as archive:
             for name, value in export.constants().items():
                 with archive.open(f"{name}.npy", "w") as member:
                     np.save(member, value)
@@ -191,24 +194,27 @@ def _plan(
     time_scale: float = 1.0,
 ) -> _Export:
     check_time_scale(time_scale)
-    recordings = find_recordings(paths, records, lead=lead, fs=fs, failed=failed)
+    recordings = each_recording(paths, records, lead=lead, fs=fs, failed=failed)
+    names, files, rates, leads = zip(
+        *((x.name, x.path, x.record.fs, x.record.leads) for x in recordings), strict=True
+    )
     loaded = as_model(model) if at is None else None
     usual = (0.5, 0.5) if adaptive else (BEFORE_S / time_scale, AFTER_S / time_scale)
     shape = _Cut(
         usual[0] if before is None else before,
         usual[1] if after is None else after,
-        float(min(x.record.fs for x in recordings) if rate is None else rate),
+        float(min(rates) if rate is None else rate),
         adaptive,
-        min(len(x.record.leads) for x in recordings),
+        min(map(len, leads)),
     )
 
-    def beats_of(recording: Recording) -> Beats:
+    def beats_of(record: Record, path: Path) -> Beats:
         if at is None:
-            return label(recording.record, model=loaded, time_scale=time_scale)
-        return replace(io.beats_within(recording.record, recording.path, at), time_scale=time_scale)
+            return label(record, model=loaded, time_scale=time_scale)
+        return replace(io.beats_within(record, path, at), time_scale=time_scale)
 
-    names, leads = zip(*((x.name, x.record.leads[: shape.leads]) for x in recordings), strict=True)
-    return _Export(recordings, shape, beats_of, np.array(names).dtype, np.array(leads).dtype)
+    sources, read = list(zip(names, files, strict=True)), partial(io.read, lead=lead, fs=fs)
+    return _Export(sources, read, shape, beats_of, np.array(names).dtype, np.concatenate(leads).dtype)
 
 
 def _widths_s(beats: Beats, shape: _Cut) -> Floats:
