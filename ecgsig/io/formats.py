@@ -84,7 +84,7 @@ FORMATS = {
     "text": Format(
         (".csv", ".tsv", ".txt"),
         _late("text.record:read_text"),
-        is_recording=_late("text.columns:is_recording"),
+        is_recording=_late("text.table:is_recording"),
     ),
 }
 TEXT = FORMATS["text"]

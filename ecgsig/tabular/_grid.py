@@ -3,72 +3,71 @@
 import csv
 import io
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 import pandas as pd
 
 from ecgsig.delimited import (
     ENCODINGS,
     OTHER_SCRIPTS,
+    PADDING,
     PROBES,
     Delimited,
     decimal_mark,
     kind_of_cell,
-    words,
 )
 from ecgsig.errors import ReadError
 
 MAX_BYTES = 2**30
+_UNIT = r"(?<=[\d)])(%| [^\d\s]+|[^\W\d]{2,})$"
 
 
-@dataclass(frozen=True)
 class Grid:
-    """``cells`` is indexed by line number. Its columns are numbers where pandas could read them so."""
+    """A table's ``cells``, by line number and by the ``names``. They are numbers where pandas could tell.
 
-    cells: pd.DataFrame
-    decimal: str
-    has_header: bool
-    skipped_lines: list[int]
+    A row that holds the column name `expected` is the header; `header` overrides the guess.
+    """
 
-
-def read_grid(path: Path, *, header: bool | None, expected: str | None, decimal: str | None) -> Grid:
-    """A row that holds the column name `expected` is the header; `header` overrides the guess."""
-    if path.stat().st_size > MAX_BYTES:
-        raise ReadError(f"{path} is larger than 1 GiB, the limit for a table; keep fewer rows")
-    file = Delimited.open(path, if_binary="save it as CSV", encodings=ENCODINGS + OTHER_SCRIPTS)
-    if (width := len(file.kinds)) < 2:
-        raise ReadError(
-            f"{path} has no table of two or more columns; separate them by commas, tabs or spaces"
-        )
-    head = [cells for _, cells in islice(file.numbered_rows(), PROBES)]
-    start = _first_row(head, width, expected)
-    if header is None:
-        header = _holds(head[start], expected) or _is_header(file, head[start], head[start + 1 :])
-    titles = head[start] if header else []
-
-    text, lines, skipped = io.StringIO(), [], []
-    writer = csv.writer(text)
-    for number, (line, row) in enumerate(file.numbered_rows()):
-        is_note = (width > 2 or len(row) == 1) and not any(row[1:]) and _is_word(row[0])
-        if number < start or is_note or row == titles:
-            skipped += [] if header and number == start else [line]
-        elif len(row) < width or _filled(row[width:]):
+    def __init__(self, path: Path, *, header: bool | None, expected: str | None, decimal: str | None) -> None:
+        if path.stat().st_size > MAX_BYTES:
+            raise ReadError(f"{path} is larger than 1 GiB, the limit for a table; keep fewer rows")
+        file = Delimited.open(path, if_binary="save it as CSV", encodings=ENCODINGS + OTHER_SCRIPTS)
+        if (width := len(file.kinds)) < 2:
             raise ReadError(
-                f"{path} line {line} has {len(row)} cells where others have {width}; mend or delete it"
+                f"{path} has no table of two or more columns; separate them by commas, tabs or spaces"
             )
-        else:
-            writer.writerow(row[:width])
-            lines.append(line)
-    if not lines:
-        raise ReadError(f"{path} has a header but no rows; check that it was saved whole")
-    file = replace(file, separator=",")
-    cells = file.parse(text.getvalue()).set_axis(lines)
-    if decimal == "," or _spellings(cells.select_dtypes(exclude=["number", "bool"]), ",").size:
-        cells = file.parse(text.getvalue(), as_text=range(width)).set_axis(lines)
-        decimal = decimal or _decimal(cells, path)
-    return Grid(_named(cells, titles), decimal or ".", header, skipped)
+        head = [cells for _, cells in islice(file.numbered_rows(), PROBES)]
+        start = _first_row(head, width, expected)
+        if header is None:
+            header = _holds(head[start], expected) or _is_header(file, head[start], head[start + 1 :])
+        titles = head[start] if header else []
+
+        text, lines, skipped = io.StringIO(), [], []
+        marked: dict[str, int] = {}  # Commas anywhere, and the first rows' points, with their lines.
+        writer = csv.writer(text)
+        for number, (line, row) in enumerate(file.numbered_rows()):
+            is_note = (width > 2 or len(row) == 1) and not any(row[1:]) and _is_word(row[0])
+            if number < start or is_note or row == titles:
+                skipped += [] if header and number == start else [line]
+            elif len(row) < width or _filled(row[width:]):
+                raise ReadError(
+                    f"{path} line {line} has {len(row)} cells where others have {width}; mend or delete it"
+                )
+            else:
+                writer.writerow(row[:width])
+                lines.append(line)
+                marked |= {c: line for c in row if ("," in c or number < PROBES) and c not in marked}
+        if not lines:
+            raise ReadError(f"{path} has a header but no rows; check that it was saved whole")
+        self.path, self.has_header, self.skipped_lines = path, header, skipped
+        self.decimal = decimal or _decimal(marked, path)
+        as_text = range(width) if self.decimal == "," else ()  # pandas would take 1.011 for a fraction.
+        cells = replace(file, separator=",").parse(text.getvalue(), as_text=as_text)
+        self.cells = _named(cells.set_axis(lines), titles)
+        self.names: list[str] = list(self.cells.columns)
 
 
 def plain(name: str) -> str:
@@ -78,7 +77,7 @@ def plain(name: str) -> str:
 
 def without_unit(text: pd.Series) -> pd.Series:
     """``412 ms`` as ``412``, for the commonest unit in a column. Other units stay, and so are not numbers."""
-    units = text.str.extract(r"^[-+\u2212(]?[\d.,]*\d\)?(%| [^\d\s]+|[^\W\d]{2,})$")[0].dropna()
+    units = text.str.extract(rf"^[-+\u2212(]?[\d.,]+\)?{_UNIT}")[0].dropna()
     return text.str.removesuffix(units.mode()[0]) if len(units) > len(text) / 2 else text
 
 
@@ -115,23 +114,16 @@ def _is_header(file: Delimited, first: list[str], below: list[list[str]]) -> boo
     return any(above)
 
 
-def _spellings(cells: pd.DataFrame, marks: str) -> pd.Series:
-    """The distinct cells that are like a number with one of these marks, by line."""
-    text = pd.concat(
-        [pd.Series(dtype=object), *(without_unit(words(cells[c].drop_duplicates())) for c in cells)]
-    )
-    return text[text.str.fullmatch(rf"[\d\W]*[{marks}]\d[\deE\W]*").astype(bool)]
-
-
-def _decimal(cells: pd.DataFrame, path: Path) -> str:
-    marked = _spellings(cells, ".,")
-    doubtful = marked[[kind_of_cell(cell) == "number" and "," in cell for cell in marked]]
-    if not (mark := decimal_mark(marked)) and len(doubtful):
+def _decimal(lines: dict[str, int], path: Path) -> str:
+    """The decimal mark of these cells, which may have a unit after the number."""
+    bare = {re.sub(_UNIT, "", normalize("NFKC", cell).strip(PADDING)): line for cell, line in lines.items()}
+    doubtful = next((cell for cell in bare if "," in cell and kind_of_cell(cell) == "number"), None)
+    if doubtful and not decimal_mark(bare):
         raise ReadError(
-            f"{path} line {doubtful.index[0]}: the comma in {doubtful.iloc[0]} may mark decimals or "
-            "thousands; pass --decimal , or --decimal ."
+            f"{path} line {bare[doubtful]}: the comma in {doubtful} may mark decimals or thousands; "
+            "pass --decimal , or --decimal ."
         )
-    return mark
+    return decimal_mark(bare) if doubtful else "."
 
 
 def _named(cells: pd.DataFrame, titles: list[str]) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from ecgsig.arrays import Mask
 from ecgsig.delimited import NO_NUMBER, numbers, words
 from ecgsig.errors import InputError, ReadError
 
-from ._grid import Grid, plain, read_grid, without_unit
+from ._grid import Grid, plain, without_unit
 from ._table import Table, match_columns
 
 MAX_CLASSES = 100
@@ -71,8 +71,8 @@ def read_table(
     by_position = target is not None and (target.isdecimal() or target.lower() in ("first", "last"))
     expected = None if by_position else target or TRAIN_ONLY
     try:
-        grid = read_grid(path, header=header, expected=expected, decimal=decimal)
-        return _Reading(grid, path).table(target, groups, list(ignore), list(keep))
+        reading = _Reading(path, header=header, expected=expected, decimal=decimal)
+        return reading.table(target, groups, list(ignore), list(keep))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except OSError as error:
@@ -81,21 +81,14 @@ def read_table(
         raise ReadError(f"{path} cannot be split into cells ({error}); look for an unclosed quote") from error
 
 
-class _Reading:
+class _Reading(Grid):
     """Gives each column of a grid its role, and notes what it decides."""
 
-    def __init__(self, grid: Grid, path: Path) -> None:
-        self.cells, self.path, self.decimal, self.has_header = grid.cells, path, grid.decimal, grid.has_header
-        self.names: list[str] = list(grid.cells.columns)
-        self.notes = (
-            [] if grid.has_header else ["There is no header, so columns are named by number, from 1."]
-        )
-        if grid.skipped_lines:
-            self.notes.append(
-                f"Lines that are not rows of the table are skipped: {_some(grid.skipped_lines)}."
-            )
-
     def table(self, target: str | None, groups: str | None, ignore: list[str], keep: list[str]) -> Table:
+        self.notes = (
+            [] if self.has_header else ["There is no header, so columns are named by number, from 1."]
+        )
+        self._note("Lines that are not rows of the table are skipped", self.skipped_lines)
         flags = next((name for name in self.names if plain(name) == plain(TRAIN_ONLY)), None)
         if target is None and flags is None:
             raise InputError("say which column holds the class, with --target NAME, first or last")
@@ -123,6 +116,13 @@ class _Reading:
             tuple(self.notes),
         )
 
+    def _note(self, decision: str, items: Collection[object]) -> None:
+        self.notes += [f"{decision}: {_some(items)}."] if items else []
+
+    def _keys(self, name: str) -> pd.Series:
+        """A column's words without case, and NaN where it has none."""
+        return words(self.cells[name]).str.casefold().reindex(self.cells.index)
+
     def _find(self, wanted: str) -> str:
         alike = [name for name in self.names if name == wanted or plain(name) == plain(wanted) != ""]
         if wanted in alike or len(alike) == 1:
@@ -145,8 +145,8 @@ class _Reading:
             label: spellings.setdefault(label.casefold() if len(label) > 1 else label, label)
             for label in labels.value_counts().index
         }
-        if respelt := [f"{label} as {usual}" for label, usual in merged.items() if label != usual]:
-            self.notes.append(f"Classes that differ only in case are merged: {_some(respelt)}.")
+        respelt = [f"{label} as {usual}" for label, usual in merged.items() if label != usual]
+        self._note("Classes that differ only in case are merged", respelt)
         if len(spellings) < 2:
             found = f"only the class {labels.iloc[0]}" if spellings else "no classes"
             raise InputError(f"column {target} holds {found}; comparing needs labelled rows of two or more")
@@ -163,12 +163,12 @@ class _Reading:
         for pattern in GROUP_NAMES:
             for name in self.names:
                 named = name not in taken and re.fullmatch(pattern, plain(name))
-                if named and (always or words(self.cells[name]).str.casefold().duplicated().any()):
+                if named and (always or self._keys(name).dropna().duplicated().any()):
                     return name
         return None
 
     def _groups(self, name: str) -> np.ndarray:
-        values = words(self.cells[name]).str.casefold().reindex(self.cells.index)
+        values = self._keys(name)
         if values.isna().any():
             raise ReadError(
                 f"{self.path} line {values.isna().idxmax()} has no {name}, by which rows are split; "
@@ -182,7 +182,7 @@ class _Reading:
         return values.to_numpy(str)
 
     def _train_only(self, name: str) -> Mask:
-        flags = words(self.cells[name]).str.casefold().reindex(self.cells.index).map(_TRUTH)
+        flags = self._keys(name).map(_TRUTH)
         if flags.isna().any():
             raise ReadError(f"{self.path} line {flags.isna().idxmax()}: {name} must be True or False")
         if flags.all():
@@ -195,28 +195,14 @@ class _Reading:
         return flags.to_numpy(bool)
 
     def _features(self, names: list[str], kept: set[str]) -> pd.DataFrame:
-        features: dict[str, pd.Series] = {}
-        left_out = []
-        for name in names:
-            titled = re.fullmatch(IDENTIFIER_NAME, name) or re.fullmatch("|".join(GROUP_NAMES), plain(name))
-            if titled and name not in kept:
-                left_out.append(name)
-            elif (values := self._numbers(name)) is None:
-                indicators = self._indicators(name, kept=name in kept)
-                features |= indicators
-                left_out += [] if indicators else [name]
-            elif _counts_rows(values) and name not in kept:
-                left_out.append(name)
-            else:
-                features[name] = values
+        found = {name: self._columns(name, kept=name in kept) for name in names}
+        features = {title: values for columns in found.values() for title, values in columns.items()}
+        left_out = [name for name in names if not found[name]]
         if not features:
             raise InputError(
                 "no column is left to learn from; name identifiers that are features with --keep"
             )
-        if left_out:
-            self.notes.append(
-                f"Identifiers and free text are not features (--keep overrides): {_some(left_out)}."
-            )
+        self._note("Identifiers and free text are not features (--keep overrides)", left_out)
         return pd.DataFrame(features, index=self.cells.index)
 
     def _numbers(self, name: str) -> pd.Series | None:
@@ -239,9 +225,14 @@ class _Reading:
             self.notes.append(f"Infinite values in {name} count as missing.")
         return values.where(np.isfinite(values))
 
-    def _indicators(self, name: str, *, kept: bool) -> dict[str, pd.Series]:
-        """A column of 0 and 1 for each word, or just one for two words. None at all for free text."""
-        text = words(self.cells[name]).str.casefold()
+    def _columns(self, name: str, *, kept: bool) -> dict[str, pd.Series]:
+        """Its numbers, or a column of 0 and 1 for each word (one for two words). None for an identifier."""
+        titled = re.fullmatch(IDENTIFIER_NAME, name) or re.fullmatch("|".join(GROUP_NAMES), plain(name))
+        if titled and not kept:
+            return {}
+        if (values := self._numbers(name)) is not None:
+            return {} if _counts_rows(values) and not kept else {name: values}
+        text = self._keys(name).dropna()
         levels = sorted(set(text))
         if kept and len(levels) > MAX_CATEGORIES:
             raise InputError(

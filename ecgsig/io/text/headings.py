@@ -67,7 +67,10 @@ def headings(layout: Layout) -> list[tuple[str, str]]:
     """A name and a unit for each column, empty where the file gives none."""
     rows = [row for line in layout.preamble if any(row := _cells(line, layout)) and not row[0].endswith("=")]
     rows = rows[-HEADER_LINES:]
-    if rows and layout.separator == "," and _has_too_few_names(rows[-1], layout):
+    is_whole = layout.separator == "," and all(
+        re.fullmatch(r"-*\d*", c) for row in layout.rows[:1] for c in row
+    )
+    if rows and is_whole and 2 <= len(rows[-1]) == _familiar_cells(rows[-1]) < _needed(layout):
         raise ReadError(
             f"{layout.path} has more cells in a row than names in its header, as if commas were both "
             "separator and decimal mark; save it with semicolons or decimal points"
@@ -97,6 +100,8 @@ def headings(layout: Layout) -> list[tuple[str, str]]:
 def _listed(layout: Layout, key: str, biopac_line: int) -> dict[int, str]:
     """Names or units by column, from a line such as ``ChannelTitle= Belt ECG``, or from BIOPAC's list."""
     numeric = [position for position, kind in enumerate(layout.kinds) if kind == "number"]
+    firsts = [row[numeric[0]] for row in layout.rows[:100]]
+    rises = numbers(pd.Series(firsts), decimal_mark(firsts) or ".").dropna().is_monotonic_increasing
     for number, line in enumerate(layout.preamble):
         if count := CHANNEL_COUNT.fullmatch(line):  # Two lines follow for each: its name, and its unit.
             cells = layout.preamble[number + 1 + biopac_line :: 2][: int(count[1])]
@@ -107,20 +112,9 @@ def _listed(layout: Layout, key: str, biopac_line: int) -> dict[int, str]:
         cells = [cell.strip(PADDING + ",;")[:40] for cell in cells]
         is_known = any(kind_of(cell) != "unknown" or _UNIT.fullmatch(cell) for cell in cells if cell)
         is_known |= bool(count) or (len(cells) > 1 and "=" in line)  # Not a header, nor a line of prose.
-        if is_known and len(numeric) - len(cells) in (0, int(_rises(layout, numeric[0]))):  # After the times.
+        if is_known and len(numeric) - len(cells) in (0, int(rises)):  # After the times.
             return dict(zip(numeric[len(numeric) - len(cells) :], cells, strict=True))
     return {}
-
-
-def _rises(layout: Layout, position: int) -> bool:
-    cells = [row[position] for row in layout.rows[:100]]
-    return numbers(pd.Series(cells), decimal_mark(cells) or ".").dropna().is_monotonic_increasing
-
-
-def _has_too_few_names(above: list[str], layout: Layout) -> bool:
-    """Whether the line above the data names an ECG column, but fewer columns than the rows have."""
-    is_whole = all(cell.lstrip("-").isdigit() for row in layout.rows[:1] for cell in row if cell)
-    return is_whole and 2 <= len(above) == _familiar_cells(above) < _needed(layout)
 
 
 def _cells(line: str, layout: Layout) -> list[str]:

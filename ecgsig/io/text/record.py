@@ -15,11 +15,12 @@ from ecgsig.io.gaps import Runs, WithGaps
 from ecgsig.io.leads import LeadChoice, choose_leads
 from ecgsig.io.spool import MARGIN, Spooled
 from ecgsig.io.text.clock import Clock, moment
-from ecgsig.io.text.columns import MIN_ROWS, Column, TextTable, open_table, signal_kinds
+from ecgsig.io.text.columns import MIN_ROWS, Column, signal_kinds
 from ecgsig.io.text.headings import names_time, split_unit
 from ecgsig.io.text.rows import Loaded, frames
 from ecgsig.io.text.statements import stated_rates, stated_starts
-from ecgsig.io.text.time_axis import Sampling, UnevenTimesError, complete, find_sampling
+from ecgsig.io.text.table import TextTable
+from ecgsig.io.text.time_axis import Sampling, UnevenTimesError, complete, unwrap_counter
 from ecgsig.io.units import standard_unit
 from ecgsig.record import MAX_ARRAY_LEADS, Record, check_limits
 
@@ -35,16 +36,16 @@ UNIX_S = (1e9, 4e9)  # The years 2001 to 2096.
 
 def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
     """The rate is that of the time column, else the one stated above the table, else ``fs``."""
-    table = open_table(path)
+    table = TextTable(path)
     if path.stat().st_size > MAX_BYTES:
         raise ReadError(
             f"{path} is over the limit of {MAX_BYTES >> 30} GB for text; split it or save it as EDF"
         )
     leads = _choose(table, lead)
-    if not table.is_timed and fs is None:
-        if table.looks_sampled():
-            raise _no_rate(table)
+    if not table.is_timed and fs is None and not table.looks_sampled():
         raise NoEcgError(f"{path} does not look like a recording; if it is one, pass its rate with --fs")
+    if not table.is_timed:
+        _given_rate(table, fs)  # Before the wait for a long file.
     rows = Loaded(table, leads)
     if table.rates and stated_rates(set(rows.remarks), table.layout.separator) - table.rates:
         raise ReadError(f"{path} changes its sampling rate from one block to another; save each by itself")
@@ -65,8 +66,7 @@ def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
 
 def _choose(table: TextTable, lead: LeadChoice) -> list[Column]:
     signals = table.signals
-    if table.key:  # A stream may start anywhere in the file.
-        key = table.key.position
+    if (key := table.key) is not None:  # A stream may start anywhere in the file.
         pieces = frames(table.layout, [], usecols=[key], as_text=[key])
         signals = table.streams(sum((Counter(words(piece[key])) for piece in pieces), Counter()))
     names, units = [c.title for c in signals], [c.unit for c in signals]
@@ -104,7 +104,8 @@ def _timing(
     table: TextTable, axis: Column, rows: Loaded, kept: range, fs: float | None
 ) -> tuple[float, Runs]:
     try:
-        sampling = find_sampling(complete(rows.times.view(kept), is_counter=axis.role == "counter"))
+        unwrap = axis.clock.unwrap if axis.clock else unwrap_counter if axis.role == "counter" else None
+        sampling = Sampling(complete(rows.times.view(kept), unwrap))
         sizes = np.diff([0, *sampling.restarts, len(kept)])
         # The first block of a table of equal ones, whether its time or its counter starts again.
         block = rows.times.view(kept)[-1:][0] - axis.values[0] + 1 if axis.role == "counter" else sizes[0]
@@ -113,8 +114,10 @@ def _timing(
             raise UnevenTimesError("goes back in time, as if leads were stacked,", int(block))
         rate = _rate(table, axis, sampling, fs)
         check_limits(str(table.path), fs=rate, length=0)
-        stamps = pd.Series(stated_starts([*table.layout.preamble, *rows.remarks]), dtype=object)
-        return rate, sampling.runs(rate, Clock().read(stamps) if len(stamps) == len(sizes) else None)
+        if len(stamps := stated_starts([*table.layout.preamble, *rows.remarks])) != len(sizes):
+            return rate, sampling.runs(rate)
+        clock = Clock(stamps[0])
+        return rate, sampling.runs(rate, clock.unwrap(clock.read(pd.Series(stamps, dtype=object))))
     except UnevenTimesError as error:
         raise ReadError(
             f"{table.path}: {axis.title} {error} near data row {error.row + 1:,}; "
@@ -137,7 +140,7 @@ def _rate(table: TextTable, axis: Column, sampling: Sampling, fs: float | None) 
 
 def _only_possible_unit(axis: Column, sampling: Sampling) -> float | None:
     """The unit of a time column that names none, if just one is credible. Steps of 1 may only be counting."""
-    is_unix = np.nanmax(axis.values) > 1000 * UNIX_S[0]  # No counter starts this high.
+    is_unix = np.max(axis.values) > 1000 * UNIX_S[0]  # No counter starts this high.
     if axis.role == "counter" or (abs(sampling.period - 1) < 1e-3 and not is_unix):
         return None
     if RATES_IN_SECONDS[0] <= sampling.rate(1.0) <= RATES_IN_SECONDS[1]:
@@ -150,16 +153,12 @@ def _only_possible_unit(axis: Column, sampling: Sampling) -> float | None:
 def _given_rate(table: TextTable, fs: float | None) -> float:
     if (rate := min(table.rates) if len(table.rates) == 1 else fs) is not None:
         return rate
-    raise _no_rate(table)
-
-
-def _no_rate(table: TextTable) -> ReadError:
     if rates := " and ".join(f"{rate:g}" for rate in sorted(table.rates)):
-        return ReadError(f"{table.path} states sampling rates of {rates} Hz; pass the ECG's with --fs")
+        raise ReadError(f"{table.path} states sampling rates of {rates} Hz; pass the ECG's with --fs")
     hint = ""
     if table.axis and table.axis.role != "counter":
         hint = f", and {table.axis.title} {'is too coarse' if table.axis.unit_s else 'has no unit'}"
-    return ReadError(f"{table.path} states no sampling rate{hint}; pass --fs")
+    raise ReadError(f"{table.path} states no sampling rate{hint}; pass --fs")
 
 
 def _start(table: TextTable) -> datetime | time | None:
@@ -167,7 +166,7 @@ def _start(table: TextTable) -> datetime | time | None:
     layout, axis = table.layout, table.axis
     cells = [layout.rows[0][layout.kinds.index(kind)] for kind in ("date", "clock") if kind in layout.kinds]
     start = next(filter(None, map(moment, [" ".join(cells), *stated_starts(layout.preamble)])), None)
-    if start is None and axis and axis.role != "clock":
+    if start is None and axis and not axis.clock:
         seconds = (axis.values[0] * (axis.unit_s or unit_s) for unit_s in (1, 1e-3, 1e-6, 1e-9))
         return next((datetime.fromtimestamp(s, UTC) for s in seconds if UNIX_S[0] < s < UNIX_S[1]), None)
     return start

@@ -15,10 +15,10 @@ from ecgsig.errors import ReadError
 from ecgsig.io.leads import names_signal
 from ecgsig.io.no_sample import no_sample_values
 from ecgsig.io.spool import Spool
-from ecgsig.io.text.clock import Clock
-from ecgsig.io.text.columns import MIN_ROWS, Column, TextTable
+from ecgsig.io.text.columns import MIN_ROWS, Column
 from ecgsig.io.text.headings import split_unit
 from ecgsig.io.text.layout import Layout
+from ecgsig.io.text.table import TextTable
 
 PIECE_CELLS = 400_000
 MAX_GARBLED = 0.01  # A serial link garbles the odd cell, which becomes a gap. More is a misread format.
@@ -38,28 +38,28 @@ class Loaded:
         self._garbled, self._first_garbled = 0, ""
         self._headings: dict[str, int] = {}  # Names of signals among the samples, and their first rows.
         for values in self._pieces(table, leads):
-            keep = ~np.isnan(values).all(axis=0) if table.axis and not table.key else slice(None)
+            keep = ~np.isnan(values).all(axis=0) if table.axis and table.key is None else slice(None)
             for spool, piece in zip([*self.samples, self.times], values, strict=False):
                 spool.append(piece[keep])
             self.no_sample = [a | no_sample_values(b) for a, b in zip(self.no_sample, values, strict=False)]
         self._check(table.layout, leads)
 
     def _pieces(self, table: TextTable, leads: list[Column]) -> Iterator[list[Floats]]:
-        layout, axis, key, clock = table.layout, table.axis, table.key, Clock()
-        numeric = [*leads, axis] if axis and axis.role != "clock" else leads
+        layout, axis, key = table.layout, table.axis, table.key
+        numeric = [*leads, axis] if axis and not axis.clock else leads
         decimal = "," if layout.separator != "," and any(c.decimal == "," for c in numeric) else "."
         marks = {column.position: column.decimal or decimal for column in numeric}
         days = [position for position, kind in enumerate(layout.kinds) if kind == "date"][:1]
-        used = {*marks, *days, *(column.position for column in (axis, key) if column)}
+        used = {*marks, *days, *(n for n in (axis.position if axis else None, key) if n is not None)}
         # pandas parses the plain columns; the others, and any piece with a stray word in it, come as text.
         as_text = {position for position in used if marks.get(position) != decimal}
         for frame in frames(layout, self.remarks, usecols=list(used), as_text=as_text, decimal=decimal):
-            streams = words(frame[key.position]).str.lower().reindex(frame.index) if key else None
-            parts = [frame[streams == lead.stream] if key else frame for lead in leads]
+            streams = None if key is None else words(frame[key]).str.lower().reindex(frame.index)
+            parts = [frame[streams == lead.stream] if lead.stream else frame for lead in leads]
             pairs = zip(numeric, [*parts, parts[0]], strict=False)
             values = [self._numbers(part[c.position], c, marks[c.position]) for c, part in pairs]
-            if axis and axis.role == "clock":
-                values.append(clock.read(parts[0][axis.position], *(parts[0][day] for day in days)))
+            if axis and axis.clock:
+                values.append(axis.clock.read(parts[0][axis.position], *(parts[0][day] for day in days)))
             yield values
 
     def _numbers(self, cells: pd.Series, column: Column, decimal: str) -> Floats:

@@ -1,7 +1,6 @@
 """Find the sampling period and the gaps in a column of times, which may be rounded or arrive in packets."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -27,30 +26,24 @@ class UnevenTimesError(ValueError):
         self.row = row
 
 
-@dataclass(frozen=True, eq=False)
 class Sampling:
-    """Evenly sampled runs of rows, in the unit of the times.
+    """Evenly sampled runs of rows in ``times``, which are finite and may go back only to zero.
 
-    Attributes
-    ----------
-    period
-        The time between samples, and ``precision`` its relative uncertainty.
-    edges, origins
-        Where the runs start and end in rows, and the time at which each starts.
-    restarts
-        The rows at which the time starts again from zero, as a new block does.
-    tick, scatter, worst_row
-        The clock's usual step, how far its times stray from the grid, and where they stray most.
+    ``period`` is the time between samples, in their unit, and ``precision`` its relative uncertainty.
+    ``restarts`` are the rows at which the time starts again from zero, as a new block does.
     """
 
-    period: float
-    precision: float
-    edges: Positions
-    origins: Floats
-    restarts: list[int]
-    tick: float
-    scatter: float
-    worst_row: int
+    def __init__(self, times: Floats | Spool) -> None:
+        edges, ticks = [np.array([0, len(times)])], []
+        self.restarts: list[int] = []
+        for span, own in windows(len(times)):
+            is_gap, is_restart, tick = _breaks(times[span], span.start)
+            firsts = np.flatnonzero((is_gap | is_restart)[own]) + own.start
+            edges.append(firsts + span.start + 1)
+            self.restarts += edges[-1][is_restart[firsts]].tolist()
+            ticks.append(tick)
+        self._edges, self._tick = np.sort(np.concatenate(edges)), float(np.median(ticks))
+        self._fit(times)
 
     def rate(self, unit_s: float) -> float:
         """The roundest rate in hertz that the times support: 360, and not 360.0002."""
@@ -60,19 +53,45 @@ class Sampling:
 
     def runs(self, fs: float, block_starts_s: Floats | None = None) -> Runs:
         """The runs at their places in a record of this rate. Blocks with no known start follow on at once."""
-        longest = np.diff(self.edges).max()
-        allowed = (MAX_SCATTER_S * fs + MAX_WANDER * longest) * self.period + self.tick
-        if self.scatter > allowed:
-            raise UnevenTimesError("is not evenly spaced", self.worst_row)
-        positions = self.origins / self.period
-        for block, run in enumerate(np.searchsorted(self.edges, self.restarts), 1):
+        edges = self._edges
+        allowed = (MAX_SCATTER_S * fs + MAX_WANDER * np.diff(edges).max()) * self.period + self._tick
+        if self._scatter > allowed:
+            raise UnevenTimesError("is not evenly spaced", self._worst_row)
+        positions = self._origins / self.period
+        for block, run in enumerate(np.searchsorted(edges, self.restarts), 1):
             stated = 0 if block_starts_s is None else (block_starts_s[block] - block_starts_s[0]) * fs
-            end = positions[run - 1] + self.edges[run] - self.edges[run - 1]
+            end = positions[run - 1] + edges[run] - edges[run - 1]
             positions[run:] += np.fmax(end - positions[run], stated)
-        return Runs.at(self.edges, positions)
+        return Runs.at(edges, positions)
+
+    def _fit(self, times: Floats | Spool) -> None:
+        """One least-squares slope for all runs, and an intercept for each."""
+        edges, sizes, zero = self._edges, np.diff(self._edges), times[:1][0]
+
+        def pieces() -> Iterator[tuple[Positions, Positions, Floats, Floats]]:
+            """Rows, their runs, their distance from the run's middle, and their times."""
+            for span, own in windows(len(times)):
+                rows = np.arange(own.start, own.stop) + span.start
+                runs = np.searchsorted(edges, rows, "right") - 1
+                yield rows, runs, rows - (edges[runs] + edges[runs + 1] - 1) / 2, times[span][own] - zero
+
+        centres = sum(np.bincount(runs, part, len(sizes)) for _, runs, _, part in pieces()) / sizes
+        moment = sum(float(offsets @ (part - centres[runs])) for _, runs, offsets, part in pieces())
+        period = moment / max(float(np.sum(sizes * (sizes**2.0 - 1))) / 12, 0.5)
+        if not period > 0:
+            raise UnevenTimesError("does not advance", 0)
+        squares, scatters, worst = 0.0, [], (0.0, 0)
+        for rows, runs, offsets, part in pieces():
+            errors = np.abs(part - centres[runs] - period * offsets)
+            squares += float(errors @ errors)
+            scatters.append(float(np.quantile(errors, 0.9)))
+            worst = max(worst, (errors.max(), int(rows[errors.argmax()])))
+        self.period, self._scatter, self._worst_row = period, float(np.median(scatters)), worst[1]
+        self.precision = max(2 * (squares / len(times)) ** 0.5 / period, 0.01) / int(sizes.max())
+        self._origins = centres - period * (sizes - 1) / 2 + (zero if self.restarts else 0)
 
 
-def complete(times: Spool, *, is_counter: bool) -> Spool:
+def complete(times: Spool, unwrap: Callable[[Floats], Floats] | None) -> Spool:
     """A time for every row. Rows that lack one share their packet's, or else lie between their neighbours."""
     completed = Spool()
     for span, own in windows(len(times)):
@@ -84,23 +103,11 @@ def complete(times: Spool, *, is_counter: bool) -> Spool:
             part = part[timed[np.maximum(np.searchsorted(timed, rows, "right") - 1, 0)]]
         elif len(timed) < len(part):
             part = np.interp(rows, timed, part[timed])
-        if is_counter:
-            part = unwrap_counter(part)
+        if unwrap:
+            part = unwrap(part)
             part += completed[-1:][0] - part[own.start - 1] if own.start else 0
         completed.append(part[own])
     return completed
-
-
-def find_sampling(times: Floats | Spool) -> Sampling:
-    """Raises `UnevenTimesError` if ``times``, which are finite, stand still or go back other than to zero."""
-    edges, restarts, ticks = [np.array([0, len(times)])], [], []
-    for span, own in windows(len(times)):
-        is_gap, is_restart, tick = _breaks(times[span], span.start)
-        firsts = np.flatnonzero((is_gap | is_restart)[own]) + own.start
-        edges.append(firsts + span.start + 1)
-        restarts += edges[-1][is_restart[firsts]].tolist()
-        ticks.append(tick)
-    return _fit(times, np.sort(np.concatenate(edges)), restarts, float(np.median(ticks)))
 
 
 def _breaks(times: Floats, first_row: int) -> tuple[Mask, Mask, float]:
@@ -116,7 +123,10 @@ def _breaks(times: Floats, first_row: int) -> tuple[Mask, Mask, float]:
     if len(back := np.flatnonzero(steps < (-10 * tick if is_jittery else 0))):
         raise UnevenTimesError("goes back in time", first_row + int(back[0]) + 1)
     is_gap = _exact_gaps(steps, tick)
-    if steps.min() < SHORTEST * tick or _is_bursty(steps, is_gap):
+    # Rows that are stamped as they arrive come in bursts: many at almost one time, and then a wait.
+    burst = np.median(np.diff(np.flatnonzero(is_gap))) if is_gap.sum() > 5 else np.inf
+    is_bursty = burst <= MAX_PACKET_ROWS and np.median(steps[is_gap]) > 2 * burst * np.median(steps)
+    if steps.min() < SHORTEST * tick or is_bursty:
         is_gap = _lasting_gaps(np.cumsum(np.append(0, steps)), steps)
     if is_gap.mean() > MAX_GAP_SHARE and len(steps) > SETTLE_ROWS:
         raise UnevenTimesError("is not evenly spaced", first_row + int(is_gap.argmax()) + 1)
@@ -141,15 +151,6 @@ def _exact_gaps(steps: Floats, tick: float) -> Mask:
     return is_gap
 
 
-def _is_bursty(steps: Floats, is_gap: Mask) -> bool:
-    """Whether rows were stamped as they arrived: many at almost one time, and then a wait."""
-    waits = np.flatnonzero(is_gap)
-    if len(waits) <= 5:
-        return False
-    rows = np.median(np.diff(waits))
-    return bool(rows <= MAX_PACKET_ROWS and np.median(steps[waits]) > 2 * rows * np.median(steps))
-
-
 def _lasting_gaps(times: Floats, steps: Floats) -> Mask:
     """The long steps after which even the most punctual timestamps stay late."""
     lag = max(1, min(len(times) // 8, 8192))
@@ -171,30 +172,3 @@ def _lasting_gaps(times: Floats, steps: Floats) -> Mask:
         if lasts and (len(after) == window or steps[at] > window * period):
             is_gap[at], since = True, int(at) + 1
     return is_gap
-
-
-def _fit(times: Floats | Spool, edges: Positions, restarts: list[int], tick: float) -> Sampling:
-    """One least-squares slope for all runs, and an intercept for each."""
-    sizes, zero = np.diff(edges), times[:1][0]
-
-    def pieces() -> Iterator[tuple[Positions, Positions, Floats, Floats]]:
-        """Rows, their runs, their distance from the run's middle, and their times."""
-        for span, own in windows(len(times)):
-            rows = np.arange(own.start, own.stop) + span.start
-            runs = np.searchsorted(edges, rows, "right") - 1
-            yield rows, runs, rows - (edges[runs] + edges[runs + 1] - 1) / 2, times[span][own] - zero
-
-    centres = sum(np.bincount(runs, part, len(sizes)) for _, runs, _, part in pieces()) / sizes
-    moment = sum(float(offsets @ (part - centres[runs])) for _, runs, offsets, part in pieces())
-    period = moment / max(float(np.sum(sizes * (sizes**2.0 - 1))) / 12, 0.5)
-    if not period > 0:
-        raise UnevenTimesError("does not advance", 0)
-    squares, scatters, worst = 0.0, [], (0.0, 0)
-    for rows, runs, offsets, part in pieces():
-        errors = np.abs(part - centres[runs] - period * offsets)
-        squares += float(errors @ errors)
-        scatters.append(float(np.quantile(errors, 0.9)))
-        worst = max(worst, (errors.max(), int(rows[errors.argmax()])))
-    precision = max(2 * (squares / len(times)) ** 0.5 / period, 0.01) / int(sizes.max())
-    origins = centres - period * (sizes - 1) / 2 + (zero if restarts else 0)
-    return Sampling(period, precision, edges, origins, restarts, tick, float(np.median(scatters)), worst[1])

@@ -244,6 +244,17 @@ def test_a_number_in_parentheses_is_negative(save, ecg, row, spell):
     assert_reads(path, ecg, fs=250)
 
 
+@pytest.mark.parametrize("spelling", ["%d.%m.%Y %H:%M:%S.%f", "%m/%d/%Y %H:%M:%S.%f", "%d/%m/%Y,%H:%M:%S.%f"])
+def test_dates_tell_a_gap_of_more_than_a_day(save, ecg, spelling):
+    record = read(save("", lambda i, t, v: f"{stamp(t + 100_000 * (i >= 1000), spelling)},{v}"))
+    assert record.length == ROWS + 250 * 100_000
+    np.testing.assert_allclose(record.read(record.length - 500, record.length)[:, 0], ecg[1000:])
+
+
+def test_a_date_that_stays_the_same_over_midnight(save, ecg):
+    assert_reads(save("date,time,ecg", lambda i, t, v: f"31.01.2021,{stamp(t, '%H:%M:%S.%f')},{v}"), ecg)
+
+
 def test_newest_first(save, ecg):
     assert_reads(save("time,ecg", lambda i, t, v: f"{10 - t:.3f},{v}"), ecg[::-1])
 

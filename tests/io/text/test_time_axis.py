@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ecgsig.io.text.time_axis import UnevenTimesError, find_sampling, unwrap_counter
+from ecgsig.io.text.time_axis import Sampling, UnevenTimesError, unwrap_counter
 
 ROWS = np.arange(20_000)
 CLOCKS = {
@@ -25,7 +25,7 @@ CLOCKS = {
 def test_the_rate_and_a_gap_survive_the_clock(clock, fs):
     for lost in (0, 3000):
         rows = ROWS + lost * (ROWS >= 8000)
-        sampling = find_sampling(CLOCKS[clock](rows / fs))
+        sampling = Sampling(CLOCKS[clock](rows / fs))
         assert sampling.rate(1.0) == pytest.approx(fs, rel=1e-3 if "packets" in clock else 0)
         runs = sampling.runs(fs)
         assert runs.edges.tolist() == ([0, 8000, 20_000] if lost else [0, 20_000])
@@ -36,14 +36,14 @@ def test_the_rate_and_a_gap_survive_the_clock(clock, fs):
 @pytest.mark.parametrize("fs", [250, 360, 1000])
 def test_single_lost_samples_are_gaps(clock, fs):
     rows = ROWS[(np.random.default_rng(0).random(len(ROWS)) > 0.02) | (ROWS < 2)]
-    sampling = find_sampling(CLOCKS[clock](rows / fs))
+    sampling = Sampling(CLOCKS[clock](rows / fs))
     runs = sampling.runs(fs)
     assert sampling.rate(1.0) == fs
     assert runs.starts.tolist() == rows[runs.edges[:-1]].tolist() and runs.length == rows[-1] + 1
 
 
 def test_a_clock_of_whole_seconds():
-    assert find_sampling(np.floor(ROWS / 250 + 0.3)).rate(1.0) == 250
+    assert Sampling(np.floor(ROWS / 250 + 0.3)).rate(1.0) == 250
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_clock_of_whole_seconds():
 )
 def test_times_that_are_no_even_sampling(times, cause):
     with pytest.raises(UnevenTimesError, match=cause):
-        find_sampling(times).runs(250)
+        Sampling(times).runs(250)
 
 
 def test_a_wrapping_counter_keeps_its_losses():
