@@ -33,14 +33,13 @@ NO_NUMBER = re.compile(  # Missing among numbers only: in a column of words, "no
     r"[-\u2013\u2014]+|[.?*]|#[\w/]+[!?]"
 )
 _SPACERS = " '\u2019"  # What groups thousands, besides a point or a comma.
-NUMBER = {  # By decimal mark. Accountants write -85 as (85).
-    mark: re.compile(
-        rf"(?:\((?=.*\)$)|(?!.*\))[-+\u2212]?)"
-        rf"(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_SPACERS}][0-9]{{3}})+)"
-        rf"(?:[{mark}][0-9]+|\.)?|[{mark}][0-9]+)(?:[eE][-+\u2212]?[0-9]+)?\)?"
-    )
+_UNSIGNED = {  # By decimal mark.
+    mark: rf"(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{other}{_SPACERS}][0-9]{{3}})+)"
+    rf"(?:[{mark}][0-9]+|\.)?|[{mark}][0-9]+)(?:[eE][-+\u2212]?[0-9]+)?"
     for mark, other in (".,", ",.")
 }
+# Accountants write -85 as (85) or 85-.
+NUMBER = {mark: re.compile(rf"(?:[-+\u2212]?{n}|\({n}\)|{n}-)") for mark, n in _UNSIGNED.items()}
 _DAY = r"\d{1,4}[-./ ] ?(?:\d{1,2}|[^\W\d]{3,9}\.?)[-./ ] ?\d{1,4}|[^\W\d]{3,9}\.? \d{1,2},? \d{4}"
 CLOCK = re.compile(
     rf"\[?(?:(?P<day>{_DAY}|\d+ days?),?[T _]+)?"
@@ -166,6 +165,7 @@ def numbers(cells: pd.Series, decimal: str) -> pd.Series:
     text = words(cells)
     changes = str.maketrans({**dict.fromkeys(_SPACERS + ".,)"), decimal: ".", "\u2212": "-", "(": "-"})
     valid = text[text.str.fullmatch(NUMBER[decimal]).astype(bool)]
+    valid = valid.mask(valid.str.endswith("-").astype(bool), "-" + valid.str[:-1])
     return pd.to_numeric(valid.str.translate(changes), errors="coerce").astype(float).reindex(cells.index)
 
 
@@ -182,7 +182,7 @@ def _commas_are_in_numbers(lines: list[str]) -> bool:
     if len(numbers) <= len(lines) / 2 or len(pairs) < len(numbers) / 2:
         return False
     firsts, seconds = ([pair[side] for pair in pairs] for side in (0, 1))
-    if len(pairs) < 0.98 * len(numbers) or any("(" in first for first in firsts):
+    if len(pairs) < 0.98 * len(numbers) or any(re.search(r"^\(|-$", line) for line in numbers):
         return True
     if len(set(firsts)) == len(firsts) or any(re.match(r"-?0\d", first) for first in firsts):
         return False  # A counter, or padded whole numbers.

@@ -239,8 +239,9 @@ def test_a_change_to_summer_time_is_no_gap(save, ecg):
 
 @pytest.mark.parametrize("spell", [str, commas])
 @pytest.mark.parametrize("row", ["{t};{v}", "{v}"])
-def test_a_number_in_parentheses_is_negative(save, ecg, row, spell):
-    path = save("", lambda i, t, v: spell(row.format(t=t, v=f"({-v})" if v < 0 else f"{v} ")))
+@pytest.mark.parametrize("negative", ["({})", "{}-"])
+def test_an_accountants_negative_numbers(save, ecg, negative, row, spell):
+    path = save("", lambda i, t, v: spell(row.format(t=t, v=negative.format(-v) if v < 0 else f"{v} ")))
     assert_reads(path, ecg, fs=250)
 
 
