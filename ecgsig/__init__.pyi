@@ -7,6 +7,7 @@ from . import scoring as scoring
 from . import tabular as tabular
 from .batch import evaluate as evaluate
 from .batch import label_folder as label_folder
+from .batch import measure_folder as measure_folder
 from .beats import Beats as Beats
 from .errors import EcgsigError as EcgsigError
 from .io import fetch as fetch
@@ -14,6 +15,9 @@ from .io import read as read
 from .io import read_beats as read_beats
 from .labelling import detect_peaks as detect_peaks
 from .labelling import label as label
+from .measurement import delineate as delineate
+from .measurement import measure as measure
+from .measurement import median_beat as median_beat
 from .models import Model as Model
 from .models import load_model as load_model
 from .models import save_model as save_model
@@ -31,5 +35,6 @@ from .training import adapt as adapt
 from .training import beat_table as beat_table
 from .training import beat_windows as beat_windows
 from .training import train as train
+from .waves.median import MedianBeat as MedianBeat
 
 __version__: str

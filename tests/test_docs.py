@@ -13,7 +13,10 @@ from ecgsig.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUNNABLE = ["README.md", *(f"docs/{name}.md" for name in ("python", "dtw", "summary", "plots", "review"))]
+RUNNABLE = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("python", "dtw", "summary", "plots", "review", "waves")),
+]
 
 
 def blocks(page, language):

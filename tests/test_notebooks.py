@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
-DATABASE = re.compile(r"""["'/](mitdb|svdb|nstdb|ludb|uci)\b""")
+DATABASE = re.compile(r"""["'/](mitdb|svdb|nstdb|ludb|uci|chapman)\b""")
 
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 

@@ -46,3 +46,8 @@ class Result:
     outputs: dict[str, str] = field(default_factory=dict)
     figures: dict[str, float | None] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def complaint(self) -> str:
+        """The line that tells of a record that is not ``ok``."""
+        return f"{'error' if self.status == 'failed' else 'skipped'}: {self.reason}"

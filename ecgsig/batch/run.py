@@ -98,10 +98,10 @@ def label_folder(
     notify
         Called with one line for each record that fails or is skipped, and for other things worth knowing.
     """
-    _check(fs=fs, jobs=jobs, at=at, pause=pause)
+    check_options(fs=fs, jobs=jobs, at=at, pause=pause)
     check_time_scale(time_scale)
     output, model_file = Path(output), None if model is None else Path(model)
-    sources, absent = _find(_as_paths(paths), records)
+    sources, absent = find_sources(paths, records)
     given = {path: Corrections.load(path) for path in _as_paths(corrections)}
     loaded = models.load_model(model_file)
     options = Options(
@@ -181,10 +181,12 @@ class _Ledger:
     def _tell(self, result: Result) -> None:
         self.results.append(result)
         if result.status != "ok":
-            self.notify(f"{'error' if result.status == 'failed' else 'skipped'}: {result.reason}")
+            self.notify(result.complaint)
 
 
-def _check(*, fs: float | None, jobs: int | None, at: str | None, pause: float | None) -> None:
+def check_options(
+    *, fs: float | None, jobs: int | None, at: str | None = None, pause: float | None = None
+) -> None:
     if pause is not None and not 0 < pause < math.inf:
         raise InputError(f"--pause must be a number of seconds above 0, not {pause:g}")
     if fs is not None and not MIN_FS <= fs <= MAX_FS:
@@ -199,8 +201,11 @@ def _as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
-def _find(paths: list[Path], records: str | Iterable[str] | None) -> tuple[list[io.Source], list[Result]]:
+def find_sources(
+    given: PathLike | Iterable[PathLike], records: str | Iterable[str] | None
+) -> tuple[list[io.Source], list[Result]]:
     """The recordings to label, and a failure for each of `records` that is not among them."""
+    paths = _as_paths(given)
     sources, absent = select(io.find(paths), records)
     where = ", ".join(map(str, paths[:3])) + (" and the rest" if len(paths) > 3 else "")
     if not sources and not absent:

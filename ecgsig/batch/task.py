@@ -87,20 +87,23 @@ def label_record(task: Task, watch: Watcher | None = None) -> Outcome:
     """Whatever is wrong with the record becomes its result. What would fail every record is raised."""
     try:
         return _label(task, watch or (lambda fraction: None))
-    except NoEcgError as error:
-        return give_up(task, str(error), "skipped")
-    except ModelError:
-        raise
-    except EcgsigError as error:
+    except Exception as error:
+        return give_up(task, *failure_of(error, task.path))
+
+
+def failure_of(error: Exception, path: Path) -> tuple[str, Status]:
+    """The reason and the status of the record that met an error. One that would fail them all is raised."""
+    if isinstance(error, ModelError):
+        raise error
+    if isinstance(error, EcgsigError):
         if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             raise io.WriteError(f"{error}; make room, then run the same command to finish") from None
-        return give_up(task, str(error))
-    except OSError as error:
-        return give_up(task, f"{error.filename or task.path}: {error.strerror or error}")
-    except MemoryError:
-        return give_up(task, f"{task.path}: out of memory; try fewer --jobs")
-    except Exception as error:  # A fault met on one record must not cost the others.
-        return give_up(task, f"{task.path}: a fault in ecgsig, please report it: {error!r}")
+        return str(error), "skipped" if isinstance(error, NoEcgError) else "failed"
+    if isinstance(error, OSError):
+        return f"{error.filename or path}: {error.strerror or error}", "failed"
+    if isinstance(error, MemoryError):
+        return f"{path}: out of memory; try fewer --jobs", "failed"
+    return f"{path}: a fault in ecgsig, please report it: {error!r}", "failed"
 
 
 def give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
@@ -122,7 +125,7 @@ def _label(task: Task, watch: Watcher) -> Outcome:
             f"a worker has another model or release than this run's, {options.release}; match them"
         )
     record = io.read(task.path, lead=options.lead, fs=options.fs)
-    signal = io.fingerprint(_watched(record, lambda fraction: watch(0)))
+    signal = io.fingerprint(watched(record, lambda fraction: watch(0)))
     positions = None if options.at is None else io.beats_within(record, task.path, options.at).samples
     corrections = _kept_corrections(task, signal)
     result = _provenance(task, record, signal, positions, corrections)
@@ -130,7 +133,7 @@ def _label(task: Task, watch: Watcher) -> Outcome:
         return Outcome(done, reused=True)
 
     automatic = labelling.label(
-        _watched(record, watch), model=model, at=positions, time_scale=options.time_scale
+        watched(record, watch), model=model, at=positions, time_scale=options.time_scale
     )
     beats = automatic if corrections is None else corrections.apply(automatic, record)
     timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
@@ -218,7 +221,7 @@ def _kept_corrections(task: Task, signal: str) -> Corrections | None:
     return corrections
 
 
-def _watched(record: Record, watch: Watcher) -> Record:
+def watched(record: Record, watch: Watcher) -> Record:
     furthest = 0
 
     def source(start: int, stop: int) -> Floats:

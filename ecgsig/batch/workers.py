@@ -7,13 +7,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
-from typing import Protocol
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
 
 import loky
 from threadpoolctl import threadpool_limits
 
 from ecgsig import io, labelling, models
-from ecgsig.batch.task import Cancelled, Outcome, Task, give_up, label_record
+from ecgsig.batch.task import Cancelled, Task, give_up, label_record
 from ecgsig.record import Record
 from ecgsig.sample import SAMPLE
 
@@ -26,75 +28,104 @@ WARM_UP_S = 20
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
+class Named(Protocol):
+    """A task on one record."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def path(self) -> Path: ...
+
+
+AnyTask = TypeVar("AnyTask", bound=Named)
+
+
+@dataclass(frozen=True)
+class Work(Generic[AnyTask]):
+    """``run(task, watch=None)`` gives a task's outcome, and ``give_up(task, reason)`` that of a lost one."""
+
+    run: Callable[..., Any]
+    give_up: Callable[[AnyTask, str], Any]
+    model_file: Path | None
+
+
 class Collector(Protocol):
     """Where outcomes go. It is only ever called from the thread that started the run."""
 
-    def collect(self, outcome: Outcome) -> None: ...
+    def collect(self, outcome: Any) -> None: ...
 
     def tick(self, in_hand: float) -> None:
         """`in_hand` sums the finished fractions of the records being labelled."""
 
 
 def run_locally(tasks: Sequence[Task], collector: Collector, *, jobs: int | None) -> None:
+    if tasks:
+        run_tasks(Work(label_record, give_up, tasks[0].options.model_file), tasks, collector, jobs=jobs)
+
+
+def run_tasks(
+    work: Work[AnyTask], tasks: Sequence[AnyTask], collector: Collector, *, jobs: int | None
+) -> None:
     """Run `jobs` tasks at a time, one thread each. By default, as many as this process has cores."""
-    if not tasks:
-        return
-    jobs = min(jobs or loky.cpu_count(), len(tasks))
-    _warm_up(tasks[0])
+    jobs = min(jobs or loky.cpu_count(), max(len(tasks), 1))
+    _warm_up(work.model_file)
     if jobs > 1 and len(tasks) >= PROCESSES_FROM:
-        _in_processes(deque(tasks), collector, jobs)
+        _in_processes(work, deque(tasks), collector, jobs)
     else:
         with threadpool_limits(1):
-            _in_threads(deque(tasks), collector, jobs)
+            _in_threads(work, deque(tasks), collector, jobs)
 
 
-def _warm_up(task: Task) -> None:
+def _warm_up(model_file: Path | None) -> None:
     """Compile the kernels once, and here, where Ctrl-C is heard, rather than in every worker."""
     sample = io.read(SAMPLE)
     start = Record.from_array(sample.read(0, int(WARM_UP_S * sample.fs)), fs=sample.fs)
-    labelling.label(start, model=models.load_model(task.options.model_file))
+    labelling.label(start, model=models.load_model(model_file))
 
 
-def _in_threads(queue: deque[Task], collector: Collector, jobs: int) -> None:
+def _in_threads(work: Work[AnyTask], queue: deque[AnyTask], collector: Collector, jobs: int) -> None:
     over = threading.Event()
     fractions: dict[str, float] = {}
 
-    def work(task: Task) -> Outcome:
+    def run(task: AnyTask) -> Any:
         def watch(fraction: float) -> None:
             if over.is_set():
                 raise Cancelled
             fractions[task.name] = max(fraction, fractions.get(task.name, 0))
 
         try:
-            return label_record(task, watch)
+            return work.run(task, watch)
         finally:
             fractions.pop(task.name, None)
 
     # OpenMP keeps a limit for each thread.
     pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
     try:
-        _drain(queue, {}, lambda task: pool.submit(work, task), collector, 2 * jobs, fractions)
+        _drain(queue, {}, lambda task: pool.submit(run, task), collector, 2 * jobs, fractions)
     finally:
         over.set()
         pool.shutdown(cancel_futures=True)
 
 
-def _in_processes(queue: deque[Task], collector: Collector, jobs: int) -> None:
+def _in_processes(work: Work[AnyTask], queue: deque[AnyTask], collector: Collector, jobs: int) -> None:
     """When a worker dies, the tasks in hand are tried one at a time, and only one that kills again fails."""
     while queue:
-        suspects = _until_a_worker_dies(queue, collector, jobs, ahead=4 * jobs)
+        suspects = _until_a_worker_dies(work, queue, collector, jobs, ahead=4 * jobs)
         while suspects:
-            for task in _until_a_worker_dies(suspects, collector, 1, ahead=1):
+            for task in _until_a_worker_dies(work, suspects, collector, 1, ahead=1):
                 reason = f"{task.path}: its worker died twice; check the file and the free memory"
-                collector.collect(give_up(task, reason))
+                collector.collect(work.give_up(task, reason))
 
 
-def _until_a_worker_dies(queue: deque[Task], collector: Collector, jobs: int, *, ahead: int) -> deque[Task]:
+def _until_a_worker_dies(
+    work: Work[AnyTask], queue: deque[AnyTask], collector: Collector, jobs: int, *, ahead: int
+) -> deque[AnyTask]:
     """Returns the tasks that were in hand at the time, if any."""
     pool = loky.ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
-    in_hand: dict[Future[Outcome], Task] = {}
+    in_hand: dict[Future[Any], AnyTask] = {}
     try:
-        _drain(queue, in_hand, lambda task: pool.submit(label_record, task), collector, ahead, {})
+        _drain(queue, in_hand, lambda task: pool.submit(work.run, task), collector, ahead, {})
     except BrokenExecutor:
         pass
     finally:
@@ -103,9 +134,9 @@ def _until_a_worker_dies(queue: deque[Task], collector: Collector, jobs: int, *,
 
 
 def _drain(
-    queue: deque[Task],
-    in_hand: dict[Future[Outcome], Task],
-    submit: Callable[[Task], Future[Outcome]],
+    queue: deque[AnyTask],
+    in_hand: dict[Future[Any], AnyTask],
+    submit: Callable[[AnyTask], Future[Any]],
     collector: Collector,
     ahead: int,
     fractions: dict[str, float],

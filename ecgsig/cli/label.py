@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ecgsig.cli.console import fail, say
-from ecgsig.cli.options import At, CorrectionFiles, Lead, ModelFile, Rate, Records, TimeScale
+from ecgsig.cli.options import At, CorrectionFiles, Jobs, Lead, ModelFile, Rate, Records, TimeScale
 from ecgsig.cli.progress import announce_compiling, progress
 
 if TYPE_CHECKING:
@@ -27,9 +27,7 @@ def label(
     fs: Rate = None,
     model: ModelFile = None,
     at: At = None,
-    jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", metavar="N", help="Records at a time. Default: one a core.")
-    ] = None,
+    jobs: Jobs = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster at tcp://HOST:PORT.")
     ] = None,

@@ -33,5 +33,8 @@ TimeScale = Annotated[
     float,
     typer.Option("--time-scale", metavar="X", help="The heart runs this many times as fast as a human one."),
 ]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", metavar="N", help="Records at a time. Default: one a core.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 Overwrite = Annotated[bool, typer.Option("--force", help="Replace a file that this command did not write.")]

@@ -16,10 +16,12 @@ from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Labels
 from ecgsig.beats import Beats
+from ecgsig.measurement import dominant_median
 from ecgsig.record import Record
 from ecgsig.report import waveform
 from ecgsig.report.cards import OVERLAY_S, Card, describe_groups
 from ecgsig.report.events import EventStrip, notable_events
+from ecgsig.report.median import lay_out
 from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
 from ecgsig.report.rendering import link, render
 from ecgsig.review.corrections import DECISIONS, Corrections
@@ -27,6 +29,7 @@ from ecgsig.review.groups import group_beats
 from ecgsig.rhythm import RhythmSettings, rr_intervals, summarise
 from ecgsig.rhythm.settings import DEFAULTS
 from ecgsig.spans import Spans
+from ecgsig.waves.figures import figures_of
 
 VIEWER_S = 14.0
 STOPS = 200  # Evenly spread places at which a long recording's page can show the signal.
@@ -92,6 +95,7 @@ def write_page(
         summary=summarise(corrected, settings),
         settings=settings.scaled(beats.time_scale),
         times_s=beats.times_s,
+        median=_median_entry(record, corrected),
         events=events,
         cards=cards,
         index=None if index is None else link(Path(index), page=path),
@@ -105,6 +109,13 @@ def _implied_by(beats: Beats, record: Record) -> Corrections:
     reviewed = np.zeros(len(beats), bool) if beats.reviewed is None else beats.reviewed
     empty = Corrections.for_record(record)
     return replace(empty, samples=beats.samples[reviewed], labels=beats.labels[reviewed])
+
+
+def _median_entry(record: Record, beats: Beats) -> dict[str, Any] | None:
+    if (median := dominant_median(record, beats)) is None:
+        return None
+    figures = {name: x for name, x in figures_of(median, rr_intervals(beats)).items() if not np.isnan(x)}
+    return {"median": median, "sheet": lay_out(median), "figures": figures}
 
 
 def _stops(beats: Beats) -> list[int]:

@@ -19,6 +19,8 @@ CLASS_LOOKS = {
     "X": Look("Not a beat", "#1c2530", "x"),
 }
 
+WAVE_COLOURS = {"P": "#00795a", "QRS": "#c8430a", "ST-T": "#0068b0"}
+
 SPAN_COLOURS = {
     "vf": "#d1242f",
     "asystole": "#6f3fc4",

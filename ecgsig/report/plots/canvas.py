@@ -13,6 +13,13 @@ def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
     return plt.subplots(figsize=(width, height), layout="constrained")[1] if ax is None else ax
 
 
+def draw_grid(ax: Axes) -> None:
+    """ECG paper at the axes' ticks."""
+    ax.grid(which="major", color="#efc2c2", linewidth=0.8)
+    ax.grid(which="minor", color="#f9e3e3", linewidth=0.6)
+    ax.set_axisbelow(True)
+
+
 def sample_span(record: Record, start_s: float, duration_s: float) -> tuple[int, int]:
     """The first sample and the one past the last, clipped to the record."""
     if not (0 <= start_s < record.duration_s and duration_s > 0):

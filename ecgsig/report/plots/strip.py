@@ -7,7 +7,7 @@ from matplotlib.ticker import AutoMinorLocator, MultipleLocator
 from ecgsig.beats import SPAN_NAMES, Beats
 from ecgsig.record import Record
 from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
-from ecgsig.report.plots.canvas import INK, axes_or_new, lead_index, sample_span
+from ecgsig.report.plots.canvas import INK, axes_or_new, draw_grid, lead_index, sample_span
 
 MAX_GRID_S = 20  # On a longer strip, lines 0.2 s apart would run together.
 MAX_LETTERS = 80  # More beats than this are drawn as shapes, which need less room.
@@ -48,9 +48,7 @@ def _grid(ax: Axes, duration_s: float) -> None:
         ax.xaxis.set_major_locator(MultipleLocator(1))
         ax.xaxis.set_minor_locator(MultipleLocator(0.2))
     ax.yaxis.set_minor_locator(AutoMinorLocator(2))
-    ax.grid(which="major", color="#efc2c2", linewidth=0.8)
-    ax.grid(which="minor", color="#f9e3e3", linewidth=0.6)
-    ax.set_axisbelow(True)
+    draw_grid(ax)
 
 
 def _labels(ax: Axes, beats: Beats, height: float) -> None:

@@ -1,0 +1,1 @@
+"""Wave boundaries, median beats and their measurements, for beats that have been found already."""

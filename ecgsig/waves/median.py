@@ -1,0 +1,181 @@
+"""The median of a recording's dominant beats, in every lead."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecgsig.arrays import Floats, Ints
+from ecgsig.beats import OBSCURED, Beats
+from ecgsig.leads.conditioning import prepare
+from ecgsig.record import Record
+from ecgsig.waves.consensus import agree
+from ecgsig.waves.delineation import MARGIN_S, MOST_VALUES, kinds_of, neighbours_of
+from ecgsig.waves.marks import AFTER_S, BEFORE_S, FINE_TIMES_S, MARKS, P_ONSET, P_WAVE, QRS_ONSET, T_PEAK
+from ecgsig.waves.network import Network
+from ecgsig.waves.shapes import add_windows, find_shapes
+
+MOST_BEATS = 240  # The median of more is no cleaner to the eye.
+RUN = 8  # A long recording gives runs of this many beats, spread evenly.
+LEAST_NORMAL = (
+    0.2  # Normal beats are the dominant ones if they are this share: in bigeminy they may be fewer.
+)
+_LEVEL_S = (-0.1, -0.06)  # From the peak: about the PR segment, and two cycles of mains hum.
+_ZERO_S = 0.02  # Just before the QRS onset.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MedianBeat:
+    """The aligned median of the commonest shape of beat.
+
+    Attributes
+    ----------
+    signal
+        ``(samples, leads)`` in the record's units, and 0 just before the QRS onset. A dead lead is NaN.
+    fs, leads, units
+        Those of the record.
+    peak
+        The row of ``signal`` at the R peak.
+    marks
+        The row of each mark that `ecgsig.delineate` gives, from all leads together. NaN for an absent wave.
+    count, label
+        How many beats it is the median of, and their class.
+    time_scale
+        That of the beats.
+    """
+
+    signal: Floats
+    fs: float
+    leads: tuple[str, ...]
+    units: tuple[str, ...]
+    peak: int
+    marks: dict[str, float]
+    count: int
+    label: str
+    time_scale: float = 1.0
+
+    def __repr__(self) -> str:
+        return f"<MedianBeat of {self.count} {self.label} beats in {', '.join(self.leads)} at {self.fs:g} Hz>"
+
+    @property
+    def times_s(self) -> Floats:
+        """Of each row of ``signal``, from the R peak."""
+        return (np.arange(len(self.signal)) - self.peak) / self.fs
+
+    @property
+    def intervals_ms(self) -> dict[str, float]:
+        """The durations ``p``, ``pr``, ``qrs`` and ``qt``."""
+        bounds = {
+            "p": ("p_onset", "p_offset"),
+            "pr": ("p_onset", "qrs_onset"),
+            "qrs": ("qrs_onset", "qrs_offset"),
+            "qt": ("qrs_onset", "t_offset"),
+        }
+        return {name: 1000 * (self.marks[b] - self.marks[a]) / self.fs for name, (a, b) in bounds.items()}
+
+
+def median_of(record: Record, beats: Beats, network: Network, rows: slice = slice(None)) -> MedianBeat | None:
+    """The median among ``beats[rows]``, or None if none of them can be seen whole."""
+    before, after = round(BEFORE_S * record.fs), round(AFTER_S * record.fs)
+    first, stop, _ = rows.indices(len(beats))
+    beats, skipped = beats[max(first - 1, 0) : stop + 1], min(first, 1)  # Their neighbours too.
+    chosen = _candidates(beats, np.arange(stop - first) + skipped, before, after)
+    if not len(chosen):
+        return None
+    chosen = _spread(chosen, MOST_VALUES // ((before + after) * len(record.leads)))
+    samples, peaks = _read_around(record, beats.samples[chosen])
+    leads = prepare(samples, record.fs)
+    if not len(leads):
+        return None
+    kinds, p_unlikely = kinds_of(beats[chosen])
+    shapes = find_shapes(leads, peaks, kinds)
+    seen = shapes.weights.any(axis=0)
+    if not seen.any():
+        return None
+    members = seen & (shapes.shape == np.bincount(shapes.shape[seen]).argmax())
+    centres = np.rint(shapes.centres_s[members] * record.fs).astype(np.int64)
+
+    signal = np.full((before + after, len(record.leads)), np.nan)
+    for number, weights in zip(leads.numbers, shapes.weights[:, members], strict=True):
+        signal[:, number] = _median(samples[:, number], centres[weights > 0], before, after, record.fs)
+    live = np.isfinite(signal).all(axis=0)
+    if not live.any():
+        return None
+    neighbours_s = _middle(neighbours_of(beats)[chosen[members]])
+    marks_s = _mark(signal[:, live], record.fs, neighbours_s, p_unlikely[members][0], network)
+    marks = np.minimum(np.rint(before + marks_s * record.fs), len(signal) - 1)
+    onset = int(marks[QRS_ONSET])
+    signal -= signal[max(onset - round(_ZERO_S * record.fs), 0) : onset + 1].mean(axis=0)
+    named, label = dict(zip(MARKS, marks.tolist(), strict=True)), str(beats.labels[chosen[0]])
+    return MedianBeat(signal, record.fs, record.leads, record.units, before, named, len(centres), label)
+
+
+def _candidates(beats: Beats, rows: Ints, before: int, after: int) -> Ints:
+    """Those of the dominant class whose windows lie in readable time."""
+    starts, stops = beats.samples[rows] - before, beats.samples[rows] + after
+    rows = rows[(starts >= 0) & (stops <= beats.length) & ~beats.spans_of(*OBSCURED).holds(starts, stops)]
+    if not len(rows):
+        return rows
+    labels = beats.labels[rows]
+    classes, counts = np.unique(labels, return_counts=True)
+    return rows[labels == ("N" if np.mean(labels == "N") >= LEAST_NORMAL else classes[counts.argmax()])]
+
+
+def _spread(rows: Ints, most: int) -> Ints:
+    runs = max(min(most, MOST_BEATS) // RUN, 1)
+    if len(rows) <= runs * RUN:
+        return rows
+    return rows[(np.linspace(0, len(rows) - RUN, runs).astype(int)[:, None] + np.arange(RUN)).ravel()]
+
+
+def _read_around(record: Record, peaks: Ints) -> tuple[Floats, Ints]:
+    """The stretches that hold the peaks, end to end, and the peaks' positions in them."""
+    margin, parts, positions, length = round(MARGIN_S * record.fs), [], [], 0
+    for run in np.split(peaks, np.flatnonzero(np.diff(peaks) > 2 * margin) + 1):
+        start = max(run[0] - margin, 0)
+        positions.append(run - start + length)
+        parts.append(record.read(start, run[-1] + margin))
+        length += len(parts[-1])
+    return np.concatenate(parts), np.concatenate(positions)
+
+
+def _median(lead: Floats, centres: Ints, before: int, after: int, fs: float) -> Floats:
+    """The median of the windows, less a baseline drawn through the same moment of every beat.
+
+    A filter would bend the ST segment, and this does not.
+    """
+    at = centres[:, None] + np.arange(-before, after)
+    windows = lead.take(at, mode="clip")
+    windows[np.isinf(windows)] = np.nan
+    level = slice(*(before + round(time_s * fs) for time_s in _LEVEL_S))
+    levels = windows[:, level].mean(axis=1)
+    if (known := ~np.isnan(levels)).any():
+        knots, levels = at[known, level].mean(axis=1), levels[known]
+        near = np.abs(np.diff(knots)) < 2 * MARGIN_S * fs  # Other neighbours may lie in another stretch.
+        windows = windows[known] - levels[:, None]
+        slopes = np.where(near, np.diff(levels) / np.maximum(np.diff(knots), 1), 0)
+        since = at[known] - knots[:, None]
+        windows -= since * np.where(since < 0, np.r_[0, slopes][:, None], np.r_[slopes, 0][:, None])
+    return _middle(windows)
+
+
+def _middle(rows: Floats) -> Floats:
+    """The median of the known values in each column; `numpy.nanmedian` is slow, and warns of empty ones."""
+    if not len(rows):
+        return np.full(rows.shape[1], np.nan)
+    ordered, known = np.sort(rows, axis=0), np.count_nonzero(~np.isnan(rows), axis=0)
+    columns = np.arange(rows.shape[1])
+    return (ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2
+
+
+def _mark(signal: Floats, fs: float, neighbours_s: Floats, p_unlikely: bool, network: Network) -> Floats:
+    """The marks in seconds from the peak."""
+    fine = np.zeros((signal.shape[1], 1, len(FINE_TIMES_S)), np.float32)
+    start_s = np.array([round(BEFORE_S * fs) / fs - BEFORE_S])
+    for lead, out in zip(signal.T, fine, strict=True):
+        scaled = (lead / (np.ptp(lead) or 1)).astype(np.float32)
+        add_windows(scaled, fs, start_s, np.ones(1), np.zeros(1, np.int64), out)
+    reading = network.read(fine, neighbours_s[None])
+    marks_s = agree(reading, np.ones((len(fine), 1), bool), np.array([p_unlikely]))[0]
+    if marks_s[P_ONSET] <= marks_s[T_PEAK] + neighbours_s[0]:  # That is the T wave of the beat before.
+        marks_s[P_WAVE] = np.nan
+    return marks_s
