@@ -9,8 +9,8 @@ import numpy as np
 from ecgsig.arrays import Floats, Mask
 
 LEAST_CONFIDENCE, LEAST_QUALITY = 0.5, 0.5  # Of both beats, whatever the interval.
-DOUBTFUL, DOUBTFUL_SPREADS = 0.8, 2.0  # With a lower confidence, it may lie only this far from the median.
-SURE_SPREADS = 3.0
+DOUBTFUL, DOUBTFUL_SPREADS = 0.8, 4.0  # With a lower confidence, it may lie only this far from the median.
+SURE_SPREADS = 6.0
 EARLY, MISSED = 0.8, 1.85  # Times the median. Between sure beats, a lesser lengthening is mostly real.
 
 MEDIAN_OF = 9
