@@ -23,6 +23,7 @@ _SMALL = 0.2  # Of a window's largest value or slope. Between beats, an ECG stay
 _BANDS_HZ = (0, 2, 4, 7, 11, 17, 25, 38, 61)
 _MAIN_BINS = 48  # The main frequency is sought below 22 Hz.
 _MAIN_WIDTH, _LEAST_WIDTH_HZ = 0.22, 0.5  # Around it, as a share and at least, lies the power that is "pure".
+_P_WAVE, _T_WAVE = (12, 32), (20, 42)  # Samples before and after the tallest wave. Only a heart has both.
 _LAGS = np.arange(14, 84)  # Periods of 500 to 85 a minute.
 _TINY, _LEAST_POWER = np.float32(1e-12), np.float32(1e-8)
 
@@ -32,13 +33,14 @@ _TALL = 0.9  # The quantile of the sizes that still shows the beats if most of a
 _IN_TIME = (
     *("crest", "kurtosis", "skew", "baseline_share", "crossings", "mobility"),
     *("slope_crest", "slope_kurtosis", "slope_skew", "level_share", "slope_evenness", "complexity", "drift"),
+    *("wave_before", "wave_after"),
 )
 _BANDS = tuple(f"power_from_{hz}_hz" for hz in _BANDS_HZ[:-1])
 _IN_FREQUENCY = (*_BANDS, "main_hz", "purity", "flatness", "periodicity", "period_s")
 _SMOOTHED = (
     *("kurtosis", "skew", "baseline_share", "mobility", "slope_kurtosis", "slope_skew", "level_share"),
     *("complexity", "drift", "power_from_4_hz", "power_from_11_hz", "power_from_25_hz", "main_hz", "purity"),
-    "periodicity",
+    *("periodicity", "wave_before", "wave_after"),
 )
 _UNSTEADY = ("log_size", "main_hz", "mobility")
 _SIZES = ("log_size", "log_slope")
@@ -150,7 +152,20 @@ def _measure(signal: Floats, waves: Floats, out: Floats) -> None:
             row[6], row[7], row[8], row[9] = slope_top / slope_rms, slope_kurtosis, slope_skew, level
             row[10], row[11] = evenness, np.sqrt(bend / _WINDOW) / slope_rms
             row[12] = np.log(np.sqrt(drift / _WINDOW) / rms + _TINY)
-            row[13], row[14] = np.log(top), np.log(slope_top)
+            tip = second * SECOND + np.abs(x[:_WINDOW]).argmax()
+            row[13] = np.log(_swing(signal[lead], tip - _P_WAVE[1], tip - _P_WAVE[0]) / top + _TINY)
+            row[14] = np.log(_swing(signal[lead], tip + _T_WAVE[0], tip + _T_WAVE[1]) / top + _TINY)
+            row[15], row[16] = np.log(top), np.log(slope_top)
+
+
+@kernel
+def _swing(x: Floats, start: int, stop: int) -> float:
+    """The range of a stretch, once the mean over 50 ms has taken the hiss out of it."""
+    low, high = np.inf, -np.inf
+    for i in range(max(start, 0), max(stop, 1), 2):
+        mean = (x[i] + x[i + 1] + x[i + 2] + x[i + 3] + x[i + 4] + x[i + 5]) / 6
+        low, high = min(low, mean), max(high, mean)
+    return high - low
 
 
 @kernel

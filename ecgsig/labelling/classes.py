@@ -12,6 +12,7 @@ from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.odds import chance_of
 
 _PACED, _VENTRICULAR, _FUSION, _ATRIAL = range(len(CLASS_TASKS))
+_WIDE_ODDS = 1.4  # About four in five wide tachycardias are ventricular.
 _RUN_REACH = 2  # A median over five beats keeps runs of three.
 
 
@@ -31,12 +32,21 @@ def class_odds(table: ColumnTable, decisions: Decisions) -> Floats:
             alike = table["same_timing" if task == _ATRIAL else "same_shape"]
             odds[task] += share * np.nan_to_num(alike.mean(odds[task]) - odds[task])
     if "ventricular_rhythm_odds" in table.values:
-        own = table["ventricular_rhythm_odds"]
-        in_run = np.minimum(own, running_quantile(own, _RUN_REACH, _RUN_REACH)) - decisions.least_rhythm_odds
-        in_run = np.fmax(in_run, table["tachycardia_odds_here"] - decisions.least_tachycardia_odds)
+        in_run = _run_odds(table, decisions)
         odds[_VENTRICULAR] = np.where(in_run > 0, np.maximum(odds[_VENTRICULAR], in_run), odds[_VENTRICULAR])
     odds[_ATRIAL] -= decisions.af_against_s * af_chance(table, decisions)
     return odds
+
+
+def _run_odds(table: ColumnTable, decisions: Decisions) -> Floats:
+    """That a beat is in a ventricular run: the most that its beats, its signal or the clinical rule gives."""
+    own = table["ventricular_rhythm_odds"]
+    by_beats = np.minimum(own, running_quantile(own, _RUN_REACH, _RUN_REACH)) - decisions.least_rhythm_odds
+    odds = np.fmax(by_beats, table["tachycardia_odds_here"] - decisions.least_tachycardia_odds)
+    longest_rr_s, most_jitter, least_width, most_steepness = decisions.wide_tachycardia
+    wide = (table["stretch_rr_s"] < longest_rr_s) & (table["rr_least_jitter"] < most_jitter)
+    wide &= (table["run_qrs_width"] > least_width) & (table["run_qrs_steepness"] < most_steepness)
+    return np.where(wide, np.fmax(odds, _WIDE_ODDS), odds)
 
 
 def probabilities(odds: Floats, calibration: Floats) -> Floats:

@@ -33,9 +33,9 @@ class LeadSettings:
         A further lead is taken if it adds this many seconds of clean signal.
     """
 
-    least_mean_chance: float = 0.5
-    sure_chance: float = 0.9
-    name_odds: float = 2.5
+    least_mean_chance: float = 0.75
+    sure_chance: float = 0.98
+    name_odds: float = 4.0
     least_share: float = 0.3
     count: int = 2
     similar_quality: float = 0.1

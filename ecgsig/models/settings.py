@@ -32,6 +32,9 @@ class Decisions:
         How much of a beat's log odds comes from its lookalikes, for each task of the stage ``beats``.
     least_rhythm_odds, least_tachycardia_odds
         From which a run is ventricular, by its beats or by its signal, whatever the dominant beat is.
+    wide_tachycardia
+        A sustained, regular, wide tachycardia is ventricular until proven otherwise. This is
+        its longest RR in seconds, most jitter, least ``qrs_width`` and most ``qrs_steepness``.
     af_reach, af_shortest
         Beats to each side over which the chance of atrial fibrillation is averaged, and in its shortest
         episode. Fewer cannot be told from a burst of atrial ectopy.
@@ -45,7 +48,7 @@ class Decisions:
     arrest_sure_chance: float = 0.8
     arrest_sure_s: int = 2
     arrest_least_chance: float = 0.4
-    arrest_gap_s: int = 2
+    arrest_gap_s: int = 3
     suspect_chance: float = 0.3
     quiet_share: float = 0.3
     most_drift: float = 1.25
@@ -54,8 +57,9 @@ class Decisions:
     many_sure: int = 10
     least_mean_chance: float = 0.78
     lookalike_shares: tuple[float, ...] = (0.7, 0.3, 0.0, 0.35)
-    least_rhythm_odds: float = 0.0
-    least_tachycardia_odds: float = 0.5
+    least_rhythm_odds: float = 0.25
+    least_tachycardia_odds: float = 0.0
+    wide_tachycardia: tuple[float, ...] = (0.5, 0.03, 0.14, 0.42)
     af_reach: int = 16
     af_shortest: int = 12
     af_against_s: float = 3.0

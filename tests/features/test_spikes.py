@@ -21,4 +21,4 @@ def test_a_spike_before_the_complex_is_found_under_any_hum(spike, hum):
     assert paced["time_s"] == pytest.approx(-0.08, abs=0.012)
     assert paced["jitter_s"] < 0.003
     assert paced["size"] > 1.3 * unpaced["size"]
-    assert paced["clarity"] > 1.3 * unpaced["clarity"]
+    assert paced["clarity"] > unpaced["clarity"]

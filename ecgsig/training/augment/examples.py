@@ -28,12 +28,13 @@ _SCRIPTS = (
     *["paced"] * 4,
     *["sustained"] * 2,
     "bursts",
+    "racing",
 )
 _SPLICED = ("mostly_atrial", "tachycardic", "plain")
 _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
-_PACED_S = 70.0  # Paced beats are all alike, so many patients teach more than long strips.
-_SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 12
+_STEADY_S = 70.0  # Paced or racing beats are all alike, so many patients teach more than long strips.
+_SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 22
 _SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
 _ARRESTS = ("asystole",) * 3 + ("vf",) * 2
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
@@ -125,7 +126,7 @@ def _from_beats(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> I
         return
     for script in _SCRIPTS:
         fs = rng.choice(_SYNTHETIC_HZ)
-        seconds = min(_PACED_S if script == "paced" else _SYNTHETIC_S, strip.duration_s)
+        seconds = min(_STEADY_S if script in ("paced", "racing") else _SYNTHETIC_S, strip.duration_s)
         made = synthesise(donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng)
         made = distortions.perhaps_humming(distortions.other_leads(made, rng), rng)
         yield script, distortions.noisy(made, recorded, rng) if rng.random() < 0.1 else made

@@ -12,9 +12,9 @@ _FLUTTER_HZ = (2.0, 9.0)  # A sine in this range must never be learnt as no ECG.
 def other_signal(length: int, fs: float, rng: np.random.Generator) -> Floats:
     """``(length,)`` of what a spare channel or a loose lead holds, with a little hiss."""
     t = np.arange(length) / fs
-    made = (_calibration, _pulse, _impacts, _hum, _slow)[rng.integers(5)](t, rng)
-    hiss = rng.standard_normal(length) * log_uniform(rng, 1e-4, 0.04) * np.ptp(made)
-    return made + hiss * (rng.random() < 0.8)
+    made = _KINDS[rng.choice(len(_KINDS), p=_SHARES)](t, rng)
+    hiss = rng.standard_normal(length) * log_uniform(rng, 1e-3, 0.05) * np.ptp(made)
+    return made + hiss * (rng.random() < 0.9)
 
 
 def fibrillation(length: int, leads: int, fs: float, rng: np.random.Generator) -> Floats:
@@ -67,9 +67,12 @@ def _pulse(t: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _impacts(t: Floats, rng: np.random.Generator) -> Floats:
-    """An accelerometer on a walker: each step rings and dies away, and no T wave follows."""
-    since_s, ring_hz = _since_event(t, log_uniform(rng, 0.9, 3), rng), log_uniform(rng, 4.5, 20)
-    ringing = np.sin(2 * np.pi * ring_hz * since_s) * np.exp(-since_s * ring_hz / log_uniform(rng, 0.35, 2))
+    """An accelerometer on a walker: each step rings and dies away, and no T wave follows.
+
+    A faster ring would look like a narrow tachycardia, which must never be learnt as no ECG.
+    """
+    since_s, ring_hz = _since_event(t, log_uniform(rng, 1.2, 2.5), rng), log_uniform(rng, 4.5, 10)
+    ringing = np.sin(2 * np.pi * ring_hz * since_s) * np.exp(-since_s * ring_hz / log_uniform(rng, 0.35, 1.5))
     return ringing * np.exp(rng.uniform(0, 0.2) * _wander(t, 2, rng))
 
 
@@ -83,3 +86,7 @@ def _hum(t: Floats, rng: np.random.Generator) -> Floats:
 def _slow(t: Floats, rng: np.random.Generator) -> Floats:
     """Breathing, a test sine or a column of times."""
     return t if rng.random() < 0.15 else np.sin(2 * np.pi * log_uniform(rng, 0.1, 0.6 * _FLUTTER_HZ[0]) * t)
+
+
+_KINDS = (_calibration, _pulse, _impacts, _hum, _slow)
+_SHARES = (0.17, 0.17, 0.46, 0.1, 0.1)  # Impacts are the most like an ECG.

@@ -74,6 +74,11 @@ def _plain(rng: np.random.Generator) -> Iterator[Cycle]:
             yield Cycle(sinus.next_s() * rng.uniform(1.4, 2.2) if rng.random() < 0.8 else rng.uniform(3, 10))
 
 
+def _racing(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A narrow tachycardia that is all there is, which must pass neither for flutter nor for a machine."""
+    return map(Cycle, iter(_Sinus.drawn(rng, 0.24, 0.5).next_s, None))
+
+
 def _wide_at_times(rng: np.random.Generator) -> Iterator[Cycle]:
     """Sinus rhythm with spells of wide beats: a bundle-branch block, or the ventricles' own rhythm."""
     sinus, own_rhythm = _Sinus.drawn(rng, 0.6, 1.3), rng.random() < 0.5
@@ -219,6 +224,7 @@ def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
 
 SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
     "plain": _plain,
+    "racing": _racing,
     "wide_at_times": _wide_at_times,
     "atrial": _atrial,
     "tachycardic": _tachycardic,

@@ -30,7 +30,7 @@ def synthesise(
 ) -> Strip:
     """A strip in the rhythm ``script``. Some patients are also given a wide QRS or a tall T wave."""
     own, timeline = donor, _timeline(SCRIPTS[script](rng), seconds, rng)
-    ordinary_rate = len(timeline) < _FASTEST_BLOCK_BPM / 60 * seconds or script != "plain"
+    ordinary_rate = len(timeline) < _FASTEST_BLOCK_BPM / 60 * seconds or script not in ("plain", "racing")
     if (
         script not in ("paced", "wide_at_times")
         and ordinary_rate
@@ -44,6 +44,7 @@ def synthesise(
 
     samples = make_noise(round(seconds * fs), len(donor.size), fs, recorded, rng)
     samples *= donor.size * log_uniform(rng, 0.002, 0.015)
+    samples += rng.standard_normal(samples.shape) * donor.size * rng.choice([0, 0.003, 0.01])
     _add_beats(samples, fs, timeline, donor, own, script in _TACHYCARDIAS, rng)
     _add_f_waves(samples, fs, timeline, donor, rng)
     dissociated = script == "paced" or (script == "sustained" and rng.random() < 0.5)
