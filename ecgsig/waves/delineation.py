@@ -36,7 +36,8 @@ def mark_beats(record: Record, beats: Beats, network: Network) -> Floats:
             marks[rows] = np.rint((marks_s + shapes.centres_s[:, None]) * record.fs) + start
     _keep_apart(marks, beats.samples, record.length)
     for wave in (P_WAVE, QRS, T_WAVE) if obscured else ():
-        marks[obscured.holds(*marks[:, wave].T[[0, -1]]), wave] = np.nan
+        first, last = marks[:, wave.start], np.fmax.reduce(marks[:, wave], axis=1)
+        marks[obscured.holds(first, last), wave] = np.nan
     marks[np.isnan(marks[:, QRS_ONSET])] = np.nan
     return marks
 
