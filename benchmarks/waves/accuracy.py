@@ -45,11 +45,11 @@ def score_neurokit() -> Tally:
     for number in ludb.NUMBERS:
         with warnings.catch_warnings(action="ignore"):
             clean = neurokit2.ecg_clean(ludb.signals(number)[:, ludb.LEADS.index("ii")], ludb.FS)
-            peaks = neurokit2.ecg_peaks(clean, ludb.FS)[1]
-            waves = neurokit2.ecg_delineate(clean, peaks, ludb.FS, method="prominence")[1]
-        tally.add(
-            ludb.reference(number, "ii"), np.array([waves[f"ECG_{x}"] for x in NEUROKIT_MARKS], float).T
-        )
+            peaks, marks = neurokit2.ecg_findpeaks(clean, ludb.FS)["ECG_R_Peaks"], np.empty((0, len(MARKS)))
+            if len(peaks) > 1:  # It raises on fewer.
+                waves = neurokit2.ecg_delineate(clean, peaks, ludb.FS, method="prominence")[1]
+                marks = np.array([waves[f"ECG_{x}"] for x in NEUROKIT_MARKS], float).T
+        tally.add(ludb.reference(number, "ii"), marks)
     return tally
 
 

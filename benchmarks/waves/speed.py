@@ -13,7 +13,7 @@ from benchmarks.measuring import machine, print_markdown
 from benchmarks.waves import ludb
 from ecgsig.arrays import Floats
 
-ROUNDS = 3
+ROUNDS = 2
 MITDB_RECORDS = ("101", "119", "203", "208")  # From clean sinus rhythm to noise and many shapes.
 
 
@@ -24,7 +24,8 @@ def timed(signals: list[Floats], fs: int) -> list[str]:
 
     def from_raw(i: int) -> object:
         clean = neurokit2.ecg_clean(signals[i], fs)
-        return neurokit2.ecg_delineate(clean, neurokit2.ecg_findpeaks(clean, fs), fs, method="prominence")
+        peaks = neurokit2.ecg_findpeaks(clean, fs)["ECG_R_Peaks"]
+        return len(peaks) > 1 and neurokit2.ecg_delineate(clean, peaks, fs, method="prominence")
 
     contenders: list[Callable[[int], object]] = [
         lambda i: ecgsig.delineate(signals[i], fs, beats=beats[i]),
