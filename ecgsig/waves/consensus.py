@@ -9,7 +9,7 @@ from ecgsig.waves.network import Reading
 
 # A wave starts in the first lead that shows it and ends in the last. The very first and last are often
 # mistakes, so these quantiles over the leads stand for them.
-_QUANTILES = (0.2, 0.5, 0.8, 0.2, 0.8, 0.5, 0.8)
+_QUANTILES = (0.15, 0.5, 0.8, 0.1, 0.9, 0.5, 0.9)
 # The log odds that a P wave needs, and how much more where the beat's class or rhythm implies none. Inventing
 # a PR interval is worse than missing one.
 _LEAST_ODDS, _DOUBT = 1.0, 2.0
