@@ -152,7 +152,7 @@ def _measure(signal: Floats, waves: Floats, out: Floats) -> None:
             row[6], row[7], row[8], row[9] = slope_top / slope_rms, slope_kurtosis, slope_skew, level
             row[10], row[11] = evenness, np.sqrt(bend / _WINDOW) / slope_rms
             row[12] = np.log(np.sqrt(drift / _WINDOW) / rms + _TINY)
-            tip = second * SECOND + np.abs(x[:_WINDOW]).argmax()
+            tip = second * SECOND + int(np.abs(x[:_WINDOW]).argmax())
             row[13] = np.log(_swing(signal[lead], tip - _P_WAVE[1], tip - _P_WAVE[0]) / top + _TINY)
             row[14] = np.log(_swing(signal[lead], tip + _T_WAVE[0], tip + _T_WAVE[1]) / top + _TINY)
             row[15], row[16] = np.log(top), np.log(slope_top)

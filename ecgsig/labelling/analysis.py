@@ -61,9 +61,13 @@ class Analysis:
     @_Step
     def usable(self) -> Mask:
         """``(all leads, seconds)``. A lead that shows a tachycardia is never set aside as no ECG."""
-        named = np.isin(self.all_leads.numbers, self.named)[:, None] * self.model.settings.leads.name_odds
-        is_ecg = chance_of(np.maximum(self._odds("ecg_odds") + named, self._odds("lead_tachycardia_odds")))
-        return usable_seconds(is_ecg, self.all_leads.live_seconds, self.model.settings.leads)
+        settings, live = self.model.settings.leads, self.all_leads.live_seconds
+        named = np.isin(self.all_leads.numbers, self.named)[:, None] * settings.name_odds
+        by_signal, by_name = (
+            usable_seconds(chance_of(np.maximum(odds, self._odds("lead_tachycardia_odds"))), live, settings)
+            for odds in (self._odds("ecg_odds"), self._odds("ecg_odds") + named)
+        )
+        return by_signal | (by_name & ~np.any(by_signal & live, axis=0))
 
     @_Step
     def quality(self) -> Floats:

@@ -13,6 +13,7 @@ from ecgsig.odds import chance_of
 
 _PACED, _VENTRICULAR, _FUSION, _ATRIAL = range(len(CLASS_TASKS))
 _WIDE_ODDS = 1.4  # About four in five wide tachycardias are ventricular.
+_STRETCH_REACH = 10
 _RUN_REACH = 2  # A median over five beats keeps runs of three.
 
 
@@ -41,11 +42,22 @@ def class_odds(table: ColumnTable, decisions: Decisions) -> Floats:
 def _run_odds(table: ColumnTable, decisions: Decisions) -> Floats:
     """That a beat is in a ventricular run: the most that its beats, its signal or the clinical rule gives."""
     own = table["ventricular_rhythm_odds"]
-    by_beats = np.minimum(own, running_quantile(own, _RUN_REACH, _RUN_REACH)) - decisions.least_rhythm_odds
-    odds = np.fmax(by_beats, table["tachycardia_odds_here"] - decisions.least_tachycardia_odds)
-    longest_rr_s, most_jitter, least_width, most_steepness = decisions.wide_tachycardia
-    wide = (table["stretch_rr_s"] < longest_rr_s) & (table["rr_least_jitter"] < most_jitter)
-    wide &= (table["run_qrs_width"] > least_width) & (table["run_qrs_steepness"] < most_steepness)
+    # A run's doubtful beats follow the rest of it, if their lookalikes agree.
+    with_its_run = np.minimum(
+        table["same_shape"].mean(own), running_mean(own, _STRETCH_REACH, _STRETCH_REACH)
+    )
+    by_beats = np.fmax(np.minimum(own, running_quantile(own, _RUN_REACH, _RUN_REACH)), with_its_run)
+    odds = np.fmax(
+        by_beats - decisions.least_rhythm_odds,
+        table["tachycardia_odds_here"] - decisions.least_tachycardia_odds,
+    )
+    (most_jitter, least_width, most_steepness), (slow_rr_s, most_p) = decisions.wide_rhythm, decisions.escape
+    rr_s = table["stretch_rr_s"]
+    wide = (table["run_qrs_width"] > least_width) & (table["run_qrs_steepness"] < most_steepness)
+    wide &= table["rr_least_jitter"] < most_jitter
+    wide &= (rr_s < decisions.tachycardia_rr_s) | (
+        (rr_s > slow_rr_s) & (table["stretch_usual_p_size"] < most_p)
+    )
     return np.where(wide, np.fmax(odds, _WIDE_ODDS), odds)
 
 

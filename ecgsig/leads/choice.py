@@ -19,10 +19,12 @@ class LeadSettings:
 
     Attributes
     ----------
-    least_mean_chance, sure_chance
-        A lead is usable throughout if its mean chance is that high, and otherwise only while it is sure.
+    least_mean_chance, sure_chance, sure_share
+        A lead is usable throughout if its mean chance is that high, or it is sure for that share of the time.
+        Otherwise it is usable only while it is sure.
     name_odds
-        What the name of an ECG lead adds to the log odds. A wide tachycardia can look like a pulse wave.
+        What the name of an ECG lead adds to the log odds while no lead is usable without it. A wide
+        tachycardia can look like a pulse wave.
     least_share
         A lead is set aside while its chance is below this share of the best lead's.
     count
@@ -35,6 +37,7 @@ class LeadSettings:
 
     least_mean_chance: float = 0.75
     sure_chance: float = 0.98
+    sure_share: float = 0.15
     name_odds: float = 4.0
     least_share: float = 0.3
     count: int = 2
@@ -46,7 +49,8 @@ def usable_seconds(is_ecg: Floats, live: Mask, settings: LeadSettings) -> Mask:
     """``(leads, seconds)`` from each one's chance of being an ECG."""
     nearby = np.nan_to_num(running_mean(np.where(live, is_ecg, np.nan), _REACH_S, _REACH_S))
     mostly = (is_ecg * live).sum(axis=1) > settings.least_mean_chance * live.sum(axis=1)
-    usable = mostly[:, None] | (nearby > settings.sure_chance)
+    sure = nearby > settings.sure_chance
+    usable = sure | (mostly | ((sure & live).sum(axis=1) > settings.sure_share * live.sum(axis=1)))[:, None]
     return usable & (nearby >= settings.least_share * (nearby * (usable & live)).max(axis=0))
 
 

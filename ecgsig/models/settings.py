@@ -32,17 +32,17 @@ class Decisions:
         How much of a beat's log odds comes from its lookalikes, for each task of the stage ``beats``.
     least_rhythm_odds, least_tachycardia_odds
         From which a run is ventricular, by its beats or by its signal, whatever the dominant beat is.
-    wide_tachycardia
-        A sustained, regular, wide tachycardia is ventricular until proven otherwise. This is
-        its longest RR in seconds, most jitter, least ``qrs_width`` and most ``qrs_steepness``.
+    wide_rhythm, tachycardia_rr_s, escape
+        As in the clinic, a regular wide rhythm (most jitter, least ``qrs_width``, most ``qrs_steepness``) is
+        ventricular if it is that fast, or slow with no P wave (least RR in seconds, most ``usual_p_size``).
     af_reach, af_shortest
         Beats to each side over which the chance of atrial fibrillation is averaged, and in its shortest
         episode. Fewer cannot be told from a burst of atrial ectopy.
     af_against_s
         What atrial fibrillation takes from the log odds of S.
     class_weights
-        What the probabilities of N, S, V, F and Q are multiplied by before the largest is taken. S gains two
-        points of F1, and paced patients lie much nearer to the boundary than the others do.
+        What the probabilities of N, S, V, F and Q are multiplied by before the largest is taken. S and F gain
+        F1 by it, and paced patients lie much nearer to the boundary than the others do.
     """
 
     arrest_sure_chance: float = 0.8
@@ -59,11 +59,13 @@ class Decisions:
     lookalike_shares: tuple[float, ...] = (0.7, 0.3, 0.0, 0.35)
     least_rhythm_odds: float = 0.25
     least_tachycardia_odds: float = 0.0
-    wide_tachycardia: tuple[float, ...] = (0.5, 0.03, 0.14, 0.42)
+    wide_rhythm: tuple[float, ...] = (0.03, 0.14, 0.42)
+    tachycardia_rr_s: float = 0.5
+    escape: tuple[float, ...] = (1.2, 0.06)
     af_reach: int = 16
     af_shortest: int = 12
     af_against_s: float = 3.0
-    class_weights: tuple[float, ...] = (1.0, 1.5, 1.0, 1.0, 2.0)
+    class_weights: tuple[float, ...] = (1.0, 1.7, 1.0, 2.0, 2.0)
 
 
 @dataclass(frozen=True)

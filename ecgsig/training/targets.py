@@ -31,6 +31,7 @@ _FULL_WEIGHT_BEATS = 120  # A patient's ectopic beats are much alike, so beyond 
 _WEAK_WEIGHT = 0.2  # Of a beat whose class follows only from its rhythm.
 _ALARM_BEATS = 4  # A true alarm has five or more, of which the first may be a fusion.
 _ALARM_WEIGHT = 4.0  # They are the only short runs from bedside monitors.
+_ALONE_WEIGHT = 2.0  # Few real patients have a ventricular rhythm with distinct beats and nothing else.
 _S_REACH = 12  # Beats to each side of a marked S, which atrial fibrillation cannot hold.
 
 
@@ -124,4 +125,7 @@ def rhythm_targets(example: Tabulated) -> tuple[Ints, Floats]:
     in_runs = replace(example, truth=truth.keeping(ventricular_runs(truth)))
     targets[marked_classes(in_runs) != UNKNOWN] = YES
     share = np.minimum(1, np.sqrt(_FULL_WEIGHT_BEATS / np.bincount(targets)[targets]))
-    return targets, example.weight * share * np.where(within, _ALARM_WEIGHT, 1)
+    share *= np.where(within, _ALARM_WEIGHT, 1) * (
+        _ALONE_WEIGHT if example.kind in ("sustained", "alone") else 1
+    )
+    return targets, example.weight * share

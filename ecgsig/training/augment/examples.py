@@ -35,6 +35,8 @@ _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _STEADY_S = 70.0  # Paced or racing beats are all alike, so many patients teach more than long strips.
 _SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 22
+# Ventricular rhythms this long are also shown with nothing around them, and more often if marked.
+_ALONE_S, _ALONE_SPANS, _ALONE_COPIES = 8.0, 4, 4
 _SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
 _ARRESTS = ("asystole",) * 3 + ("vf",) * 2
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
@@ -70,6 +72,10 @@ def _from_rhythms(strip: Strip, rng: np.random.Generator) -> Iterator[tuple[str,
             start, length = min(start, span.start), len(strip.samples)
         part = distortions.other_leads(strip.excerpt(start, start + round(length)), rng)
         yield "lethal", replace(part, fs=part.fs * log_uniform(rng, 0.7, 1.25))
+    sustained = [x for x in lethal.of_kind("vt", "idioventricular") if x.stop - x.start > _ALONE_S * strip.fs]
+    for span in sustained[:_ALONE_SPANS] * (_ALONE_COPIES if len(strip.truth.positions) else 1):
+        part = distortions.excerpt(strip.excerpt(span.start, span.stop), log_uniform(rng, 10, 120), rng)
+        yield "alone", distortions.other_leads(distortions.other_speed(part, rng), rng)
     if strip.truth.rhythms and not len(strip.truth.positions) and rng.random() < _SHORTENED_SHARE:
         yield (
             "short",
