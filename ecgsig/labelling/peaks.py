@@ -13,13 +13,14 @@ from ecgsig.detection.placement import place_on_r_waves
 from ecgsig.detection.silence import AFTER_BEAT_S, BEFORE_BEAT_S, silent_spans, wave_heights
 from ecgsig.features.peak_context import REFRACTORY_S
 from ecgsig.labelling.arrest import likely_spans, suspect_spans
-from ecgsig.leads.conditioning import Leads
+from ecgsig.leads.conditioning import SECOND, Leads
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.settings import Decisions
 from ecgsig.odds import chance_of
 from ecgsig.rhythm.lethal import VT_BEATS, VT_RATE_BPM
 from ecgsig.spans import Span, Spans
 
+_SHRUNKEN_CHANCE = 0.97  # Just sure, so that such beats can stand amid unreadable time.
 _LEAST_FLUTTER_S = 2.0  # Less may be only the blurred edge of a tachycardia.
 
 
@@ -46,6 +47,8 @@ def select_peaks(
     at, chance = found.positions, np.ones(len(found.positions), np.float32)
     if judged is not None and "beat_odds" in judged.values:
         chance = chance_of(judged["beat_odds"])
+        shrunken = _shrunken_beats(judged, seconds, decisions)
+        chance[shrunken] = np.maximum(chance[shrunken], _SHRUNKEN_CHANCE)
     fibrillation, tachycardia, standstill = (
         likely_spans(kind, seconds, leads, decisions) for kind in ("vf", "tachycardia", "standstill")
     )
@@ -68,6 +71,13 @@ def select_peaks(
     samples = place_on_r_waves(leads, found, at[kept])
     clear = ~spans.holds(samples)
     return Peaks(samples[clear], chance[kept][clear], _up_to_beats(spans, samples[clear], leads.fs))
+
+
+def _shrunken_beats(candidates: ColumnTable, seconds: ColumnTable, decisions: Decisions) -> Mask:
+    """The patient's own beat after a drop in gain. By size alone, it is like a P wave in standstill."""
+    least_gain, least_fit, most_standstill_odds = decisions.shrunken_beat
+    beating = seconds["standstill_odds"][candidates["position"] // SECOND] < most_standstill_odds
+    return beating & (candidates["best_gain"] > least_gain) & (candidates["fit_dominant"] > least_fit)
 
 
 def _without_steady_beats(tachycardia: Spans, at: Positions) -> Spans:

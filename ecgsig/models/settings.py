@@ -26,6 +26,8 @@ class Decisions:
         and its baseline slides by at most that many times them.
     least_beat_chance
         Makes a candidate a beat. It is below a half, since those in doubt are mostly the ectopic ones.
+    shrunken_beat
+        So does the dominant shape at a raised gain: least gain and fit, and most log odds of standstill.
     sure_chance, many_sure, least_mean_chance
         Beats amid unreadable time are kept if that many are sure, or if two are and their mean is that high.
     lookalike_shares
@@ -53,11 +55,12 @@ class Decisions:
     quiet_share: float = 0.3
     most_drift: float = 1.25
     least_beat_chance: float = 0.4
+    shrunken_beat: tuple[float, ...] = (4.0, 0.9, -2.0)
     sure_chance: float = 0.95
     many_sure: int = 10
     least_mean_chance: float = 0.78
     lookalike_shares: tuple[float, ...] = (0.7, 0.3, 0.0, 0.35)
-    least_rhythm_odds: float = 0.25
+    least_rhythm_odds: float = 1.1
     least_tachycardia_odds: float = 0.0
     wide_rhythm: tuple[float, ...] = (0.03, 0.14, 0.42)
     tachycardia_rr_s: float = 0.5
