@@ -7,7 +7,6 @@ out/benchmarks under that model's hash, so an interrupted run resumes and a new 
 """
 
 import re
-from functools import partial
 from pathlib import Path
 
 import ecgsig
@@ -35,7 +34,6 @@ def main() -> None:
         "held out": experiments.held_out,
         "literature": experiments.on_the_literature_terms,
         "paper": experiments.paper_recipe,
-        **{f"ablation {x}": partial(experiments.ablated, y) for x, y in experiments.ABLATIONS.items()},
     }
     results = {x: remembered(f"card {ecgsig.load_model().digest[:8]} {x}", run) for x, run in parts.items()}
     page = PAGE.read_text(encoding="utf-8")

@@ -1,6 +1,5 @@
 """The parts of the model card that need a model trained for the purpose."""
 
-from dataclasses import replace
 from typing import Any
 
 import ecgsig
@@ -8,12 +7,6 @@ from benchmarks.card import lethal
 from benchmarks.card.tallies import Tallies, literature, marked_span, standard
 from benchmarks.cross_validation import NOISE, WITH_BEATS, cross_validated
 from benchmarks.databases import DATA
-from ecgsig.features.atrial import ATRIAL
-from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
-from ecgsig.features.spikes import SPIKES
-from ecgsig.features.templates import NEAREST
-from ecgsig.features.timing import TIMING
-from ecgsig.models import Settings
 from ecgsig.scoring.splits import DS1, DS2, MITDB, TRAINING
 
 NOISE_STRESS = [
@@ -46,26 +39,3 @@ def paper_recipe() -> dict[str, Tallies]:
 def ludb() -> Tallies:
     """Every tenth record."""
     return {path.stem: marked_span(path) for path in sorted((DATA / "ludb").rglob("*0.hea"))}
-
-
-def ablated(options: dict[str, Any]) -> Tallies:
-    """Cross-validation on MIT-BIH's training records alone."""
-    return {x: standard(DATA / x, model) for x, model in cross_validated("mitdb", **options).held_out.items()}
-
-
-_DEFAULT = Settings()
-_MATCHES = [f"matches_{label}{i + 1}" for label in "nv" for i in range(_DEFAULT.templates.per_class)]
-ABLATIONS: dict[str, dict[str, Any]] = {
-    "Everything": {},
-    "Without the class templates": {"without": [*_MATCHES, *NEAREST]},
-    "Without the P wave": {"without": [*ATRIAL, "lookalikes_p_fit"]},
-    "Without the RR intervals": {"without": [*TIMING, *(x for x in LOOKALIKE_RHYTHM if "rarity" not in x)]},
-    "Without the lookalikes' columns": {"without": [*LOOKALIKE_SHAPE, *LOOKALIKE_RHYTHM]},
-    "Without the pacemaker spike": {"without": SPIKES},
-    "A high-pass filter in place of EMD": {
-        "recipe": replace(_DEFAULT, peaks=replace(_DEFAULT.peaks, method="filter"))
-    },
-    "Euclidean distance in place of DTW": {
-        "recipe": replace(_DEFAULT, templates=replace(_DEFAULT.templates, radius=0))
-    },
-}

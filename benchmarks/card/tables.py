@@ -24,7 +24,6 @@ def card(results: dict[str, Any]) -> dict[str, str]:
     """Each table's Markdown, by the name of its place in the page."""
     nested = results["held out"]
     shipped, ds2 = results["shipped"], only(results["shipped"]["mitdb"], DS2)
-    ablations = {x.removeprefix("ablation "): t for x, t in results.items() if x.startswith("ablation")}
     return {
         "beats": _beats(shipped, nested),
         "lethal": _lethal(nested["shares"]),
@@ -34,7 +33,6 @@ def card(results: dict[str, Any]) -> dict[str, str]:
         "confidence": _confidence(
             {"Held-out training records": nested["mitdb"] | nested["svdb"], "DS2": ds2}
         ),
-        "ablation": _ablation(ablations),
     }
 
 
@@ -147,7 +145,7 @@ def _confidence(sets: dict[str, Tallies]) -> str:
     return markdown(("Confidence", *bands), rows)
 
 
-def _ablation(variants: dict[str, Tallies]) -> str:
+def ablation(variants: dict[str, Tallies]) -> str:
     rows = []
     for name, tallies in variants.items():
         qrs = figure(scores(tallies, "QRS"), "f1", 3, interval=False)

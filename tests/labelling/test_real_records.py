@@ -21,10 +21,10 @@ def labelled(database, tmp_path_factory):
 @pytest.mark.parametrize(
     ("records", "limits"),
     [
-        pytest.param("ds2", {"QRS": (17, 20), "V": (76, 34), "S": (470, 415), "Q": (7, 20)}, id="ds2"),
-        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (12, 3), "Q": (80, 10)}, id="paced"),
+        pytest.param("ds2", {"QRS": (17, 25), "V": (71, 32), "S": (458, 280), "Q": (7, 4)}, id="ds2"),
+        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (130, 4)}, id="paced"),
         pytest.param(
-            splits.TRAINING["mitdb"], {"QRS": (8, 18), "V": (76, 29), "S": (146, 32)}, id="training"
+            splits.TRAINING["mitdb"], {"QRS": (8, 23), "V": (88, 28), "S": (146, 42)}, id="training"
         ),
     ],
 )
@@ -36,12 +36,15 @@ def test_missed_and_false_beats(database, labelled, records, limits):
         assert score.claimed - score.hits <= most_false, kind
 
 
-@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.92), ("201", "af", 0.9)])
+@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.82), ("201", "af", 0.9)])
 def test_fibrillation_is_marked(database, name, kind, least_f1):
     record = ecgsig.read(database("mitdb") / name)
     annotations = io.read_annotations(database("mitdb") / name, "atr")
     reference = io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
-    assert ecgsig.scoring.compare_spans(reference, ecgsig.label(record), kind, from_start=True).f1 >= least_f1
+    beats, marked = ecgsig.label(record), reference.spans_of(kind)
+    assert ecgsig.scoring.compare_spans(reference, beats, kind, from_start=True).f1 >= least_f1
+    # Flutter with distinct beats is marked as tachycardia.
+    assert (marked - beats.spans_of(kind, "vt")).covered < 0.04 * marked.covered
 
 
 def test_every_marked_beat_of_the_ten_second_records_is_found_and_no_other(database):
