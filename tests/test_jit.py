@@ -66,7 +66,7 @@ needs_permissions = pytest.mark.skipif(sys.platform != "linux", reason="relies o
 def install(tmp_path):
     package = tmp_path / "ecgsig"
     package.mkdir()
-    for name in ("__init__.py", "__init__.pyi", "jit.py"):
+    for name in ("__init__.py", "__init__.pyi", "jit.py", "version.py"):
         shutil.copy(Path(ecgsig.__file__).with_name(name), package)
     (package / "probe.py").write_text(KERNELS)
     (tmp_path / "home").mkdir()

@@ -100,7 +100,7 @@ def _with_unmarked_beats(strip: Strip) -> Strip:
     clear = (found.confidence > _CLEAR) & truth.marked.holds(found.samples)
     if (unmarked & clear).sum() <= _MOST_OVERLOOKED * clear.sum():
         return strip
-    used = set("".join(np.unique(truth.labels)))
+    used = set("".join(np.unique(truth.labels)).replace("V", "VF"))  # Whoever marks PVCs marks their fusions.
     others = ANY_CLASS if "N" in used else "".join(x for x in CLASSES if x not in used)
     positions = np.concatenate((truth.positions, found.samples[unmarked]))
     labels, order = np.concatenate((truth.labels, np.full(unmarked.sum(), others))), np.argsort(positions)

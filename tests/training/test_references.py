@@ -105,11 +105,12 @@ def test_a_weak_label_settles_only_the_tasks_that_it_speaks_of():
     assert not settled(not_s, class_bits("VF"), class_bits("NS"))[0]
 
 
-def test_a_diagnosis_teaches(annotated, folder):
-    """With the paper recipe, the same beats are all V in a record that is said to be a tachycardia."""
+def test_a_diagnosis_teaches(folder):
+    """A record that is said to be a tachycardia has its beats learnt as V, and one said to be normal as N."""
     (folder / "c.atr").unlink()
-    (folder / "REFERENCE.csv").write_text("c,vt\n")
-    record = ecgsig.read(folder / "c")
-    told, untold = (ecgsig.train(x, recipe="paper") for x in (folder, annotated))
-    as_v = [ecgsig.label(record, model=x).probabilities[:, 2].mean() for x in (told, untold)]
-    assert as_v[0] > as_v[1] + 0.02
+    as_v = {}
+    for diagnosis in ("vt", "normal"):
+        (folder / "REFERENCE.csv").write_text(f"c,{diagnosis}\n")
+        model = ecgsig.train(folder, recipe="paper")
+        as_v[diagnosis] = ecgsig.label(ecgsig.read(folder / "c"), model=model).probabilities[:, 2].mean()
+    assert as_v["vt"] > as_v["normal"] + 0.02

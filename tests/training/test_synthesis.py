@@ -40,7 +40,7 @@ def played(strip, script, seed):
 def test_a_made_up_rhythm_has_a_complex_at_each_mark_and_the_class_that_it_promises(strip, script):
     made = played(strip, script, 1)
     around = made.samples[np.clip(made.truth.positions[:, None] + np.arange(-20, 21), 0, 160 * 250 - 1), 0]
-    assert np.ptp(around, axis=1).min() > 0.3 * strip.qrs_size()[0]
+    assert np.ptp(around, axis=1).min() > 0.2 * strip.qrs_size()[0]  # A twisting run wanes.
     assert PROMISED.get(script, "N") in made.truth.labels
     assert made.truth.in_af.any() == (script == "fibrillating") or script == "bursts"
     assert np.array_equal(made.samples, played(strip, script, 1).samples)

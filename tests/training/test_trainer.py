@@ -43,7 +43,7 @@ def test_the_default_recipe_learns_and_is_repeatable(annotated, cache):
 
 
 def test_the_paper_recipe_sees_the_thresholded_vector_alone(paper_model, annotated):
-    assert list(paper_model.stages) == ["beats"]
+    assert list(paper_model.stages) == ["leads", "arrest", "beats"]
     assert paper_model.stages["beats"].columns == tuple(f"matches_{x}" for x in paper_model.templates.names)
     assert agreement_on_the_unseen_record(paper_model, annotated)[0] > 0.8
 
