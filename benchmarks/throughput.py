@@ -21,7 +21,7 @@ from unittest import mock
 
 from benchmarks.databases import mitdb
 from benchmarks.measuring import ECGSIG, Cost, machine, measure, measure_label, print_markdown
-from ecgsig import SAMPLE, io, label_folder, rhythm
+from ecgsig import SAMPLE, io, label_folder
 from ecgsig.batch.files import FileSet
 from ecgsig.columns import ColumnTable
 from ecgsig.labelling import analysis, pipeline
@@ -50,7 +50,6 @@ STAGES = {
     "Aligning the beats": (analysis, "measure_beats"),
     "Windows, DTW and waves": (ColumnTable, "detached"),
     "Rhythm context and classes": (pipeline, "_classify"),
-    "Summary figures": (rhythm, "summarise"),
     "Writing": (FileSet, "replace"),
 }
 
@@ -99,7 +98,11 @@ def time_stages(names: tuple[str, ...]) -> None:
         start = time.process_time()
         label_folder(mitdb(), output, records=names, jobs=1, force=True)
         total = time.process_time() - start
-    rows = {**{stage: seconds[stage] for stage in STAGES}, "The rest": total - seconds.total(), "All": total}
+    rows = {
+        **{stage: seconds[stage] for stage in STAGES},
+        "Judging seconds and candidates, and the rest": total - seconds.total(),
+        "All": total,
+    }
     print_markdown(
         ["Stage", "CPU ms a record", "Share"],
         [
