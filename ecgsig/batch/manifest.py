@@ -112,12 +112,12 @@ class Manifest:
         if not self._appendable:
             self.compact()
         self._appendable = False  # Until the line is known to be whole.
+        self._take(line)  # First, or a compaction after Ctrl-C could drop a line that reached the file.
         try:
             with self.path.open("a", encoding="ascii") as file:
                 file.write(json.dumps(line) + "\n")
         except OSError as error:
             raise io.WriteError(f"cannot write {self.path}: {error.strerror}") from error
-        self._take(line)
         self._appendable = True
 
     def _current_lines(self) -> Iterator[dict[str, Any]]:

@@ -1,4 +1,6 @@
 import json
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +41,23 @@ def test_adding_a_result_only_appends(tmp_path):
     opened(tmp_path, VERSION_1).add_result(Result("b", "skipped"))
     assert (tmp_path / "manifest.jsonl").read_text().startswith(VERSION_1)
     assert Manifest(tmp_path).results.keys() == {"a", "b"}
+
+
+def test_a_line_that_reached_the_file_outlives_ctrl_c_and_compaction(tmp_path, monkeypatch):
+    manifest, plain_open = opened(tmp_path, VERSION_1), Path.open
+
+    @contextmanager
+    def interrupted_on_closing(*arguments, **options):
+        with plain_open(*arguments, **options) as file:
+            yield file
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "open", interrupted_on_closing)
+        manifest.add_result(Result("b", "skipped"))
+    assert "b" in Manifest(tmp_path).results
+    manifest.compact()
+    assert "b" in Manifest(tmp_path).results
 
 
 def test_a_journal_cut_anywhere_keeps_its_whole_lines_and_takes_more(tmp_path):
