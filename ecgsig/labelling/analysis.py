@@ -62,11 +62,12 @@ class Analysis:
     def usable(self) -> Mask:
         """``(all leads, seconds)``. A lead that shows a tachycardia is never set aside as no ECG."""
         settings, live = self.model.settings.leads, self.all_leads.live_seconds
-        named = np.isin(self.all_leads.numbers, self.named)[:, None] * settings.name_odds
-        by_signal, by_name = (
-            usable_seconds(chance_of(np.maximum(odds, self._odds("lead_tachycardia_odds"))), live, settings)
-            for odds in (self._odds("ecg_odds"), self._odds("ecg_odds") + named)
-        )
+        ecg, tachycardia = self._odds("ecg_odds"), self._odds("lead_tachycardia_odds")
+        by_signal = usable_seconds(chance_of(np.maximum(ecg, tachycardia)), live, settings)
+        if not self.named:
+            return by_signal
+        named = np.array([[settings.name_odds * (x in self.named)] for x in self.all_leads.numbers])
+        by_name = usable_seconds(chance_of(np.maximum(ecg + named, tachycardia)), live, settings)
         return by_signal | (by_name & ~np.any(by_signal & live, axis=0))
 
     @_Step

@@ -1,11 +1,16 @@
 """The table of a whole record's beats. Pieces of signal fill it, and it holds no samples."""
 
+import pickle
+import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 
-from ecgsig.arrays import Mask
+from ecgsig.arrays import Floats, Mask
 from ecgsig.columns import ColumnTable
 from ecgsig.features import registry
 from ecgsig.features.timing import overall_rhythm
@@ -17,6 +22,9 @@ BLOCK_BEATS = 18_000
 
 MARGIN_BEATS = 1_200
 """Of context on either side of a block: three searches for lookalikes, one upon another."""
+
+HELD_BEATS = 150_000
+"""More than a day's. The rows after these, of half a kilobyte each, wait in a temporary file with no name."""
 
 _ALWAYS = ("position", "beat_chance", "weight", "rr_s", "quality")
 
@@ -36,29 +44,48 @@ class BeatTable:
 
     def __init__(self, parts: Iterable[ColumnTable] = ()) -> None:
         self._parts = deque(parts)
+        self._rr_s: list[Floats] = [part["rr_s"] for part in self._parts]
+        self._file: IO[bytes] | None = None
 
     def add(self, part: ColumnTable, own: Mask, offset: int) -> None:
         """The rows ``own`` of a piece that starts at sample ``offset``."""
-        if own.any():
-            self._parts.append(part.take(own))
-            self._parts[-1].values["position"] = part["position"][own] + offset
+        if not own.any():
+            return
+        part = part.take(own)
+        part.values["position"] = part["position"] + offset
+        self._rr_s.append(part["rr_s"])
+        if sum(map(len, self._rr_s)) > HELD_BEATS:
+            if self._file is None:
+                self._file = TemporaryFile()  # noqa: SIM115
+                weakref.finalize(self, self._file.close)
+            pickle.dump(part.values, self._file)
+            part = replace(part, values={})
+        self._parts.append(part)
 
     def blocks(self) -> Iterator[tuple[ColumnTable, slice]]:
         """Each block with its margins, and the rows that are its own. This empties the table."""
         if not self._parts:
             return
-        whole = overall_rhythm(np.concatenate([part["rr_s"] for part in self._parts]))
-        total, passed = sum(map(len, self._parts)), 0
-        for start in range(0, total, BLOCK_BEATS):
-            first, stop = max(start - MARGIN_BEATS, 0), start + BLOCK_BEATS + MARGIN_BEATS
-            while passed + len(self._parts[0]) <= first:
-                passed += len(self._parts.popleft())
+        rr_s, parts, near = np.concatenate(self._rr_s), self._emptied(), deque[ColumnTable]()
+        whole, passed, reached = overall_rhythm(rr_s), 0, 0
+        for start in range(0, len(rr_s), BLOCK_BEATS):
+            first, stop = max(start - MARGIN_BEATS, 0), min(start + BLOCK_BEATS + MARGIN_BEATS, len(rr_s))
+            while reached < stop:
+                near.append(next(parts))
+                reached += len(near[-1])
+            while passed + len(near[0]) <= first:
+                passed += len(near.popleft())
             rows, at = [], passed
-            for part in self._parts:
-                if at < stop:
-                    rows.append(part.take(slice(max(first - at, 0), stop - at)))
+            for part in near:
+                rows.append(part.take(slice(max(first - at, 0), stop - at)))
                 at += len(part)
             block = ColumnTable.join(rows)
             block.values |= {name: column[first:stop] for name, column in whole.items()}
             yield block, slice(start - first, start - first + BLOCK_BEATS)
-        self._parts.clear()
+
+    def _emptied(self) -> Iterator[ColumnTable]:
+        if self._file:
+            self._file.seek(0)
+        while self._parts:
+            part = self._parts.popleft()
+            yield part if part.values or not self._file else replace(part, values=pickle.load(self._file))

@@ -1,8 +1,9 @@
 """Cutting a long record into overlapping pieces, and joining their beats."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ecgsig.io.leads import kind_of
 from ecgsig.labelling.analysis import Analysis
 from ecgsig.labelling.beat_table import BeatTable, measured_columns
 from ecgsig.labelling.notices import Notices
+from ecgsig.labelling.threads import in_order
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.model import Model
 from ecgsig.record import Record
@@ -58,11 +60,13 @@ class Detection:
     notices: tuple[str, ...]
 
 
-def detect(record: Record, model: Model, columns: Iterable[str], given: Positions | None = None) -> Detection:
+def detect(
+    record: Record, model: Model, columns: Iterable[str], given: Positions | None = None, *, threads: int = 1
+) -> Detection:
     """Find the beats piece by piece, and measure what the table needs to give ``columns``."""
     needed, table, spans, parts = measured_columns(columns), BeatTable(), Spans(), []
     notices = Notices(record)
-    for piece in pieces(record, model, given):
+    for piece in pieces(record, model, given, measured=needed, threads=threads):
         notices.add(piece.analysis)
         peaks, rows = piece.analysis.peaks, piece.analysis.beats
         if rows is not None:
@@ -87,13 +91,31 @@ def _own_spans(piece: Piece, earlier: Spans) -> Spans:
     return spans.shift(piece.offset).crop(piece.start, piece.stop)
 
 
-def pieces(record: Record, model: Model, given: Positions | None = None) -> Iterator[Piece]:
-    """Read a record piece by piece, and find the peaks of each."""
+def pieces(
+    record: Record,
+    model: Model,
+    given: Positions | None = None,
+    *,
+    measured: Collection[str] = (),
+    threads: int = 1,
+) -> Iterator[Piece]:
+    """Read a record piece by piece, and find the peaks of each and the ``measured`` columns of its beats."""
     last, named = None, tuple(i for i, name in enumerate(record.leads) if kind_of(name) == "ecg")
-    for start, stop in piece_bounds(record):
-        offset, end = with_overlap(record, start, stop)
+    bounds = list(piece_bounds(record))
+    spans = [with_overlap(record, start, stop) for start, stop in bounds]
+
+    def read(offset: int, end: int) -> Analysis:
         here = None if given is None else given[slice(*np.searchsorted(given, (offset, end)))] - offset
-        analysis = Analysis(record.read(offset, end), record.fs, model, here, named)
+        return Analysis(record.read(offset, end), record.fs, model, here, named)
+
+    def analyse(analysis: Analysis) -> Analysis:
+        if len(analysis.peaks.samples) and measured and analysis.beats is not None:
+            analysis.beats.detached(measured)  # The table keeps what it has computed.
+        return analysis
+
+    analyses = in_order(analyse, starmap(read, spans), min(threads, len(spans)))
+    for (start, stop), (offset, _) in zip(bounds, spans, strict=True):
+        analysis = next(analyses)
         samples = analysis.peaks.samples + offset
         own = (
             own_beats(samples, start, stop, last, record.fs)
@@ -102,6 +124,7 @@ def pieces(record: Record, model: Model, given: Positions | None = None) -> Iter
         )
         last = samples[own][-1] if own.any() else last
         yield Piece(offset, start, stop, analysis, own)
+        del analysis
 
 
 def piece_bounds(record: Record) -> Iterator[tuple[int, int]]:

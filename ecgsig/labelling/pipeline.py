@@ -7,12 +7,14 @@ from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Floats, Positions
 from ecgsig.beats import CLASSES, Beats
+from ecgsig.columns import ColumnTable
 from ecgsig.features.traits import TRAIT_COUNT
 from ecgsig.labelling.af_spans import af_spans
 from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_record
 from ecgsig.labelling.beat_table import columns_of
 from ecgsig.labelling.classes import af_chance, class_odds, decide, probabilities
 from ecgsig.labelling.pieces import Detection, detect, pieces
+from ecgsig.labelling.threads import check_threads, in_order
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.model import Model
 from ecgsig.record import Record
@@ -26,6 +28,7 @@ def label(
     model: ModelLike = None,
     at: ArrayLike | None = None,
     time_scale: float = 1.0,
+    threads: int = 1,
 ) -> Beats:
     """Find and classify every beat.
 
@@ -42,12 +45,16 @@ def label(
         Sample positions to label, in time order, in place of the detected ones.
     time_scale
         How many times as fast as a human heart this one runs. The result is in true time all the same.
+    threads
+        The most threads among which a long record's half hours are shared. The result does not depend on it.
     """
+    check_threads(threads)
     true_record, model = as_record(recording, fs), as_model(model)
     record = at_human_pace(true_record, time_scale)
     decisions = model.settings.decisions
-    found = detect(record, model, columns_of(model), None if at is None else as_positions(at, record))
-    chances, in_af, traits, quality = _classify(found, model)
+    given = None if at is None else as_positions(at, record)
+    found = detect(record, model, columns_of(model), given, threads=threads)
+    chances, in_af, traits, quality = _classify(found, model, threads)
     labels, label_chance = decide(chances.T, decisions)
     beats = Beats(
         samples=found.samples,
@@ -73,22 +80,28 @@ def detect_peaks(
     *,
     model: ModelLike = None,
     time_scale: float = 1.0,
+    threads: int = 1,
 ) -> Positions:
     """The sample positions of the R peaks: those of `label`, without the work of classifying them."""
+    check_threads(threads)
     record = at_human_pace(as_record(recording, fs), time_scale)
-    return np.concatenate([piece.samples for piece in pieces(record, as_model(model))])
+    return np.concatenate([piece.samples for piece in pieces(record, as_model(model), threads=threads)])
 
 
-def _classify(found: Detection, model: Model) -> tuple[Floats, Floats, Floats, Floats]:
+def _classify(found: Detection, model: Model, threads: int) -> tuple[Floats, Floats, Floats, Floats]:
     """Class probabilities, chances of atrial fibrillation, traits and quality. A beat with no signal is Q."""
     count, decisions = len(found.samples), model.settings.decisions
-    chances = np.tile((np.array(CLASSES) == "Q").astype(np.float32), (count, 1))
+    chances = np.full((count, len(CLASSES)), [name == "Q" for name in CLASSES], np.float32)
     in_af, traits = np.zeros(count, np.float32), np.zeros((count, TRAIT_COUNT), np.float32)
     quality, waiting = np.zeros(count, np.float32), np.flatnonzero(found.measured)
-    for block, own in found.table.blocks():
+
+    def judge(part: tuple[ColumnTable, slice]) -> list[Floats]:
+        block, own = part
         model.judge("beats", block)
-        rows, waiting = np.split(waiting, [own.stop - own.start])
-        chances[rows] = probabilities(class_odds(block, decisions), model.calibration).T[own]
-        in_af[rows], traits[rows] = af_chance(block, decisions)[own], block["traits"].T[own]
-        quality[rows] = block["quality"][own]
+        classes = probabilities(class_odds(block, decisions), model.calibration).T
+        return [x[own] for x in (classes, af_chance(block, decisions), block["traits"].T, block["quality"])]
+
+    for judged in in_order(judge, found.table.blocks(), threads):
+        rows, waiting = waiting[: len(judged[0])], waiting[len(judged[0]) :]
+        chances[rows], in_af[rows], traits[rows], quality[rows] = judged
     return chances, in_af, traits, quality

@@ -27,6 +27,14 @@ def test_blocks_give_what_the_whole_table_gives(sample_signal, monkeypatch):
     assert np.isclose(whole.probabilities, in_blocks.probabilities, atol=0.01).mean() > 0.995
 
 
+def test_rows_that_wait_in_a_file_give_the_same_result(sample_signal, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_S", 60.0)
+    monkeypatch.setattr(pieces, "_SHORTEST_S", 60.0)
+    held = ecgsig.label(sample_signal, fs=FS)
+    monkeypatch.setattr(beat_table, "HELD_BEATS", 150)
+    np.testing.assert_equal(vars(ecgsig.label(sample_signal, fs=FS)), vars(held))
+
+
 def test_pieces_with_different_leads_join_lead_by_lead():
     first = ColumnTable(Registry(), {"x": np.array([[1.0], [2]]), "y": np.array([5])}, (0, 3), 1)
     second = ColumnTable(Registry(), {"x": np.array([[3.0], [4]]), "y": np.array([6])}, (3, 7), 1)

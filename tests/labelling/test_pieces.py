@@ -1,10 +1,12 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import ecgsig
-from ecgsig.labelling import pieces
+from ecgsig.errors import InputError
+from ecgsig.labelling import beat_table, pieces
 from tests.signals import FS, agreement, errors, normal_beat, sinus, steady
 
 
@@ -33,6 +35,26 @@ def test_a_real_signal_in_pieces_gives_what_it_gives_whole(sample_signal, reques
     found, alike = agreement(whole, ecgsig.label(sample_signal, fs=FS))
     assert found >= 0.99
     assert alike >= 0.95
+
+
+def test_the_result_does_not_depend_on_the_threads(sample_signal, short_pieces, monkeypatch):
+    monkeypatch.setattr(beat_table, "BLOCK_BEATS", 120)
+    record, readers = ecgsig.Record.from_array(sample_signal, fs=FS), set()
+
+    def source(start, stop):
+        readers.add(threading.current_thread())
+        return record.source(start, stop)
+
+    alone, shared = ecgsig.label(record), ecgsig.label(replace(record, source=source), threads=3)
+    np.testing.assert_equal(vars(shared), vars(alone))
+    assert readers == {threading.current_thread()}
+    assert np.array_equal(ecgsig.detect_peaks(record, threads=3), alone.samples)
+
+
+@pytest.mark.parametrize("threads", [0, 1.5, None])
+def test_threads_must_be_a_count(sample_signal, threads):
+    with pytest.raises(InputError, match="threads must be"):
+        ecgsig.label(sample_signal, fs=FS, threads=threads)
 
 
 def test_a_gap_across_seams_is_one_span(short_pieces):
