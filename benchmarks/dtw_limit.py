@@ -10,7 +10,7 @@ import argparse
 import re
 from collections.abc import Callable
 from functools import partial
-from time import thread_time
+from time import process_time
 from timeit import timeit
 from typing import Any
 
@@ -21,7 +21,7 @@ from numba.extending import intrinsic
 
 from ecgsig import dtw
 from ecgsig.bench import Case
-from ecgsig.dtw._kernels import fill_tile
+from ecgsig.dtw._matrix import fill_tile
 
 ROUNDS = 100
 LOOPS = 250_000  # About as long as one matrix at radius 12.
@@ -75,7 +75,7 @@ def main() -> None:
                 (partial(dtw.distance_matrix, x, y, radius=radius), len(x) * len(y) * case.pair_cells)
             )
         rates = [
-            [cells / timeit(call, timer=thread_time, number=1) / 1e9 for call, cells in calls]
+            [cells / timeit(call, timer=process_time, number=1) / 1e9 for call, cells in calls]
             for _ in range(ROUNDS)
         ]
         limit, banded, full = np.max(rates, axis=0)

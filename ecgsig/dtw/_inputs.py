@@ -24,26 +24,33 @@ class Batch(NamedTuple):
 
     values: Floats
     bounds: Ints
+    order: Ints  # the numbers of the series to work on, shortest first
     channels: int
-    longest: int  # in values, not samples
+    shortest: int  # in values, not samples
+    longest: int
 
     @property
-    def size(self) -> int:
-        return len(self.bounds) - 1
+    def ragged(self) -> bool:
+        return self.shortest < self.longest
+
+    def holding(self, values: Floats) -> "Batch":
+        return Batch(values, *self[1:])
 
     def part(self, start: int, stop: int) -> "Batch":
         bounds = self.bounds[start : stop + 1]
-        return self._replace(values=self.values[bounds[0] : bounds[-1]], bounds=bounds - bounds[0])
-
-    def by_length(self) -> Ints:
-        """The series' numbers, shortest first."""
-        if self.longest * self.size == len(self.values):
-            return np.arange(self.size)
-        return np.argsort(np.diff(self.bounds), kind="stable")
+        return _laid_out(self.values[bounds[0] : bounds[-1]], bounds - bounds[0], self.channels)
 
 
 def as_radius(radius: int | None) -> int:
     return NO_BAND if radius is None else min(as_count(radius, "radius", least=0), NO_BAND)
+
+
+def as_threads(threads: int | None) -> int:
+    if threads is not None:
+        return as_count(threads, "threads", least=1)
+    from loky import cpu_count  # It honours affinity and container quotas, but is slow to import.
+
+    return cpu_count()
 
 
 def as_count(value: int, name: str, *, least: int) -> int:
@@ -52,7 +59,7 @@ def as_count(value: int, name: str, *, least: int) -> int:
             return operator.index(value)
     except TypeError:
         pass
-    raise InputError(f"{name} must be None or an integer of at least {least}, not {value!r}")
+    raise InputError(f"{name} must be an integer of at least {least}, not {value!r}")
 
 
 def as_series(series: ArrayLike, name: str) -> tuple[Any, int]:
@@ -75,7 +82,13 @@ def as_batch(series: SeriesSet, name: str) -> Batch:
         return _join(array, name)
     _check(array, name, (2, 3), "(series, samples) or (series, samples, channels)")
     size = array.size // len(array)
-    return Batch(array.reshape(-1), np.arange(0, array.size + 1, size), size // array.shape[1], size)
+    if array.shape[1] == 1 < size:
+        raise InputError(
+            f"{name} has shape {array.shape}, which means series of one sample and {size} channels; if it is "
+            f"(series, channels, samples), as in aeon and sktime, pass np.swapaxes({name}, 1, 2)"
+        )
+    bounds = np.arange(0, array.size + 1, size)
+    return Batch(array.ravel(), bounds, np.arange(len(array)), size // array.shape[1], size, size)
 
 
 def shared_channels(first: int, second: int) -> int | None:
@@ -132,5 +145,12 @@ def _join(series: Any, name: str) -> Batch:
             f"{name} mixes series of {min(channels)} and {max(channels)} channels; "
             "samples come first and channels last"
         )
-    sizes = [array.size for array in arrays]
-    return Batch(np.concatenate(arrays, axis=None), np.cumsum([0, *sizes]), channels[0], max(sizes))
+    bounds = np.cumsum([0, *(array.size for array in arrays)])
+    return _laid_out(np.concatenate(arrays, axis=None), bounds, channels[0])
+
+
+def _laid_out(values: Floats, bounds: Ints, channels: int) -> Batch:
+    sizes = np.diff(bounds)
+    return Batch(
+        values, bounds, np.argsort(sizes, kind="stable"), channels, int(sizes.min()), int(sizes.max())
+    )

@@ -1,17 +1,19 @@
 """The distance and the warping path of one pair of series."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.dtw._inputs import as_radius, as_series, flat, shared_channels, working_type
-from ecgsig.dtw._kernels import pair_distance
+from ecgsig.dtw._lanes import open_band, width_of
+from ecgsig.dtw._paths import choose_steps, make_steps, walk_back
+from ecgsig.dtw._recurrence import add_cost, pruned_sweep
 from ecgsig.dtw._scale import exponents, is_ordinary, scaled
-from ecgsig.errors import InputError
+from ecgsig.dtw._simd import spread, store
+from ecgsig.dtw._tiles import interruptibly
 from ecgsig.jit import exact_kernel
-
-MAX_PATH_CELLS = 2_000_000_000  # A path takes one byte for each cell of the band.
-_BOTH, _X_ONLY, _Y_ONLY = range(3)  # Which series advanced to reach a cell; ties go to the earlier name.
 
 
 def distance(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> float:
@@ -31,7 +33,9 @@ def distance(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> float:
         For an empty series, a value that is not finite, a wrong shape or a wrong radius.
     """
     first, second, channels, exponent = _prepare(x, y)
-    found = pair_distance(first, second, channels, as_radius(radius))
+    n, m, reach = len(first), len(second), as_radius(radius)
+    work = partial(_pair_distance, first, second, channels, reach)
+    found = interruptibly(work, min(n * m, max(n, m) * (2 * reach + 1 + abs(n - m))))
     return float(scaled(np.array(found), exponent)) if exponent else found
 
 
@@ -41,18 +45,12 @@ def warping_path(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> In
     The arguments are those of `distance`. Among equally cheap paths, diagonal steps are preferred.
     """
     first, second, channels, _ = _prepare(x, y)
-    first, second = (series.astype(np.float64).reshape(-1, channels or 1) for series in (first, second))
-    n, m, reach = len(first), len(second), as_radius(radius)
-    below, above = reach + max(0, n - m), reach + max(0, m - n)
-    width = min(m, below + above + 1)
-    if n * width > MAX_PATH_CELLS:
-        raise InputError(
-            f"a path between series of {n} and {m} samples needs {n * width / 1e9:.1f} GB, over the limit of "
-            f"{MAX_PATH_CELLS / 1e9:g} GB; pass a smaller radius or shorter series"
-        )
-    steps = np.empty((n, width), np.uint8)
-    _choose_steps(first, second, below, above, steps)
-    return _walk_back(steps, m, below)[::-1].copy()
+    first, second = (flat(series, np.dtype(np.float64)) for series in (first, second))
+    n, m, reach = len(first) // (channels or 1), len(second) // (channels or 1), as_radius(radius)
+    steps = make_steps(n, n, m, reach, 1)
+    room, path = np.empty(n), np.empty((n + m, 2), np.int64)
+    work = partial(_pair_path, first, second, channels, reach, room, steps, path)
+    return path[: interruptibly(work, steps.size * (channels or 1))][::-1].copy()
 
 
 def _prepare(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, int | None, int]:
@@ -68,31 +66,26 @@ def _prepare(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, int | None, in
 
 
 @exact_kernel
-def _choose_steps(x: Floats, y: Floats, below: int, above: int, steps: Ints) -> None:
-    """Note how each cell of the band is best reached. Each row of `steps` starts where its band does."""
-    costs = np.full(len(y), np.inf)
-    for i in range(len(x)):
-        first = max(0, i - below)
-        corner = costs[first - 1] if first else np.inf if i else 0.0
-        left = np.inf
-        for j in range(first, min(len(y), i + above + 1)):
-            up = costs[j]
-            total = min(corner, up, left)
-            steps[i, j - first] = _BOTH if total == corner else _X_ONLY if total == up else _Y_ONLY
-            for channel in range(x.shape[1]):
-                total += (x[i, channel] - y[j, channel]) ** 2
-            corner = up
-            costs[j] = left = total
+def _pair_distance(x: Floats, y: Floats, channels: int | None, radius: int, halt: Ints) -> float:
+    """No cell of the cheapest path costs more than a whole straight path, which spares many cells."""
+    width = width_of(channels)
+    n, m = len(x) // width, len(y) // width
+    row, allowed = np.empty(n, x.dtype), np.empty(n, x.dtype)
+    operands, straight = (x, y, channels, row), spread(0, x)
+    for k in range(max(n, m)):
+        start = min(k, m - 1) * width
+        straight = add_cost(straight, min(k, n - 1), start, spread(y[start], x), operands)
+    for j in range(n):
+        store(allowed, j, straight)
+    store(row, 0, pruned_sweep(open_band(n, n, m, radius, row, None), operands, None, allowed, halt))
+    return row[0]
 
 
 @exact_kernel
-def _walk_back(steps: Ints, m: int, below: int) -> Ints:
-    """The path from the last cell to the first."""
-    path = np.empty((len(steps) + m, 2), np.int64)
-    i, j, count = len(steps) - 1, m - 1, 0
-    while i >= 0:
-        path[count, 0], path[count, 1] = i, j
-        count += 1
-        step = steps[i, j - max(0, i - below)]
-        i, j = i - (step != _Y_ONLY), j - (step != _X_ONLY)
-    return path[:count]
+def _pair_path(
+    x: Floats, y: Floats, channels: int | None, radius: int, row: Floats, steps: Ints, path: Ints, halt: Ints
+) -> int:
+    band = open_band(len(row), len(row), len(steps), radius, row, None)
+    return (
+        walk_back(steps, 0, band, path) if choose_steps(band, (x, y, channels, row), None, steps, halt) else 0
+    )

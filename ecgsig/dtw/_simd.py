@@ -10,6 +10,7 @@ which lets the same kernel serve a single pair.
 numba does not notice an edit here: delete this folder's ``__pycache__`` after making one.
 """
 
+import operator
 from typing import Any
 
 from llvmlite import ir
@@ -26,6 +27,8 @@ _AVX512 = "+avx512f" in (get_host_cpu_features() if _CHOSEN_FEATURES is None els
 # Two registers with AVX-512 or AVX2, four with NEON: enough independent work to hide an instruction's
 # latency, and little enough to stay in registers. numba keys its cache on the same feature list.
 VECTOR_BYTES = 128 if _AVX512 else 64
+
+_NO_NAN = ("nnan", "nsz")
 
 
 def lanes(itemsize: int) -> int:
@@ -52,10 +55,21 @@ def _row_type(array: Any) -> Vector:
     return Vector(array.dtype, 1 if array.ndim == 1 else lanes(array.dtype.bitwidth // 8))
 
 
-def _row_pointer(context: Any, builder: Any, array_type: types.Array, array: Any, index: Any) -> Any:
+def _pointer(context: Any, builder: Any, array_type: types.Array, array: Any, index: Any, unit: Any) -> Any:
+    """The address of `index` times `unit` into an array."""
     data = context.make_array(array_type)(context, builder, array).data
-    row = context.get_value_type(_row_type(array_type))
-    return builder.gep(builder.bitcast(data, row.as_pointer()), [index], source_etype=row)
+    return builder.gep(builder.bitcast(data, unit.as_pointer()), [index], source_etype=unit)
+
+
+def _row_pointer(context: Any, builder: Any, array_type: types.Array, array: Any, index: Any) -> Any:
+    return _pointer(context, builder, array_type, array, index, context.get_value_type(_row_type(array_type)))
+
+
+def _lane_pointer(
+    context: Any, builder: Any, array_type: types.Array, array: Any, row: Any, lane: Any
+) -> Any:
+    index = builder.add(builder.mul(row, row.type(_row_type(array_type).count)), lane)
+    return _pointer(context, builder, array_type, array, index, context.get_value_type(array_type.dtype))
 
 
 def _call(builder: Any, name: str, vector: Vector, arguments: Any, flags: tuple[str, ...] = ()) -> Any:
@@ -102,13 +116,71 @@ def spread(_: Any, number: Any, like: Any) -> Any:
 
 
 @intrinsic
-def first_lane(_: Any, vector: Any) -> Any:
-    """``vector[0]``, as a number."""
+def load_run(_: Any, values: Any, start: Any, like: Any) -> Any:
+    """Consecutive `values` from `start` on, as a vector like the rows of `like`, unchecked."""
+    vector = _row_type(like)
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.extract_element(arguments[0], cgutils.int32_t(0))
+        first = _pointer(
+            context, builder, values, arguments[0], arguments[1], context.get_value_type(vector.dtype)
+        )
+        row = context.get_value_type(vector)
+        return builder.load(builder.bitcast(first, row.as_pointer()), align=1, typ=row)
 
-    return vector.dtype(vector), emit
+    return vector(values, types.intp, like), emit
+
+
+@intrinsic
+def store_bytes(_: Any, array: Any, index: Any, vector: Any) -> Any:
+    """Write small whole numbers as vector number `index` of an array of bytes, unchecked."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        row = ir.VectorType(cgutils.int8_t, vector.count)
+        whole = builder.fptosi(arguments[2], ir.VectorType(cgutils.int32_t, vector.count))
+        builder.store(
+            builder.trunc(whole, row),
+            _pointer(context, builder, array, arguments[0], arguments[1], row),
+            align=1,
+        )
+
+    return types.void(array, types.intp, vector), emit
+
+
+@intrinsic
+def lane_count(_: Any, array: Any) -> Any:
+    """The number of lanes in a row, as a constant."""
+    return types.intp(array), lambda *_: cgutils.intp_t(_row_type(array).count)
+
+
+@intrinsic
+def get_lane(_: Any, array: Any, row: Any, lane: Any) -> Any:
+    """``array[row, lane]``, unchecked."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.load(_lane_pointer(context, builder, array, *arguments))
+
+    return array.dtype(array, types.intp, types.intp), emit
+
+
+@intrinsic
+def set_lane(_: Any, array: Any, row: Any, lane: Any, number: Any) -> Any:
+    """``array[row, lane] = number``, unchecked."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        builder.store(arguments[3], _lane_pointer(context, builder, array, *arguments[:3]))
+
+    return types.void(array, types.intp, types.intp, array.dtype), emit
+
+
+@intrinsic
+def is_set(_: Any, flag: Any) -> Any:
+    """Whether another thread has set the byte ``flag[0]``. The compiler cannot move this out of a loop."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        data = context.make_array(flag)(context, builder, arguments[0]).data
+        return cgutils.is_not_null(builder, builder.load_atomic(data, "monotonic", 1))
+
+    return types.boolean(flag), emit
 
 
 @intrinsic
@@ -122,7 +194,7 @@ def minimum(_: Any, a: Any, b: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         if not as_integers:
-            return _call(builder, "minnum", a, arguments, ("nnan", "nsz"))
+            return _call(builder, "minnum", a, arguments, _NO_NAN)
         integers = ir.VectorType(ir.IntType(a.dtype.bitwidth), a.count)
         left, right = (builder.bitcast(argument, integers) for argument in arguments)
         return builder.bitcast(
@@ -130,6 +202,52 @@ def minimum(_: Any, a: Any, b: Any) -> Any:
         )
 
     return a(a, a), emit
+
+
+@intrinsic
+def lesser(_: Any, a: Any, b: Any) -> Any:
+    """The lesser in each lane, of numbers of any sign that are not NaN."""
+    return a(a, a), lambda _, builder, __, arguments: _call(builder, "minnum", a, arguments, _NO_NAN)
+
+
+@intrinsic
+def greater(_: Any, a: Any, b: Any) -> Any:
+    """The greater in each lane, of numbers of any sign that are not NaN."""
+    return a(a, a), lambda _, builder, __, arguments: _call(builder, "maxnum", a, arguments, _NO_NAN)
+
+
+@intrinsic
+def if_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """``then if a < b else otherwise`` in each lane."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *arguments[:2]), *arguments[2:])
+
+    return a(a, a, a, a), emit
+
+
+@intrinsic
+def any_within(_: Any, a: Any, limit: Any) -> Any:
+    """Whether ``a <= limit`` in any lane."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("<=", *arguments), ir.IntType(a.count))
+        return cgutils.is_not_null(builder, bits)
+
+    return types.boolean(a, a), emit
+
+
+@intrinsic
+def add_row(_: Any, vector: Any, array: Any, index: Any) -> Any:
+    """``vector + array[index]``, unchecked; or just `vector` if `array` is None."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        if array == types.none:
+            return arguments[0]
+        row = builder.load(_row_pointer(context, builder, array, *arguments[1:]), align=1)
+        return builder.fadd(arguments[0], row)
+
+    return vector(vector, array, types.intp), emit
 
 
 @intrinsic
@@ -151,3 +269,19 @@ def square_root(_: Any, a: Any) -> Any:
         return _call(builder, "sqrt", a, arguments)
 
     return a(a), emit
+
+
+def _define(function: Any, instruction: str) -> None:
+    """Let an operator work on each lane of two vectors."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments)
+
+    extending.type_callable(function)(lambda _: lambda a, b: a if isinstance(a, Vector) and a == b else None)
+    extending.lower_builtin(function, Vector, Vector)(emit)
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")

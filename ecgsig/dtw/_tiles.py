@@ -1,25 +1,30 @@
-"""Cut a distance matrix into tiles and share them among threads."""
+"""Cut work into tiles, share them among threads, and stop them on Ctrl-C."""
 
 import math
 import os
+import threading
 from collections import deque
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
-from ecgsig.arrays import Floats
-from ecgsig.dtw._kernels import Tile
-from ecgsig.dtw._simd import lanes
+from ecgsig.arrays import Ints
+
+Tile = tuple[int, int, int, int]
+"""Start and stop in the order of `x`, then in the order of `y`."""
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 MIN_TILE_CELLS = 4_000_000  # About 0.1 ms, which repays waking a thread.
-MAX_TILE_CELLS = 2_000_000_000  # Python sees Ctrl-C only between tiles.
+MAX_DEAF_CELLS = 100_000_000  # About 0.2 s in the slowest kernel.
 TILES_PER_THREAD = 16  # Columns are cut too when the rows alone would give fewer.
 MAX_THREADS = 512  # For all callers together; more than any machine has cores.
-MAX_ROOM_BYTES = 2**26  # Past this, series are taken one at a time, so that memory stays near the input's.
-CACHE_LINE = 64  # bytes; a vector that straddles two lines costs two accesses
+WAKE_S = 0.1  # On Windows, Ctrl-C does not end a wait.
+
+_NEVER = np.zeros(1, np.uint8)
 
 
 def cut(rows: int, columns: int, *, row_step: int, pair_cells: int, threads: int) -> list[Tile]:
@@ -27,58 +32,60 @@ def cut(rows: int, columns: int, *, row_step: int, pair_cells: int, threads: int
 
     They shrink towards the end, so that threads seldom need the GIL and yet finish together.
     """
-    least, most = (max(1, cells // (row_step * pair_cells)) for cells in (MIN_TILE_CELLS, MAX_TILE_CELLS))
     if threads == 1:
-        least = most
+        return [(0, rows, 0, columns)]
+    least = max(1, MIN_TILE_CELLS // (row_step * pair_cells))
     sweeps = columns * math.ceil(rows / row_step)
-    width = min(columns, most, max(least, sweeps // (threads * TILES_PER_THREAD)))
+    width = min(columns, max(least, sweeps // (threads * TILES_PER_THREAD)))
     tiles, top = [], 0
     while top < rows:
         half_a_share = (rows - top) // (2 * threads * row_step)
-        bottom = min(rows, top + row_step * min(max(1, least // width, half_a_share), most // width))
+        bottom = min(rows, top + row_step * max(1, least // width, half_a_share))
         tiles += [(top, bottom, left, min(left + width, columns)) for left in range(0, columns, width)]
         top = bottom
     return tiles
 
 
-def vector_lanes(longest: int, dtype: np.dtype[Any]) -> int:
-    """How many series of up to `longest` values are worked on together."""
-    count = lanes(dtype.itemsize)
-    return count if 2 * longest * count * dtype.itemsize <= MAX_ROOM_BYTES else 1
+def interruptibly(work: Callable[[Ints], Result], cells: int) -> Result:
+    """``work(halt)``, where `work` takes up to that many cells and returns early once ``halt[0]`` is set.
+
+    Python cannot raise KeyboardInterrupt inside a kernel, so the main thread hands long work over and waits.
+    """
+    if cells <= MAX_DEAF_CELLS or threading.current_thread() is not threading.main_thread():
+        return work(_NEVER)
+    halt = np.zeros(1, np.uint8)
+    try:
+        running = _pool(os.getpid()).submit(work, halt)
+        while wait([running], WAKE_S).not_done:
+            pass
+        return running.result()
+    finally:
+        halt[0] = 1
 
 
-def make_room(longest: int, dtype: np.dtype[Any]) -> Floats:
-    """One thread's working vectors, starting on a cache line."""
-    count = vector_lanes(longest, dtype)
-    size = 2 * longest * count
-    room = np.zeros(size + CACHE_LINE, dtype)
-    skip = -room.ctypes.data % CACHE_LINE // dtype.itemsize
-    return room[skip : skip + size].reshape((-1, count) if count > 1 else -1)
+def share(jobs: Iterable[Job], do: Callable[[Job, Ints], None], *, threads: int, cells: int) -> None:
+    """Call ``do(job, halt)`` on every job, from up to `threads` threads. `cells` is for all jobs together."""
+    waiting = deque(jobs)
 
-
-def share(
-    tiles: list[Tile], fill: Callable[[Tile, Floats], None], room: Callable[[], Floats], threads: int
-) -> None:
-    """Call `fill` on every tile, from up to `threads` threads, this one included, each with a `room`."""
-    waiting = deque(tiles)
-
-    def work() -> None:
-        own = room()
+    def work(halt: Ints) -> None:
         try:
-            while True:
+            while not halt[0]:
                 try:
-                    tile = waiting.popleft()
+                    job = waiting.popleft()
                 except IndexError:
                     return
-                fill(tile, own)
+                do(job, halt)
         finally:
-            waiting.clear()  # After an error or Ctrl-C, the other threads stop too.
+            waiting.clear()  # After an error, the other threads stop too.
 
-    others = [_pool(os.getpid()).submit(work) for _ in range(min(threads, len(tiles)) - 1)]
-    work()
-    for other in others:
-        if not other.cancel():
-            other.result()
+    def lead(halt: Ints) -> None:
+        others = [_pool(os.getpid()).submit(work, halt) for _ in range(min(threads, len(waiting)) - 1)]
+        work(halt)
+        for other in others:
+            if not other.cancel():
+                other.result()
+
+    interruptibly(lead, cells)
 
 
 @cache

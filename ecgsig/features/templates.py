@@ -6,7 +6,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Labels
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.dtw import distance_matrix
+from ecgsig.dtw import barycenter, distance_matrix
 from ecgsig.features.shape import upright
 from ecgsig.features.windows import adaptive_windows, half_widths
 
@@ -62,7 +62,6 @@ class Templates:
 
 def learn_templates(windows: Floats, labels: Labels, settings: TemplateSettings) -> Templates:
     """Cluster the ``(beats, samples)`` windows of each class, and average each cluster by DBA."""
-    from dtaidistance import dtw_barycenter
     from sklearn.cluster import KMeans
 
     shapes, classes = [], []
@@ -74,10 +73,7 @@ def learn_templates(windows: Floats, labels: Labels, settings: TemplateSettings)
         for number, centre in enumerate(clusters.cluster_centers_):
             members = beats[clusters.labels_ == number]
             central = members[np.argsort(np.linalg.norm(members - centre, axis=1))[:_AVERAGED]]
-            average = dtw_barycenter.dba_loop(
-                central, c=central[0].copy(), max_it=5, use_c=True, window=settings.radius + 1
-            )
-            shapes.append(average)
+            shapes.append(barycenter(central, radius=settings.radius, initial=central[0], iterations=5))
             classes.append(label)
     return Templates(scaled(np.array(shapes)), np.array(classes))
 

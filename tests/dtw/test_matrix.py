@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecgsig import dtw
-from ecgsig.dtw import _matrix, _tiles
+from ecgsig.dtw import _lanes, _neighbours, _tiles
 from tests.dtw import naive
 
 both_types = pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -32,7 +32,7 @@ def noise(*shape, dtype=np.float64):
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(
     counts=st.tuples(st.integers(1, 70), st.integers(1, 3)).flatmap(st.permutations),
-    lengths=st.lists(st.integers(1, 14), min_size=1, max_size=3),
+    lengths=st.lists(st.integers(2, 22), min_size=1, max_size=8),
     channels=st.sampled_from([(), (2,), (3,)]),
     radius=st.none() | st.integers(0, 6),
     dtype=st.sampled_from([np.float32, np.float64]),
@@ -80,13 +80,13 @@ def test_a_set_against_itself(count, ragged, threads):
 
 def test_very_long_series_are_taken_one_at_a_time():
     x = noise(3, 600_000)
-    assert _tiles.make_room(x.shape[1], x.dtype).nbytes <= x.nbytes
+    assert _lanes.vector_lanes(x.shape[1], x.dtype) == 1
     assert dtw.distance_matrix(x, radius=2).tolist() == [[dtw.distance(a, b, radius=2) for b in x] for a in x]
 
 
 @both_types
 def test_nearest_is_the_first_least_distance(dtype, monkeypatch):
-    monkeypatch.setattr(_matrix, "NEAREST_DISTANCES", 1)
+    monkeypatch.setattr(_neighbours, "NEAREST_DISTANCES", 1)
     x = [row[: 18 + k % 2] for k, row in enumerate(noise(70, 20, dtype=dtype))]
     templates = np.tile(noise(4, 20, dtype=dtype), (2, 1))
     matrix = dtw.distance_matrix(x, templates, radius=3)
@@ -99,20 +99,19 @@ def test_nearest_is_the_first_least_distance(dtype, monkeypatch):
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (32, 32), (2000, 32), (77, 500)])
 @pytest.mark.parametrize("pair_cells", [1, 3000, 10**7, 10**12])
 @pytest.mark.parametrize("threads", [1, 2, 64])
-def test_tiles_cover_each_pair_once_and_stay_short(rows, columns, pair_cells, threads):
+def test_tiles_cover_each_pair_once(rows, columns, pair_cells, threads):
     covered = np.zeros((rows, columns), int)
     for top, bottom, left, right in _tiles.cut(
         rows, columns, row_step=32, pair_cells=pair_cells, threads=threads
     ):
         covered[top:bottom, left:right] += 1
-        assert (bottom - top) * (right - left) <= max(32, _tiles.MAX_TILE_CELLS / pair_cells)
     assert (covered == 1).all()
 
 
 def test_threads_share_the_tiles_and_an_error_stops_them():
     caller, both, taken = threading.current_thread(), threading.Barrier(2, timeout=30), []
 
-    def fill(tile, room):
+    def fill(tile, halt):
         taken.append(tile)
         both.wait()
         if threading.current_thread() is not caller:
@@ -120,7 +119,7 @@ def test_threads_share_the_tiles_and_an_error_stops_them():
         threading.Event().wait(0.2)
 
     with pytest.raises(MemoryError):
-        _tiles.share(list(range(50)), fill, list, 2)
+        _tiles.share(list(range(50)), fill, threads=2, cells=1)
     assert sorted(taken) == [0, 1]
 
 
@@ -129,7 +128,7 @@ def test_threads_share_the_tiles_and_an_error_stops_them():
 def test_a_forked_child_gets_threads_of_its_own():
     def meet():
         both = threading.Barrier(2, timeout=30)
-        _tiles.share([0, 1], lambda tile, room: both.wait(), list, 2)
+        _tiles.share([0, 1], lambda tile, halt: both.wait(), threads=2, cells=1)
 
     meet()
     child = multiprocessing.get_context("fork").Process(target=meet)
