@@ -87,17 +87,20 @@ class ColumnTable:
             self.values = self.registry[column].compute(self) | self.values
         return self.values[column]
 
+    def stack(self, columns: Iterable[str]) -> Floats:
+        """Columns of one shape along a new first axis, so that one call can work on them all."""
+        return np.array([self[name] for name in columns], np.float32)
+
     def shape(self, *, per_lead: bool) -> tuple[int, ...]:
         return (len(self.leads), self.rows) if per_lead else (self.rows,)
 
     def matrix(self, columns: Sequence[str], *, per_lead: bool) -> Floats:
         """``(columns, rows)`` float32. If ``per_lead``, the rows are repeated for each lead in turn."""
         matrix = np.empty((len(columns), *self.shape(per_lead=per_lead)), np.float32)
-        for row, name in zip(matrix, columns, strict=True):
-            row[...] = self[name]
-        return np.clip(matrix, -_LARGEST, _LARGEST, out=matrix).reshape(
-            len(columns), math.prod(matrix.shape[1:])
-        )
+        for row, name in enumerate(columns):
+            matrix[row] = self[name]
+        matrix.clip(-_LARGEST, _LARGEST, out=matrix)
+        return matrix.reshape(len(columns), math.prod(matrix.shape[1:]))
 
     def detached(self, columns: Iterable[str]) -> "ColumnTable":
         """A table without samples that holds these columns alone."""

@@ -27,6 +27,11 @@ def kernel(function: Function) -> Function:
     return _compile(function, fastmath=FAST_MATH)
 
 
+def nan_free_kernel(function: Function) -> Function:
+    """A `kernel` that meets no NaN, which lets a search for the largest or the least be vectorised."""
+    return _compile(function, fastmath=FAST_MATH | {"nnan"})
+
+
 def exact_kernel(function: Function) -> Function:
     """A `kernel` whose arithmetic is done as written, for results that must agree to the last bit."""
     return _compile(function, fastmath=False)

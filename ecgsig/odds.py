@@ -8,4 +8,4 @@ _SUREST = 50  # Keeps the exponential within float32.
 
 
 def chance_of(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.clip(log_odds, -_SUREST, _SUREST)))
+    return 1 / (1 + np.exp(np.minimum(-log_odds, _SUREST)))

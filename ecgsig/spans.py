@@ -38,6 +38,8 @@ class Spans(tuple[Span, ...]):
     @classmethod
     def from_mask(cls, kind: str, mask: Mask) -> Self:
         """The runs of true values."""
+        if not np.count_nonzero(mask):
+            return cls()
         return cls.from_bounds(kind, np.flatnonzero(np.diff(mask, prepend=False, append=False)))
 
     @cached_property

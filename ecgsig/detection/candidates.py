@@ -92,7 +92,9 @@ def find_candidates(leads: Leads, settings: PeakSettings) -> Candidates:
     gain = 1 / _typical_height(np.abs(band), leads.valid)
     band *= _per_sample(gain, length)
     mode = np.array([_qrs_mode(x, settings) for x in band])
-    envelope = _rms(mode) * leads.valid
+    envelope = np.zeros(mode.shape, np.float32)
+    _rms(mode, envelope)
+    envelope *= leads.valid
     envelope /= _per_sample(_typical_height(envelope, leads.valid), length)
 
     live = leads.valid[:, ::TICK]
@@ -106,20 +108,22 @@ def find_candidates(leads: Leads, settings: PeakSettings) -> Candidates:
     return Candidates(positions, band, mode, envelope, gain, noise, weight, fused)
 
 
-@kernel
 def strongest(positions: Positions, scores: Floats, spacing: float) -> Mask:
     """Keep the highest-scoring positions that lie at least ``spacing`` apart."""
-    keep = np.zeros(len(positions), np.bool_)
-    free = np.ones(len(positions), np.bool_)
-    for best in np.argsort(-scores, kind="mergesort"):
-        if free[best]:
-            keep[best] = True
+    keep = np.ones(len(positions), bool)
+    _drop_rivals(positions, (-scores).argsort(kind="stable"), float(spacing), keep)
+    return keep
+
+
+@kernel
+def _drop_rivals(positions: Positions, order: Positions, spacing: float, keep: Mask) -> None:
+    for best in order:
+        if keep[best]:
             for step in (-1, 1):
                 other = best + step
                 while 0 <= other < len(positions) and abs(positions[other] - positions[best]) < spacing:
-                    free[other] = False
+                    keep[other] = False
                     other += step
-    return keep
 
 
 def _qrs_mode(band: Floats, settings: PeakSettings) -> Floats:
@@ -136,30 +140,29 @@ def _typical_height(trace: Floats, valid: Mask) -> Floats:
     maxima = np.maximum.reduceat(trace, starts, axis=1)
     maxima[np.add.reduceat(valid[:, ::TICK], starts // TICK, axis=1) < _BLOCK // TICK // 2] = np.nan
     typical = running_quantile(maxima, _LEVEL_BLOCKS, _LEVEL_BLOCKS)
-    overall = np.fmax(median(maxima), _TINY * trace.max(axis=1, keepdims=True))
-    typical = np.where(np.isnan(typical), trace.max(axis=1, keepdims=True), typical)
+    highest = trace.max(axis=1, keepdims=True)
+    overall = np.fmax(median(maxima), _TINY * highest)
+    typical = np.where(np.isnan(typical), highest, typical)
     # Without a floor, the hiss of a long silence would be blown up to the size of beats.
     typical = np.maximum(typical, 0.02 * overall + _TINY)
     ticks = np.full(len(starts), _BLOCK // TICK)
     ticks[-1] = -(-(trace.shape[1] - starts[-1]) // TICK)
-    return np.repeat(typical, ticks, axis=1)
+    return typical.repeat(ticks, axis=1)
 
 
 def _per_sample(per_tick: Floats, length: int) -> Floats:
-    return np.repeat(per_tick, TICK, axis=1)[:, :length]
+    return per_tick.repeat(TICK, axis=1)[:, :length]
 
 
 @kernel
-def _rms(modes: Floats) -> Floats:
+def _rms(modes: Floats, out: Floats) -> None:
     """RMS under a seven-sample bell, about 40 ms wide."""
-    out = np.zeros_like(modes)
     for lead in range(len(modes)):
         x, inner = modes[lead], out[lead, 3:]
         for i in range(len(x) - 6):
             middle = x[i + 2] ** 2 + x[i + 3] ** 2 + x[i + 4] ** 2
             near, far = x[i + 1] ** 2 + x[i + 5] ** 2, x[i] ** 2 + x[i + 6] ** 2
             inner[i] = np.sqrt(middle + np.float32(0.7) * near + np.float32(0.3) * far)
-    return out
 
 
 @kernel

@@ -1,8 +1,10 @@
 """Empirical mode decomposition (Huang and others, 1998), classic and with a masking signal."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from ecgsig.arrays import Floats
+from ecgsig.arrays import Floats, Positions
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
 
@@ -13,12 +15,12 @@ def sift(signal: Floats, sifts: int = 1) -> Floats:
     The envelopes are natural cubic splines through the extrema, held level beyond the outermost ones.
     A plateau is one extremum, at its middle.
     """
-    mode = signal.copy()
+    knots, room = np.empty(len(signal) // 2 + 2, np.int64), np.empty((2, len(signal) // 2 + 2))
     for _ in range(sifts):
-        source = mode.copy()
-        _subtract_half_envelope(source, 1.0, mode)
-        _subtract_half_envelope(source, -1.0, mode)
-    return mode
+        source, signal = signal, signal.copy()
+        for side in (1.0, -1.0):
+            _subtract_half_envelope(source, side, knots, room, signal)
+    return signal
 
 
 def masked_mode(signal: Floats, *, mask_hz: float, amplitude: float) -> Floats:
@@ -28,7 +30,7 @@ def masked_mode(signal: Floats, *, mask_hz: float, amplitude: float) -> Floats:
     between beats too. A steady sine fills that mode throughout, so it takes in only what is about as fast as
     the sine. Sifting once with the sine added and once with it subtracted cancels the sine.
     """
-    mask = _sine(len(signal), mask_hz) * np.float32(amplitude)
+    mask = np.resize(_sine(mask_hz) * np.float32(amplitude), len(signal))
     return (sift(signal + mask) + sift(signal - mask)) * np.float32(0.5)
 
 
@@ -41,16 +43,15 @@ def classic_modes(signal: Floats, *, modes: int, sifts: int) -> Floats:
     return decomposition.get_imfs_and_residue()[0].sum(axis=0).astype(np.float32)
 
 
-def _sine(length: int, hz: float) -> Floats:
-    """A sine that repeats every ten seconds, so ``hz`` is rounded to a tenth."""
-    period = np.sin(2 * np.pi * round(hz, 1) / WORK_HZ * np.arange(10 * WORK_HZ)).astype(np.float32)
-    return np.tile(period, length // len(period) + 1)[:length]
+@lru_cache(maxsize=4)
+def _sine(hz: float) -> Floats:
+    """Ten seconds, after which it repeats, so ``hz`` is rounded to a tenth."""
+    return np.sin(2 * np.pi * round(hz, 1) / WORK_HZ * np.arange(10 * WORK_HZ)).astype(np.float32)
 
 
 @kernel
-def _subtract_half_envelope(signal: Floats, side: float, out: Floats) -> None:
+def _subtract_half_envelope(signal: Floats, side: float, knots: Positions, room: Floats, out: Floats) -> None:
     """Subtract from ``out`` half the spline through the maxima of ``side * signal``."""
-    knots = np.empty(len(signal) // 2 + 2, np.int64)
     count, rise = 0, -1
     for i in range(1, len(signal)):
         step = side * (signal[i] - signal[i - 1])
@@ -61,7 +62,8 @@ def _subtract_half_envelope(signal: Floats, side: float, out: Floats) -> None:
         return
 
     # The tridiagonal system for the second derivatives, by the Thomas algorithm.
-    curvature, upper = np.zeros(count), np.zeros(count)
+    curvature, upper = room[0], room[1]
+    curvature[0] = curvature[count - 1] = upper[0] = 0
     for k in range(1, count - 1):
         left, right = knots[k] - knots[k - 1], knots[k + 1] - knots[k]
         here = np.float64(signal[knots[k]])

@@ -7,9 +7,9 @@ import numpy as np
 from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid
-from ecgsig.features.windows import centred, cut, dot, norm, ratio, taper, unit
+from ecgsig.features.windows import centred, cut, differences, dot, mean, norm, ratio, taper, unit
 from ecgsig.jit import kernel
-from ecgsig.leads.running import median, running_quantile, shifted
+from ecgsig.leads.running import median, median_among, running_quantile, shifted
 
 QRS_LENGTH = 27
 """0.22 s around the middle of a complex holds the widest."""
@@ -54,9 +54,11 @@ class Aligned:
 
 
 def usual(column: Floats, ordinary: Mask, reach: int = USUAL_REACH) -> Floats:
-    """The median of a ``(leads, beats)`` column over the ordinary beats nearby."""
-    pairs = zip(column, ordinary, strict=True)
-    return np.array([running_quantile(x[keep], reach, reach)[_latest(keep)] for x, keep in pairs])
+    """The median of ``(..., leads, beats)`` columns over the ordinary beats nearby."""
+    out = np.empty(column.shape, np.float32)
+    for lead, chosen in enumerate(ordinary):
+        out[..., lead, :] = median_among(column[..., lead, :], chosen, reach)
+    return out
 
 
 def or_else(chosen: Mask, fallback: Mask | bool) -> Mask:
@@ -81,13 +83,13 @@ def align(signal: Floats, peaks: Floats, weight: Floats, rr_s: Floats) -> Aligne
     # The dominant beat is common, on time and narrow. In bigeminy the PVC is only the first of these.
     early = rr_s < _EARLY_FOR_RHYTHM * running_quantile(rr_s, RHYTHM_REACH, RHYTHM_REACH)
     early |= rr_s < _EARLY_FOR_NEXT * shifted(rr_s, 1)
-    narrowness = (weight * norm(np.diff(complexes, axis=1))).sum(axis=0)
+    narrowness = (weight * norm(differences(complexes))).sum(axis=0)
     members = recurring_shapes(complexes, weight, ~early, count=1, preference=narrowness**2)[0]
-    template = centred((unit(centred(wide[..., members])) * weight[:, None, members]).mean(axis=2))
+    template = centred(mean(unit(centred(wide[..., members])) * weight[:, None, members], 2)[..., 0])
 
     bank = centred(slid(template, _SHIFTS, QRS_LENGTH))
     shift, fit = best_shift(complexes, bank, weight)
-    centres = centres + _SHIFTS[shift] * np.clip((fit - _LEAST_FIT) / _FIT_RAMP, 0, 1)
+    centres = centres + _SHIFTS[shift] * ((fit - _LEAST_FIT) / _FIT_RAMP).clip(0, 1)
     typical = float(median(fit[members])[0])
     alike = fit >= min(1 - _SCATTERS * (1 - typical), _ALWAYS_ALIKE)
     ordinary = or_else(alike & (weight > 0), alike)
@@ -96,39 +98,41 @@ def align(signal: Floats, peaks: Floats, weight: Floats, rr_s: Floats) -> Aligne
 
 def local_mean(windows: Floats, chosen: Mask, reach: int = _NEARBY) -> Floats:
     """For every beat, the mean window of the nearest ``(leads, beats)`` chosen beats other than itself."""
-    means = np.empty_like(windows)
-    for lead, keep, mean in zip(windows, chosen, means, strict=True):
-        count = int(np.count_nonzero(keep))
-        start = np.clip(_latest(keep) - reach, 0, max(count - 2 * reach - 1, 0))
-        stop = np.minimum(start + 2 * reach + 1, count)
-        _mean_between(lead, np.flatnonzero(keep), start, stop, (keep & (count > 1)).astype(np.float32), mean)
+    means, beats = np.empty(windows.shape, np.float32), windows.shape[2]
+    room = np.empty((3, beats), np.uint64), np.empty((3, beats + 1))
+    _local_means(np.ascontiguousarray(windows, np.float32), np.ascontiguousarray(chosen), reach, *room, means)
     return means
 
 
 @kernel
-def _mean_between(
-    windows: Floats, chosen: Ints, start: Ints, stop: Ints, itself: Floats, out: Floats
-) -> None:
-    share = 1 / np.maximum(stop - start - itself, 1)
-    sums = np.zeros(len(chosen) + 1)
-    for sample in range(len(windows)):
-        row, total = windows[sample], 0.0
-        for rank in range(len(chosen)):
-            total += row[np.uint64(chosen[rank])]
-            sums[rank + 1] = total
-        for beat in range(len(row)):
-            between = sums[np.uint64(stop[beat])] - sums[np.uint64(start[beat])]
-            out[sample, beat] = (between - row[beat] * itself[beat]) * share[beat]
-
-
-def _latest(chosen: Mask) -> Ints:
-    """For every beat, the rank of the last chosen beat up to it."""
-    return np.maximum(np.cumsum(chosen) - 1, 0)
+def _local_means(windows: Floats, chosen: Mask, reach: int, ranks: Ints, room: Floats, out: Floats) -> None:
+    leads, length, beats = windows.shape
+    members, start, stop, sums, itself, share = ranks[0], ranks[1], ranks[2], room[0], room[1], room[2]
+    for lead in range(leads):
+        count = passed = 0
+        for beat in range(beats):
+            members[count] = beat
+            count += chosen[lead, beat]
+        for beat in range(beats):
+            passed += chosen[lead, beat]
+            first = max(min(passed - 1 - reach, count - 2 * reach - 1), 0)
+            size = min(2 * reach + 1, count)
+            start[beat], stop[beat], itself[beat] = first, first + size, chosen[lead, beat] & (count > 1)
+            share[beat] = 1 / (size - itself[beat]) if size else 0
+        for sample in range(length):
+            row, total = windows[lead, sample], 0.0
+            sums[0] = 0
+            for rank in range(count):
+                total += row[members[rank]]
+                sums[rank + 1] = total
+            for beat in range(beats):
+                between = sums[stop[beat]] - sums[start[beat]]
+                out[lead, sample, beat] = (between - row[beat] * itself[beat]) * share[beat]
 
 
 def _energy_offset(signal: Floats, centres: Floats, weight: Floats) -> Floats:
     """From ``centres`` to the centroid of the squared slope, which does not jump between R and S."""
     length = QRS_LENGTH - 5  # 0.18 s, which keeps the P and T waves out.
-    slopes = unit(np.diff(cut(signal, centres - length / 2, length + 1), axis=1) * taper(length))
+    slopes = unit(differences(cut(signal, centres - length / 2, length + 1)) * taper(length))
     offsets = np.arange(length, dtype=np.float32)[None, :, None] - (length - 1) / 2
     return ratio((weight * dot(slopes**2, offsets)).sum(axis=0), weight.sum(axis=0))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.fusion import across_leads
 from ecgsig.leads.running import running_mean
 from ecgsig.odds import chance_of
 
@@ -20,11 +21,11 @@ def arrest(table: ColumnTable) -> Columns:
     is_ecg = running_mean(chance_of(table["ecg_odds"]), *_REACHES_S["wide"]) + _LEAST_WEIGHT
     weight = is_ecg * table["live"]
     weight *= weight >= _ECG_SHARE * weight.max(axis=0)
-    odds = np.where(weight > 0, np.array([table[name] for name in _JUDGED]), np.float32(np.nan))
+    odds = np.where(weight > 0, table.stack(_JUDGED), np.float32(np.nan))
     total = weight.sum(axis=0)
-    mean = np.nansum(odds * weight, axis=1) / np.where(total > 0, total, np.float32(np.nan))
+    mean = across_leads(odds, weight) / np.where(total > 0, total, np.float32(np.nan))
     parts = (
         *(mean, np.fmin.reduce(odds, axis=1), np.fmax.reduce(odds, axis=1)),
         *(running_mean(mean, *reach) for reach in _REACHES_S.values()),
     )
-    return dict(zip(ARREST, np.stack(parts, axis=1).reshape(len(ARREST), -1), strict=True))
+    return dict(zip(ARREST, np.array(parts).swapaxes(0, 1).reshape(len(ARREST), -1), strict=True))

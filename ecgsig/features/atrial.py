@@ -17,7 +17,9 @@ from ecgsig.features.windows import (
     cosines,
     cut,
     detrended,
+    differences,
     dot,
+    mean,
     norm,
     project,
     ratio,
@@ -25,7 +27,7 @@ from ecgsig.features.windows import (
 )
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import median, running_mean, running_quantile, shifted
+from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
 
 _LENGTH = 26  # 0.22 s before the QRS complex starts.
 _BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
@@ -64,7 +66,7 @@ def p_wave(table: ColumnTable) -> Columns:
         ratio(cut(signal, start, _LENGTH), scale) - _previous_t(signal, beats, rr_s, start, scale)
     )
     pairs = zip(waves, _on_time(beats.ordinary, rr_s), strict=True)
-    dominant = np.stack([lead[:, keep].mean(axis=1, keepdims=True) for lead, keep in pairs])
+    dominant = np.array([mean(lead.compress(keep, axis=1)) for lead, keep in pairs])
     return {
         "p_coordinates": project(waves, _BASIS),
         "p_dtw": warped_distance(unit(waves[:, ::2]), unit(dominant[:, ::2]), table.signal.warp // 2),
@@ -82,28 +84,30 @@ def p_wave_in_context(table: ColumnTable) -> Columns:
     peers, peer_count = _peer_mean(p, np.log(rr_s).astype(np.float32), ordinary)
     residue, sinus_residue = norm(p - common), norm(p - sinus)
     scatter = usual(residue, ordinary) + _LEAST_SCATTER
-    fit = dot(unit(p), unit(common))
+    unit_p, unit_sinus = unit(p), unit(sinus)
+    common_size, sinus_size, peers_size, peers_residue = map(norm, (common, sinus, peers, peers - sinus))
+    fit = dot(unit_p, unit(common))
     steady = np.where(ordinary, fit, np.nan)
-    to_next = np.pad(norm(p[..., 1:] - p[..., :-1]), ((0, 0), (0, 1)), constant_values=np.nan) / scatter
+    to_next = norm(shifted(p, 1) - p) / scatter
     return {
         "p_fit": fit,
         "p_gain": ratio(dot(p, common), dot(common, common)),
-        "p_size_vs_usual": ratio(norm(p), norm(common)),
+        "p_size_vs_usual": ratio(norm(p), common_size),
         "p_residue": residue / scatter,
         "p_unlike_previous": shifted(to_next, -1),
         "p_unlike_next": to_next,
-        "usual_p_size": norm(common),
-        "usual_p_clarity": norm(common) / scatter,
+        "usual_p_size": common_size,
+        "usual_p_clarity": common_size / scatter,
         "p_steadiness_before": running_mean(steady, _SIDE_REACH, 0),
         "p_steadiness_after": running_mean(steady, 0, _SIDE_REACH),
         "p_steadiness": running_mean(steady, _WIDE_REACH, _WIDE_REACH),
-        "sinus_p_fit": dot(unit(p), unit(sinus)),
+        "sinus_p_fit": dot(unit_p, unit_sinus),
         "sinus_p_residue": sinus_residue / scatter,
-        "sinus_p_clarity": norm(sinus) / scatter,
-        "peers_p_fit": dot(unit(peers), unit(sinus)),
-        "peers_p_change": ratio(norm(peers - sinus), norm(peers) + norm(sinus)),
-        "peers_p_residue": norm(peers - sinus) / scatter / np.sqrt(1 / peer_count + 0.5 / _SINUS_REACH),
-        "peers_p_clarity": norm(peers) / scatter,
+        "sinus_p_clarity": sinus_size / scatter,
+        "peers_p_fit": dot(unit(peers), unit_sinus),
+        "peers_p_change": ratio(peers_residue, peers_size + sinus_size),
+        "peers_p_residue": peers_residue / scatter / np.sqrt(1 / peer_count + 0.5 / _SINUS_REACH),
+        "peers_p_clarity": peers_size / scatter,
         "p_nearer_peers": ratio(sinus_residue, sinus_residue + norm(p - peers)),
     }
 
@@ -116,33 +120,38 @@ def _on_time(ordinary: Mask, rr_s: Floats) -> Mask:
 
 def _qrs_onset(beats: Aligned) -> float:
     """Working samples from the start of the dominant QRS complex to its middle."""
-    slopes = np.abs(np.diff(beats.dominant[..., 0], axis=1))
-    steep = np.sqrt((slopes**2).sum(axis=0))
+    steep = np.sqrt(np.square(differences(beats.dominant[..., 0])).sum(axis=0))
     travelled = np.cumsum(np.maximum(steep - _LEVEL_SLOPE * steep.max(), 0))
     started = np.interp(_STARTED * travelled[-1], travelled, np.arange(len(travelled)))
-    return float(np.clip(QRS_LENGTH // 2 - started + 1, *_ONSET_RANGE))
+    return min(max(QRS_LENGTH // 2 - float(started) + 1, _ONSET_RANGE[0]), _ONSET_RANGE[1])
 
 
 def _previous_t(signal: Floats, beats: Aligned, rr_s: Floats, start: Floats, scale: Floats) -> Floats:
     """The usual T wave of the beat before, where it reaches into an early beat's P window."""
-    usual_rr = np.nan_to_num(median(rr_s)[0], nan=RESTING_RR_S) * WORK_HZ
-    roomy = np.flatnonzero(beats.ordinary.any(axis=0) & ~(shifted(rr_s, 1) * WORK_HZ < usual_rr))
+    usual_rr, next_rr_s = filled(median(rr_s), RESTING_RR_S) * WORK_HZ, shifted(rr_s, 1)
+    roomy = (beats.ordinary.any(axis=0) & ~(next_rr_s * WORK_HZ < usual_rr)).nonzero()[0]
     if not len(roomy):
         return np.zeros((len(signal), _LENGTH, len(start)), np.float32)
     some = roomy[:: 1 + len(roomy) // _T_BEATS]
-    tail = np.median(ratio(cut(signal, beats.centres[some], _T_REACH), scale[..., some]), axis=2)
-    room = np.nan_to_num(median(shifted(rr_s, 1)[some])[0], nan=RESTING_RR_S) * WORK_HZ
-    end = int(np.clip(room - _NEXT_P, _SHORTEST_T, _T_REACH - 1))
+    tails = np.sort(ratio(cut(signal, beats.centres[some], _T_REACH), scale[..., some]))
+    tail = (tails[..., (len(some) - 1) // 2] + tails[..., len(some) // 2]) / 2
+    room = filled(median(next_rr_s[some]), RESTING_RR_S)[0] * WORK_HZ
+    end = int(min(max(room - _NEXT_P, _SHORTEST_T), _T_REACH - 1))
     tail[:, end:] = tail[:, end, None]
-    since = np.nan_to_num(start - shifted(beats.centres - start[0], -1) - start[0], nan=_T_REACH)
-    return cut(tail, since, _LENGTH) * np.nan_to_num(np.clip(shifted(beats.fit, -1), 0, 1) ** 2)
+    since = filled(start - shifted(beats.centres - start[0], -1) - start[0], _T_REACH)
+    return cut(tail, since, _LENGTH) * np.square(filled(shifted(beats.fit, -1)).clip(0, 1))
+
+
+def _peer_mean(p: Floats, log_rr: Floats, ordinary: Mask) -> tuple[Floats, Floats]:
+    """The mean P wave, and the number, of the ordinary beats nearby that come as early as each beat."""
+    sums, count = p.copy(), np.ones(ordinary.shape, np.float32)
+    _add_peers(np.ascontiguousarray(p), log_rr, np.ascontiguousarray(ordinary), sums, count)
+    return sums / count[:, None], count
 
 
 @kernel
-def _peer_mean(p: Floats, log_rr: Floats, ordinary: Mask) -> tuple[Floats, Floats]:
-    """The mean P wave, and the number, of the ordinary beats nearby that come as early as each beat."""
+def _add_peers(p: Floats, log_rr: Floats, ordinary: Mask, sums: Floats, count: Floats) -> None:
     leads, length, beats = p.shape
-    mean, count = p.copy(), np.ones((leads, beats), np.float32)
     share = np.empty(beats, np.float32)
     for lead in range(leads):
         for step in range(-_PEER_REACH, _PEER_REACH + 1):
@@ -155,10 +164,6 @@ def _peer_mean(p: Floats, log_rr: Floats, ordinary: Mask) -> tuple[Floats, Float
                 share[i] = usable[i] & (abs(own[i] - other[i]) < _PEER_RR)
                 tally[i] += share[i]
             for k in range(length):
-                total, wave = mean[lead, k, first:stop], p[lead, k, first + step : stop + step]
+                total, wave = sums[lead, k, first:stop], p[lead, k, first + step : stop + step]
                 for i in range(stop - first):
                     total[i] += share[i] * wave[i]
-        for k in range(length):
-            for i in range(beats):
-                mean[lead, k, i] /= count[lead, i]
-    return mean, count

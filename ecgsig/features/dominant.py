@@ -4,7 +4,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.dtw import distance_matrix
-from ecgsig.features.windows import cut, unit
+from ecgsig.features.windows import cut, mean, unit
 
 _POLL = 96  # Beats that vote. A shape with 3% of the beats is then nearly always seen.
 _ALIKE = 0.22  # DTW distance between unit-norm complexes within which two beats are of one shape.
@@ -34,12 +34,12 @@ def recurring_shapes(
     preference
         ``(beats,)`` multiplies the votes for a shape.
     """
-    pool = np.flatnonzero(eligible) if eligible.any() else np.arange(len(eligible))
-    poll = pool[np.linspace(0, len(pool) - 1, min(_POLL, len(pool))).astype(int)]
+    pool = eligible.nonzero()[0] if eligible.any() else np.arange(len(eligible))
+    poll = pool[np.linspace(0, len(pool) - 1, _POLL).astype(int)] if len(pool) > _POLL else pool
     squared = np.zeros((len(poll), len(poll)), np.float32)
-    for lead, share in zip(complexes, weight[:, poll].mean(axis=1), strict=True):
+    for lead, share in zip(complexes, mean(weight[:, poll]), strict=True):
         voters = np.ascontiguousarray(lead[:, poll].T)
-        squared += share * distance_matrix(voters, voters, radius=_WARP, threads=1) ** 2
+        squared += share * distance_matrix(voters, radius=_WARP, threads=1) ** 2
     # In a noisy record even beats of one shape lie far apart.
     alike = max(_ALIKE**2, _NOISE_MARGIN * float(np.sort(squared, axis=1)[:, len(poll) // 4].min()))
     votes = np.exp(-squared / alike)
@@ -47,11 +47,11 @@ def recurring_shapes(
     unclaimed = np.ones(len(poll), bool)
     while len(shapes) < count and unclaimed.any():
         support = votes @ unclaimed * (1 if preference is None else preference[poll])
-        medoid = int(np.argmax(np.where(unclaimed, support, -1)))
-        members = np.flatnonzero(unclaimed & (squared[medoid] <= alike))
+        medoid = np.where(unclaimed, support, -1).argmax()
+        members = (unclaimed & (squared[medoid] <= alike)).nonzero()[0]
         if shapes and len(members) < 2:
             break
-        shapes.append(poll[members[np.argsort(squared[medoid, members], kind="stable")]])
+        shapes.append(poll[members[squared[medoid, members].argsort(kind="stable")]])
         unclaimed &= squared[medoid] > 2 * alike
     return shapes
 
@@ -63,8 +63,7 @@ def slid(template: Floats, shifts: Floats, length: int) -> Floats:
 
 def best_shift(windows: Floats, templates: Floats, weight: Floats) -> tuple[Ints, Floats]:
     """For each unit-norm window, the column of ``templates`` that fits all leads best, and that fit."""
-    fit = np.zeros((windows.shape[2], templates.shape[2]), np.float32)
-    for lead, lead_templates, share in zip(windows, unit(templates), weight, strict=True):
-        fit += (lead * share).T @ lead_templates
+    weighted = (windows * weight[:, None]).reshape(-1, windows.shape[2])
+    fit = weighted.T @ unit(templates).reshape(len(weighted), -1)
     best = fit.argmax(axis=1)
     return best, fit[np.arange(len(best)), best]

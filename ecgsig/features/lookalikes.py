@@ -6,7 +6,7 @@ from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.alignment import USUAL_REACH
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.neighbours import find_lookalikes
-from ecgsig.leads.running import running_quantile
+from ecgsig.leads.running import filled, running_quantile
 
 # The factors make a step of about 1 the least that matters in each column.
 _LOG_RR_FACTOR = 10
@@ -36,7 +36,7 @@ def same_timing(table: ColumnTable) -> Columns:
         *(factor * table[name] for name, factor in _TIMING_FACTORS.items()),
         *(factor * across_leads(table[name], table["weight"]) for name, factor in _WAVE_FACTORS.items()),
     ]
-    return {"same_timing": find_lookalikes(np.nan_to_num(np.array(coordinates)))}
+    return {"same_timing": find_lookalikes(filled(np.array(coordinates)))}
 
 
 @column_group(LOOKALIKE_SHAPE + LOOKALIKE_RHYTHM, needs=["same_shape", "p_fit", "qrs_change", "rr_vs_local"])

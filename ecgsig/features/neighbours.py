@@ -20,10 +20,11 @@ class Lookalikes:
     weight: Floats
 
     def mean(self, column: Floats) -> Floats:
-        """A ``(beats,)`` or ``(leads, beats)`` column averaged over each beat's lookalikes, ignoring NaN."""
-        if column.ndim == 2:
-            return np.array([self.mean(lead) for lead in column])
-        return _weighted_mean(np.asarray(column, np.float32), self.index, self.weight)
+        """``(..., beats)`` columns averaged over each beat's lookalikes, ignoring NaN."""
+        out = np.empty(column.shape, np.float32)
+        rows = np.ascontiguousarray(column, np.float32).reshape(-1, len(self.index))
+        _weighted_means(rows, self.index, self.weight, out.reshape(rows.shape))
+        return out
 
 
 def find_lookalikes(coordinates: Floats) -> Lookalikes:
@@ -33,51 +34,60 @@ def find_lookalikes(coordinates: Floats) -> Lookalikes:
     nearest, and it needs no sorting.
     """
     dimensions, beats = coordinates.shape
-    points = np.zeros((dimensions + -dimensions % 4, beats + -beats % _COUNT), np.float32)
-    points[:dimensions, :beats], points[0, beats:] = coordinates, np.inf
-    index, squared = _nearest(points, beats)
+    points = np.zeros((dimensions + -dimensions % 4, beats), np.float32)
+    points[:dimensions] = coordinates
+    index, best = np.zeros((_COUNT, beats), np.int32), np.full((_COUNT, beats), np.inf, np.float32)
+    _nearest(points, np.empty(beats, np.float32), best, index)
+    squared = best.T.copy()
     ordered = np.sort(squared, axis=1)
     # A rare shape has few true lookalikes; the rest, much further off, weigh little.
     weight = np.exp(-squared / (2 * ordered[:, :1].clip(1e-9, 1e9)))
-    return Lookalikes(index, np.sqrt(ordered), weight)
+    return Lookalikes(index.T.copy(), np.sqrt(ordered), weight)
 
 
 @kernel
-def _nearest(points: Floats, beats: int) -> tuple[Ints, Floats]:
-    index, best = np.zeros((beats, _COUNT), np.int32), np.full((beats, _COUNT), np.inf, np.float32)
-    count = min(2 * _REACH, points.shape[1])
-    squared = np.empty(count, np.float32)
-    for beat in range(beats):
-        first = max(0, min(beat - _REACH, points.shape[1] - count))
-        squared[:] = 0
-        for k in range(0, len(points), 4):
-            a, b, c, d = (
-                points[k, first:],
-                points[k + 1, first:],
-                points[k + 2, first:],
-                points[k + 3, first:],
-            )
-            a0, b0, c0, d0 = points[k, beat], points[k + 1, beat], points[k + 2, beat], points[k + 3, beat]
-            for i in range(count):
-                squared[i] += (a[i] - a0) ** 2 + (b[i] - b0) ** 2 + (c[i] - c0) ** 2 + (d[i] - d0) ** 2
-        squared[beat - first] = np.inf
-        for hand in range(_COUNT):
-            least, where = np.float32(np.inf), 0
-            for i in range(hand, count, _COUNT):
-                nearer = squared[np.uint64(i)] < least
-                least, where = (squared[np.uint64(i)] if nearer else least), (i if nearer else where)
-            best[beat, hand], index[beat, hand] = least, first + where
-    return index, best
+def _nearest(points: Floats, squared: Floats, best: Floats, index: Ints) -> None:
+    """Go through the pairs by how many beats lie between them, so that one distance serves both."""
+    beats = points.shape[1]
+    for apart in range(1, min(2 * _REACH, beats)):
+        for step in (apart, -apart):
+            # The pairs whose earlier beat is in first:stop. A beat near an end looks further the other way.
+            first, stop = 0, beats - apart
+            if step >= _REACH:
+                stop = min(beats, 2 * _REACH) - apart
+            if step < -_REACH:
+                first = max(beats + -beats % _COUNT - 2 * _REACH, 0)
+            if step > 0 or apart >= _REACH:
+                _distances(points, first, apart, squared[: max(stop - first, 0)])
+            start = first if step > 0 else first + apart
+            least, where = best[step % _COUNT, start:], index[step % _COUNT, start:]
+            for i in range(stop - first):
+                # In a tie, the earlier beat wins.
+                nearer = (squared[i] < least[i]) | ((squared[i] == least[i]) & (step < 0))
+                where[i] = np.int32(start + step + i) if nearer else where[i]
+                least[i] = min(least[i], squared[i])
 
 
 @kernel
-def _weighted_mean(column: Floats, index: Ints, weight: Floats) -> Floats:
-    mean = np.empty(len(index), np.float32)
-    for beat in range(len(index)):
-        total = weights = np.float32(0)
-        for k in range(index.shape[1]):
-            if not np.isnan(column[index[beat, k]]):
-                total += weight[beat, k] * column[index[beat, k]]
-                weights += weight[beat, k]
-        mean[beat] = total / weights
-    return mean
+def _distances(points: Floats, first: int, apart: int, squared: Floats) -> None:
+    for i in range(len(squared)):
+        squared[i] = 0
+    for k in range(0, len(points), 4):
+        for i in range(len(squared)):
+            own, other, total = np.uint64(first + i), np.uint64(first + apart + i), squared[i]
+            for j in range(4):
+                total += (points[k + j, own] - points[k + j, other]) ** 2
+            squared[i] = total
+
+
+@kernel
+def _weighted_means(rows: Floats, index: Ints, weight: Floats, out: Floats) -> None:
+    for row in range(len(rows)):
+        for beat in range(len(index)):
+            total = weights = np.float32(0)
+            for k in range(_COUNT):
+                value = rows[row, np.uint32(index[beat, k])]
+                if not np.isnan(value):
+                    total += weight[beat, k] * value
+                    weights += weight[beat, k]
+            out[row, beat] = total / weights

@@ -8,7 +8,7 @@ from ecgsig.detection.candidates import strongest
 from ecgsig.features.windows import RESTING_RR_S, RR_RANGE_S
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import running_quantile
+from ecgsig.leads.running import filled, running_quantile
 from ecgsig.odds import chance_of
 
 REFRACTORY_S = 0.2
@@ -46,16 +46,12 @@ def peak_context(table: ColumnTable) -> Columns:
     passed = np.cumsum(likely)
     previous, following = passed - likely + 1, passed + 2
     intervals = np.diff(beats)
-    expected = np.clip(
-        np.nan_to_num(running_quantile(intervals, _NEARBY, _NEARBY), nan=RESTING_RR_S), *RR_RANGE_S
-    )
+    expected = filled(running_quantile(intervals, _NEARBY, _NEARBY), RESTING_RR_S).clip(*RR_RANGE_S)
     unsteadiness = running_quantile(np.abs(np.log(intervals / expected)), _NEARBY, _NEARBY, _SPREAD_QUANTILE)
     rr = expected[previous]
-    spread = np.clip(
-        np.nan_to_num(_SPREAD_FACTOR * unsteadiness[previous], nan=_UNKNOWN_SPREAD), *_SPREAD_RANGE
-    )
+    spread = filled(_SPREAD_FACTOR * unsteadiness[previous], _UNKNOWN_SPREAD).clip(*_SPREAD_RANGE)
     before, after = times - beats[previous], beats[following] - times
-    odds = np.clip(chance / (1 - chance + 1e-6), 1 / _MOST_ODDS, _MOST_ODDS).astype(np.float64)
+    odds = (chance / (1 - chance + 1e-6)).clip(1 / _MOST_ODDS, _MOST_ODDS).astype(np.float64)
     in_rhythm = _rhythm_posterior(times, odds, rr, spread)
     return {
         "chance": chance,
@@ -81,9 +77,10 @@ def peak_context(table: ColumnTable) -> Columns:
 
 @kernel
 def _best_rival(times: Floats, chance: Floats, start_s: float, stop_s: float) -> Floats:
-    out = np.zeros(len(times), np.float32)
+    out = np.empty(len(times), np.float32)
     first = 0
     for row in range(len(times)):
+        out[row] = 0
         while first < len(times) and times[first] < times[row] + start_s:
             first += 1
         for other in range(first, len(times)):
@@ -105,29 +102,30 @@ def _step_weight(interval_s: float, rr_s: float, spread: float) -> float:
     return on_time + _STEP_WEIGHT * min(share * share * 2, 1.0) / (1 + (share / _LOST_BEAT) ** 4)
 
 
-@kernel
 def _rhythm_posterior(times: Floats, odds: Floats, rr_s: Floats, spread: Floats) -> Floats:
     """Each candidate's chance of being a beat, over all beat sequences, by the forward-backward algorithm."""
-    count = len(times)
-    paths = np.zeros((2, count))
-    total = 0.0
-    for direction in range(2):
-        order = np.arange(count) if direction == 0 else np.arange(count)[::-1].copy()
-        # The log weight of the paths that ended too long ago; at first, the empty one.
-        distant, near = 0.0, 0
-        for position in range(count):
-            row = order[position]
-            while abs(times[row] - times[order[near]]) > _LONGEST_STEP_S:
-                distant = np.logaddexp(distant, paths[direction, order[near]] + np.log(odds[order[near]]))
-                near += 1
-            scale = max(distant, paths[direction, order[position - 1]]) if position else 0.0
-            weight = _RESTART * np.exp(distant - scale)
-            for other in order[near:position]:
-                later = max(row, other)
-                step = _step_weight(abs(times[row] - times[other]), rr_s[later], spread[later])
-                weight += step * odds[other] * np.exp(paths[direction, other] - scale)
-            paths[direction, row] = scale + np.log(weight)
-        if direction == 0:
-            for row in range(count):
-                total = np.logaddexp(total, paths[0, row] + np.log(odds[row] * _RESTART))
-    return np.exp(paths[0] + paths[1] + np.log(odds) - total).astype(np.float32)
+    log_odds, (forward, backward) = np.log(odds), np.empty((2, len(times)))
+    _weigh_paths(times, log_odds, rr_s, spread, 1, forward)
+    _weigh_paths(times, log_odds, rr_s, spread, -1, backward)
+    total = np.logaddexp.reduce(forward + np.log(_RESTART), initial=0.0)
+    return np.exp(forward + backward - log_odds - total).astype(np.float32)
+
+
+@kernel
+def _weigh_paths(
+    times: Floats, log_odds: Floats, rr_s: Floats, spread: Floats, step: int, paths: Floats
+) -> None:
+    """The log weight of the beat sequences that run in the direction ``step`` and end with each candidate."""
+    first = near = 0 if step > 0 else len(times) - 1
+    distant = 0.0  # Of the paths that ended too long ago; at first, the empty one.
+    for row in range(first, first + step * len(times), step):
+        while abs(times[row] - times[near]) > _LONGEST_STEP_S:
+            distant = np.logaddexp(distant, paths[near])
+            near += step
+        scale = paths[row - step] if row != first and paths[row - step] > distant else distant
+        weight = _RESTART * np.exp(distant - scale)
+        for other in range(near, row, step):
+            later = max(row, other)
+            suits = _step_weight(abs(times[row] - times[other]), rr_s[later], spread[later])
+            weight += suits * np.exp(paths[other] - scale)
+        paths[row] = scale + np.log(weight) + log_odds[row]

@@ -8,10 +8,22 @@ from ecgsig.detection.candidates import TICK, strongest
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid, warped_distance
 from ecgsig.features.fusion import by_quality, ranked_names
 from ecgsig.features.neighbours import find_lookalikes
-from ecgsig.features.windows import centred, cosines, cut, dot, norm, project, ratio, taper, unit
-from ecgsig.jit import kernel
+from ecgsig.features.windows import (
+    centred,
+    cosines,
+    cut,
+    differences,
+    dot,
+    mean,
+    norm,
+    project,
+    ratio,
+    taper,
+    unit,
+)
+from ecgsig.jit import kernel, nan_free_kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import median, running_quantile
+from ecgsig.leads.running import filled, median, median_among
 
 _LENGTH = 27  # 0.22 s holds the widest QRS complex.
 _CORE = slice(7, -7)  # The middle 0.1 s of that, which holds a narrow one.
@@ -48,44 +60,44 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
     leads, found = candidates.signal
     at, ticks = found.positions, found.positions // TICK
     height = found.fused[at]
-    weight, noise = found.weight[:, ticks], found.noise[:, ticks]
-    fused_noise = (weight * np.nan_to_num(noise)).sum(axis=0)
+    weight, noise = found.weight.take(ticks, 1), found.noise.take(ticks, 1)
+    fused_noise = (weight * filled(noise)).sum(axis=0)
     tall = strongest(at, height, _TALL_SPACING_S * WORK_HZ) & (height >= min(_TALL, height.max()))
     clean = tall & (fused_noise <= _CLEAN * median(fused_noise[tall]))
 
     # Slopes whiten the signal: motion noise and T waves are slower than the QRS.
     wide = cut(leads.signal, at - (_LENGTH // 2 + _MARGIN + 0.5), _LENGTH + 2 * _MARGIN + 1)
-    wide_slopes = np.diff(wide, axis=1)
+    wide_slopes = differences(wide)
     slopes = wide_slopes[:, _MARGIN:-_MARGIN] * taper(_LENGTH)
     waves = centred(wide[:, _MARGIN + 1 : -_MARGIN])
-    shapes = recurring_shapes(unit(waves), weight, clean, count=_SHAPES)
+    unit_waves = unit(waves)
+    shapes = recurring_shapes(unit_waves, weight, clean, count=_SHAPES)
     slope_bank = np.concatenate(
-        [slid(wide_slopes[..., members].mean(axis=2), _SHIFTS, _LENGTH) for members in shapes], axis=2
+        [slid(mean(wide_slopes[..., members], 2)[..., 0], _SHIFTS, _LENGTH) for members in shapes], axis=2
     ) * taper(_LENGTH)
-    unit_slopes = unit(slopes)
+    unit_slopes, unit_bank = unit(slopes), unit(slope_bank)
     own, fit_dominant = best_shift(unit_slopes, slope_bank[..., : len(_SHIFTS)], weight)
     nearest, fit_any = best_shift(unit_slopes, slope_bank, weight)
-    dominant_wave = unit(waves[..., shapes[0]].mean(axis=2, keepdims=True))
-    bends, bend_bank = np.diff(slopes, axis=1), np.diff(slope_bank, axis=1)
+    dominant_wave = unit(mean(waves[..., shapes[0]], 2))
+    bends, bend_bank = differences(slopes), differences(slope_bank)
 
     def standard(column: Floats) -> Floats:
         """What ``column`` is for the tall candidates nearby."""
-        local = running_quantile(column[..., tall], _NEARBY, _NEARBY)
-        return local[..., np.maximum(np.cumsum(tall) - 1, 0)]
+        return median_among(column, tall, _NEARBY)
 
     def against_clean(column: Floats) -> Floats:
-        return ratio(column, median(column[:, clean]))
+        return ratio(column, median(column.compress(clean, axis=1)))
 
     lead_height = _window_peak(found.envelope, at, *_AT_CREST)
     slope, bend, size = norm(slopes), norm(bends), np.ptp(waves, axis=1)
-    slope_fit = dot(unit_slopes, unit(slope_bank)[..., own])
-    bend_fit = dot(unit(bends), unit(bend_bank)[..., own])
+    slope_fit = dot(unit_slopes, unit_bank.take(own, 2))
+    bend_fit = ratio(dot(bends, unit(bend_bank).take(own, 2)), bend)
     before, after = _window_peak(found.envelope, at, *_P_WAVE), _window_peak(found.envelope, at, *_T_WAVE)
     per_lead = {
         "height": lead_height,
         "noise": noise,
         "snr": ratio(lead_height, noise),
-        "gain": against_clean(found.gain[:, ticks]),
+        "gain": against_clean(found.gain.take(ticks, 1)),
         "size": against_clean(size),
         "local_size": ratio(size, standard(size)),
         "slope": against_clean(slope),
@@ -96,12 +108,12 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
         "compactness": ratio(norm(slopes[:, _CORE]), norm(wide_slopes)),
         "before": ratio(before, lead_height),
         "after": ratio(after, lead_height),
-        "dtw_dominant": warped_distance(unit(waves), dominant_wave, _MARGIN),
+        "dtw_dominant": warped_distance(unit_waves, dominant_wave, _MARGIN),
         "slope_fit": slope_fit,
         "slope_share": against_clean(np.abs(slope_fit * slope)) * np.sign(slope_fit),
         "bend_fit": bend_fit,
         "bend_share": against_clean(np.abs(bend_fit * bend)) * np.sign(bend_fit),
-        "any_fit": dot(unit_slopes, unit(slope_bank)[..., nearest]),
+        "any_fit": dot(unit_slopes, unit_bank.take(nearest, 2)),
         "any_size": ratio(slope, norm(slope_bank)[:, nearest]),
     }
     table = by_quality(per_lead, np.where(weight > 0, -noise, np.nan))
@@ -118,7 +130,7 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
         "edge_s": _distance_to_edge(leads.any_valid, at),
     }
     coordinates = project(waves * taper(_LENGTH), _BASIS)
-    coordinates = unit(coordinates) * np.sqrt(weight.mean(axis=1))[:, None, None]
+    coordinates = unit(coordinates) * np.sqrt(mean(weight))[:, None]
     coordinates = np.vstack(
         (*coordinates, _SIZE_SCALE * np.log((weight * per_lead["size"]).sum(axis=0) + _LEAST_SIZE))
     )
@@ -135,9 +147,7 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
         table[f"higher_{side}_s"] = np.abs(at[rival] - at) / WORK_HZ + missing
         table[f"higher_{side}_by"] = height[rival] / height + missing
         table[f"higher_{side}_fit"] = fit_any[rival] - fit_any + missing
-    return table | {
-        "lookalikes_follow_by_s": alike.mean(np.nan_to_num(table["higher_before_s"], nan=_REACH_S))
-    }
+    return table | {"lookalikes_follow_by_s": alike.mean(filled(table["higher_before_s"], _REACH_S))}
 
 
 def _gaps(at: Positions, chosen: Mask) -> Floats:
@@ -155,9 +165,9 @@ def _distance_to_edge(valid: Mask, at: Positions) -> Floats:
     )
 
 
-@kernel
+@nan_free_kernel
 def _window_peak(trace: Floats, at: Positions, start: int, stop: int) -> Floats:
-    out = np.zeros((len(trace), len(at)), np.float32)
+    out = np.empty((len(trace), len(at)), np.float32)
     for lead in range(len(trace)):
         for row in range(len(at)):
             peak = np.float32(0)
@@ -170,9 +180,9 @@ def _window_peak(trace: Floats, at: Positions, start: int, stop: int) -> Floats:
 @kernel
 def _higher_neighbour(at: Positions, height: Floats, step: int, reach: float) -> Positions:
     """The index of the nearest higher candidate in the direction ``step``, or -1."""
-    out = np.full(len(at), -1, np.int64)
+    out = np.empty(len(at), np.int64)
     for row in range(len(at)):
-        other = row + step
+        other, out[row] = row + step, -1
         while 0 <= other < len(at) and abs(at[other] - at[row]) <= reach:
             if height[other] > height[row]:
                 out[row] = other

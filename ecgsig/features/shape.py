@@ -6,7 +6,19 @@ from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.alignment import QRS_LENGTH, Aligned, local_mean, usual
 from ecgsig.features.dominant import warped_distance
-from ecgsig.features.windows import centred, cosines, cut, detrended, dot, norm, project, ratio, unit
+from ecgsig.features.windows import (
+    centred,
+    cosines,
+    cut,
+    detrended,
+    differences,
+    dot,
+    mean,
+    norm,
+    project,
+    ratio,
+    unit,
+)
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import median, shifted
 
@@ -41,43 +53,44 @@ def qrs_and_t(table: ColumnTable) -> Columns:
     signal, beats = table.signal.leads.signal, table.signal.beats
     wave = cut(signal, beats.centres - _HALF, QRS_LENGTH)
     qrs = centred(wave)
-    onset_level = wave[:, :_ONSET].mean(axis=1, keepdims=True)
-    t_wave = cut(signal, beats.centres + _HALF + 1, _T_LENGTH, _T_STEP) - onset_level
+    onset_level = mean(wave[:, :_ONSET])
+    t_wave: Floats = cut(signal, beats.centres + _HALF + 1, _T_LENGTH, _T_STEP) - onset_level
     size = norm(qrs)
     usual_size = usual(size, beats.ordinary, _GAIN_REACH)
     form = unit(qrs)
     qrs, t_wave = ratio(qrs, usual_size[:, None]), ratio(t_wave, usual_size[:, None])
     local_qrs, local_t = local_mean(qrs, beats.ordinary), local_mean(t_wave, beats.ordinary)
-    slopes, local_slopes = np.diff(qrs, axis=1), np.diff(local_qrs, axis=1)
-    deflection = wave - onset_level
+    slopes, local_slopes = differences(qrs), differences(local_qrs)
+    deflection, dominant = wave - onset_level, unit(beats.dominant)
+    qrs_size, slope = norm(qrs), norm(slopes)
     # Halfway between shape alone and shape with size.
     parts = (
         _T_SHARE * project(t_wave, _T_BASIS),
-        project(ratio(qrs, np.sqrt(norm(qrs))[:, None]), _QRS_BASIS),
+        project(ratio(qrs, np.sqrt(qrs_size)[:, None]), _QRS_BASIS),
     )
-    lead_scale = np.sqrt(beats.weight.mean(axis=1))[:, None, None]
+    lead_scale = np.sqrt(mean(beats.weight))[:, None]
     coordinates = np.concatenate(parts, axis=1) * lead_scale * upright(beats) * (beats.weight > 0)[:, None]
     return {
         "shape_coordinates": coordinates.astype(np.float32),
-        "qrs_dtw": warped_distance(form, unit(beats.dominant), table.signal.warp),
+        "qrs_dtw": warped_distance(form, dominant, table.signal.warp),
         "qrs_change": norm(form - unit(local_qrs)),
         "qrs_residue": norm(qrs - local_qrs),
         "slope_residue": ratio(norm(slopes - local_slopes), norm(local_slopes)),
         "t_residue": norm(centred(t_wave - local_t)),
         "qrs_width": _width(slopes),
         "qrs_bulk": ratio(np.abs(deflection).sum(axis=1), np.ptp(wave, axis=1)) / WORK_HZ,
-        "qrs_steepness": ratio(norm(slopes), norm(qrs)),
-        "qrs_sharpness": ratio(norm(np.diff(slopes, axis=1)), norm(slopes)),
-        "t_size": ratio(norm(t_wave), norm(qrs)),
+        "qrs_steepness": ratio(slope, qrs_size),
+        "qrs_sharpness": ratio(norm(differences(slopes)), slope),
+        "t_size": ratio(norm(t_wave), qrs_size),
         "qrs_size_vs_usual": ratio(size, usual_size),
-        "qrs_fit": dot(form, unit(beats.dominant)),
+        "qrs_fit": dot(form, dominant),
         "upstroke_fit": dot(unit(slopes[:, :_HALF]), unit(local_slopes[:, :_HALF])),
         "downstroke_fit": dot(unit(slopes[:, _HALF:]), unit(local_slopes[:, _HALF:])),
         "upstroke_vs_usual": ratio(norm(slopes[:, :_HALF]), norm(local_slopes[:, :_HALF])),
         "early_start": norm(detrended((qrs - local_qrs)[:, : _HALF - _ONSET])),
         "t_fit": dot(unit(centred(t_wave)), unit(centred(local_t))),
-        "t_discordance": -unit(deflection).mean(axis=1) * ratio(t_wave.mean(axis=1), norm(qrs)) * QRS_LENGTH,
-        "like_next": np.pad(dot(form[..., :-1], form[..., 1:]), ((0, 0), (0, 1)), constant_values=np.nan),
+        "t_discordance": -unit(deflection).sum(axis=1) * ratio(mean(t_wave)[:, 0], qrs_size),
+        "like_next": dot(form, shifted(form, 1)),
     }
 
 
@@ -89,13 +102,12 @@ def shape_in_context(table: ColumnTable) -> Columns:
         "previous_residue": shifted(table["qrs_residue"], -1),
         "next_residue": shifted(table["qrs_residue"], 1),
     }
-    for name in _DIFFERENCES:
-        columns[f"{name}_vs_usual"] = ratio(
-            table[name], usual(table[name], table["ordinary"]) + _LEAST_DIFFERENCE
-        )
-    for name in _OWN_FORM:
-        standard = usual(table[name], table["ordinary"])
-        columns |= {f"usual_{name}": standard, f"{name}_vs_usual": ratio(table[name], standard)}
+    standards = usual(table.stack(_DIFFERENCES + _OWN_FORM), table["ordinary"])
+    for name, standard in zip(_DIFFERENCES + _OWN_FORM, standards, strict=True):
+        if name in _OWN_FORM:
+            columns |= {f"usual_{name}": standard, f"{name}_vs_usual": ratio(table[name], standard)}
+        else:
+            columns[f"{name}_vs_usual"] = ratio(table[name], standard + _LEAST_DIFFERENCE)
     return columns
 
 

@@ -8,14 +8,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.jit import kernel
+from ecgsig.jit import nan_free_kernel
 from ecgsig.leads.conditioning import SECOND
 from ecgsig.leads.filters import WORK_HZ, high_pass
-from ecgsig.leads.running import running_mean, running_quantile
+from ecgsig.leads.running import running_mean, running_quantile, shifted
 
 _WINDOW = 256  # 2.1 s holds a beat at any but the slowest rates, and six waves of the slowest fibrillation.
 _DRIFT_HZ = 1.5  # Below the slowest tachycardia.
@@ -60,9 +59,10 @@ def signal_window(table: ColumnTable) -> Columns:
     padded = np.pad(signal, ((0, 0), (before, _WINDOW)), mode="symmetric")
     waves = np.array([high_pass(lead, _DRIFT_HZ) for lead in padded])
     in_time = np.empty((len(_IN_TIME) + len(_SIZES), *table.shape(per_lead=True)), np.float32)
-    _measure(padded, waves, in_time)
-    windows = sliding_window_view(waves, _WINDOW, axis=1)[:, ::SECOND][:, : len(table)]
-    values = np.concatenate((in_time, _spectral(windows))) + np.where(table["live"], 0, np.nan).astype("f4")
+    halves = np.empty((2, *table.shape(per_lead=True), _WINDOW // 2), np.float32)
+    _measure(padded, waves, in_time, halves)
+    values = np.concatenate((in_time, _spectral(*halves)))
+    values[:, ~table["live"]] = np.nan
     return dict(zip(_IN_TIME + _SIZES + _IN_FREQUENCY, values, strict=True))
 
 
@@ -70,17 +70,18 @@ def signal_window(table: ColumnTable) -> Columns:
 def signal_context(table: ColumnTable) -> Columns:
     """``(leads, seconds)`` means over the seconds nearby, and the size beside that of other times."""
     columns: Columns = {}
-    smoothed = np.array([table[name] for name in _SMOOTHED])
+    smoothed = table.stack(_SMOOTHED)
     for suffix, reach in (("near", _NEAR_S), ("wide", _WIDE_S)):
         columns |= {
             f"{x}_{suffix}": v for x, v in zip(_SMOOTHED, running_mean(smoothed, reach, reach), strict=True)
         }
-    steps = np.abs(np.diff([table[name] for name in _UNSTEADY], prepend=np.float32(np.nan)))
+    unsteady = table.stack(_UNSTEADY)
+    steps = np.abs(unsteady - shifted(unsteady, -1))
     columns |= {
         f"{x}_unsteadiness": v for x, v in zip(_UNSTEADY, running_mean(steps, _WIDE_S, _WIDE_S), strict=True)
     }
 
-    sizes = np.array([table[name] for name in _SIZES])
+    sizes = table.stack(_SIZES)
     nearby, ordered = running_quantile(sizes, _WIDE_S, _WIDE_S), np.sort(sizes)
     last = np.maximum(np.count_nonzero(sizes == sizes, axis=-1, keepdims=True) - 1, 0)
     standards = (
@@ -95,24 +96,24 @@ def signal_context(table: ColumnTable) -> Columns:
     return columns
 
 
-def _spectral(windows: Floats) -> Floats:
-    """`_IN_FREQUENCY` of ``(leads, seconds, samples)``."""
+def _spectral(even: Floats, odd: Floats) -> Floats:
+    """`_IN_FREQUENCY` from the ``(leads, seconds, samples)`` even and odd parts of the windows."""
     cosines, sines, bands, around, lagged = _spectral_bases()
-    first, mirrored = windows[..., : _WINDOW // 2], windows[..., : _WINDOW // 2 - 1 : -1]
-    power = np.square((first + mirrored).reshape(-1, _WINDOW // 2) @ cosines)
-    power += np.square((first - mirrored).reshape(-1, _WINDOW // 2) @ sines)
+    power = np.square(even.reshape(-1, _WINDOW // 2) @ cosines)
+    power += np.square(odd.reshape(-1, _WINDOW // 2) @ sines)
     power *= 1 / (power @ np.ones((len(bands), 1), np.float32) + _TINY)
     power += _LEAST_POWER
-    main, correlation = power[:, :_MAIN_BINS].argmax(axis=1), power @ lagged
+    low, correlation = power[:, :_MAIN_BINS].copy(), power @ lagged
+    main, lag = low.argmax(axis=1), correlation.argmax(axis=1)
     values = (
         *np.log(power @ bands).T,
         main * np.float32(WORK_HZ / _WINDOW),
-        np.einsum("wf,wf->w", power, around[main]),
-        np.log(power[:, :_MAIN_BINS]).mean(axis=1),
-        correlation.max(axis=1),
-        _LAGS[correlation.argmax(axis=1)] / WORK_HZ,
+        np.einsum("wf,wf->w", power, around.take(main, axis=0)),
+        np.einsum("wf->w", np.log(low)) / _MAIN_BINS,
+        correlation[np.arange(len(lag)), lag],
+        _LAGS[lag] / WORK_HZ,
     )
-    return np.array(values, np.float32).reshape(-1, *windows.shape[:2])
+    return np.array(values, np.float32).reshape(-1, *even.shape[:2])
 
 
 @cache
@@ -130,10 +131,10 @@ def _spectral_bases() -> tuple[Floats, ...]:
     return tuple(x.astype(np.float32) for x in (*halves, bands, around, lagged))
 
 
-@kernel
-def _measure(signal: Floats, waves: Floats, out: Floats) -> None:
-    """`_IN_TIME` and then `_SIZES`, from each lead with its drift and without."""
-    slopes = np.zeros(_WINDOW + 1, np.float32)
+@nan_free_kernel
+def _measure(signal: Floats, waves: Floats, out: Floats, halves: Floats) -> None:
+    """`_IN_TIME` and then `_SIZES`, from each lead with its drift and without; and what `_spectral` takes."""
+    slopes = np.empty(_WINDOW + 1, np.float32)
     for lead in range(len(waves)):
         for second in range(out.shape[2]):
             x, whole = waves[lead, second * SECOND :], signal[lead, second * SECOND :]
@@ -144,6 +145,9 @@ def _measure(signal: Floats, waves: Floats, out: Floats) -> None:
                 crossings += np.float32(x[i] * x[i + 1] < 0)
                 bend += (slopes[i + 1] - slopes[i]) ** 2
                 drift += (whole[i] - x[i]) ** 2
+            for i in range(_WINDOW // 2):
+                halves[0, lead, second, i] = x[i] + x[_WINDOW - 1 - i]
+                halves[1, lead, second, i] = x[i] - x[_WINDOW - 1 - i]
             rms, top, skew, kurtosis, small, _ = _moments(x)
             slope_rms, slope_top, slope_skew, slope_kurtosis, level, evenness = _moments(slopes)
             row = out[:, lead, second]
@@ -152,13 +156,16 @@ def _measure(signal: Floats, waves: Floats, out: Floats) -> None:
             row[6], row[7], row[8], row[9] = slope_top / slope_rms, slope_kurtosis, slope_skew, level
             row[10], row[11] = evenness, np.sqrt(bend / _WINDOW) / slope_rms
             row[12] = np.log(np.sqrt(drift / _WINDOW) / rms + _TINY)
-            tip = second * SECOND + int(np.abs(x[:_WINDOW]).argmax())
+            tallest = _WINDOW
+            for i in range(_WINDOW):
+                tallest = min(tallest, i if abs(x[i]) >= top else _WINDOW)
+            tip = second * SECOND + tallest % _WINDOW
             row[13] = np.log(_swing(signal[lead], tip - _P_WAVE[1], tip - _P_WAVE[0]) / top + _TINY)
             row[14] = np.log(_swing(signal[lead], tip + _T_WAVE[0], tip + _T_WAVE[1]) / top + _TINY)
             row[15], row[16] = np.log(top), np.log(slope_top)
 
 
-@kernel
+@nan_free_kernel
 def _swing(x: Floats, start: int, stop: int) -> float:
     """The range of a stretch, once the mean over 50 ms has taken the hiss out of it."""
     low, high = np.inf, -np.inf
@@ -168,7 +175,7 @@ def _swing(x: Floats, start: int, stop: int) -> float:
     return high - low
 
 
-@kernel
+@nan_free_kernel
 def _moments(x: Floats) -> tuple[Any, ...]:
     """Of a window: its RMS, largest value, size of skew, log kurtosis, small share and mean over RMS."""
     square = top = _TINY

@@ -43,11 +43,11 @@ def own_spikes(table: ColumnTable) -> Columns:
 @column_group(_SHARED, needs=[*_OWN, "same_shape"])
 def spikes(table: ColumnTable) -> Columns:
     """``(leads, beats)`` means over lookalikes, since one spike is easily lost in noise."""
-    mean = table["same_shape"].mean
-    columns = {name.removeprefix("single_"): mean(table[name]) for name in _OWN}
-    for name in _TRACES:
-        columns[f"{name}_jitter_s"] = mean(np.abs(table[f"single_{name}_time_s"] - columns[f"{name}_time_s"]))
-    return columns
+    mean, own = table["same_shape"].mean, table.stack(_OWN)
+    means, times = mean(own), slice(_MEASURES.index("time_s"), None, len(_MEASURES))
+    jitters = mean(np.abs(own[times] - means[times]))
+    names = (*(name.removeprefix("single_") for name in _OWN), *(f"{trace}_jitter_s" for trace in _TRACES))
+    return dict(zip(names, (*means, *jitters), strict=True))
 
 
 @kernel

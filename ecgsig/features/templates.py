@@ -51,9 +51,8 @@ class Templates:
     @property
     def names(self) -> list[str]:
         """``n1, n2, ...`` and ``v1, v2, ...`` in the order of the shapes."""
-        return [
-            f"{label.lower()}{np.sum(self.labels[: i + 1] == label)}" for i, label in enumerate(self.labels)
-        ]
+        labels = self.labels.tolist()
+        return [f"{label.lower()}{labels[: i + 1].count(label)}" for i, label in enumerate(labels)]
 
     @property
     def match_columns(self) -> tuple[str, ...]:
@@ -81,7 +80,7 @@ def learn_templates(windows: Floats, labels: Labels, settings: TemplateSettings)
 def template_distances(windows: Floats, templates: Templates, radius: int) -> Floats:
     """``(templates, leads, beats)`` DTW distances per sample, for ``(leads, samples, beats)`` windows."""
     found = [distance_matrix(lead.T, templates.shapes, radius=radius, threads=1) for lead in windows]
-    return np.moveaxis(np.array(found), 2, 0) / np.float32(np.sqrt(windows.shape[1]))
+    return np.array(found).transpose(2, 0, 1) / np.float32(np.sqrt(windows.shape[1]))
 
 
 @column_group(["windows"])

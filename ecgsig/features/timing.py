@@ -39,11 +39,11 @@ def timing(table: ColumnTable) -> Columns:
     after, previous = shifted(rr, 1), shifted(rr, -1)
     local = running_quantile(rr, RHYTHM_REACH, RHYTHM_REACH)
     step = np.abs(rr - previous)
-    between_ordinary = np.where(ordinary & np.roll(ordinary, 1), rr, np.nan)
+    between_ordinary = np.where(ordinary & np.concatenate((ordinary[-1:], ordinary[:-1])), rr, np.nan)
     ordinary_step = np.abs(between_ordinary - shifted(between_ordinary, -1))
     jitter = running_quantile(ordinary_step, _WIDE, _WIDE)
     ordinary_rr = running_quantile(between_ordinary, USUAL_REACH, USUAL_REACH)
-    sign = np.resize(np.array([1, -1], np.float32), len(rr))
+    sign = 1 - 2 * (np.arange(len(rr), dtype=np.float32) % 2)
     minutes = running_quantile(rr[::_MINUTES_STEP], _MINUTES_REACH, _MINUTES_REACH)
     run_start, beats_since = _run_edge(rr, -1)
     run_end, beats_until = _run_edge(rr, 1)
@@ -81,11 +81,12 @@ def timing(table: ColumnTable) -> Columns:
 @kernel
 def _run_edge(rr: Floats, step: int) -> tuple[Floats, Floats]:
     """How each interval compares with the one beyond the nearest abrupt change, and how far that is."""
-    change, distance = np.full(len(rr), np.nan, np.float32), np.full(len(rr), np.nan, np.float32)
+    change, distance = np.empty(len(rr), np.float32), np.empty(len(rr), np.float32)
     edge = -1
-    for position in range(1, len(rr)):
+    for position in range(len(rr)):
         beat = position if step < 0 else len(rr) - 1 - position
-        if abs(rr[beat] - rr[beat + step]) > _SAME_RATE:
+        change[beat] = distance[beat] = np.nan
+        if position and abs(rr[beat] - rr[beat + step]) > _SAME_RATE:
             edge = beat + step
         if edge >= 0 and abs(beat - edge) <= _LONGEST_RUN:
             change[beat], distance[beat] = rr[beat] - rr[edge], abs(beat - edge)
@@ -98,12 +99,12 @@ def _repeats(rr: Floats) -> Floats:
 
     Ectopy is irregular but repeats its patterns; atrial fibrillation does not.
     """
-    share = np.full(len(rr), np.nan, np.float32)
-    for beat in range(2, len(rr)):
+    share = np.empty(len(rr), np.float32)
+    for beat in range(len(rr)):
         first, same = max(1, beat - _REPEAT_REACH), 0
         for other in range(first, beat):
             same += (abs(rr[beat] - rr[other]) < _SAME_INTERVAL) & (
                 abs(rr[beat - 1] - rr[other - 1]) < _SAME_INTERVAL
             )
-        share[beat] = same / (beat - first)
+        share[beat] = same / (beat - first) if beat > first else np.nan
     return share

@@ -7,6 +7,7 @@ import numpy as np
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.fusion import across_leads
+from ecgsig.leads.running import filled
 
 # Each is scaled to a spread of about 1 on the training records.
 _SCALED: dict[str, Callable[[Floats], Floats]] = {
@@ -38,4 +39,4 @@ def traits(table: ColumnTable) -> Columns:
     leads = np.sort(np.argsort(-weight.sum(axis=1))[:_SHAPE_LEADS])
     shape = _SHAPE_SCALE * np.concatenate(table["shape_coordinates"][leads, :_SHAPE_TRAITS])
     rows[len(_SCALED) : len(_SCALED) + len(shape)] = shape
-    return {"traits": np.clip(np.nan_to_num(rows), -_FARTHEST, _FARTHEST)}
+    return {"traits": filled(rows).clip(-_FARTHEST, _FARTHEST)}

@@ -54,8 +54,8 @@ VENTRICULAR_RHYTHM = _KEPT + _COMPUTED
 def ventricular_rhythm(table: ColumnTable) -> Columns:
     """``(beats,)`` columns. ``run_`` is a median over five beats, and ``stretch_`` a mean over 21."""
     weight = table["weight"]
-    own = {x: table[x] if x in _PER_BEAT else across_leads(table[x], weight) for x in _SERIES}
-    series = np.array(list(own.values()), np.float32)
+    series = np.concatenate((across_leads(table.stack(_PER_LEAD + _ODDS), weight), table.stack(_PER_BEAT)))
+    own = dict(zip(_SERIES, series, strict=True))
     run = dict(zip(_SERIES, running_quantile(series, _RUN, _RUN), strict=True))
     stretch = dict(zip(_SERIES, running_mean(series, _STRETCH, _STRETCH), strict=True))
 

@@ -3,33 +3,36 @@
 Windows are ``(leads, samples, beats)``. With beats innermost, every sum over samples is vectorised.
 """
 
+from functools import cache
+
 import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import running_mean
+from ecgsig.leads.running import filled, running_mean
 
 RESTING_RR_S = 0.8  # Stands in where there is no interval at all.
 RR_RANGE_S = (0.24, 2.4)  # 250 to 25 beats a minute.
+_TINY = np.float32(1e-9)
 
 
 def cut(signal: Floats, first: Floats, length: int, step: Floats | float = 1.0) -> Floats:
     """Windows of ``(leads, samples)`` at ``first + step * arange(length)``, by cubic interpolation."""
     out = np.empty((len(signal), length, len(first)), np.float32)
     signal, first = np.ascontiguousarray(signal, np.float32), first.astype(np.float64)
-    if np.ndim(step) == 0 and step == int(step):
+    if not isinstance(step, np.ndarray) and step == int(step):
         _cut_in_whole_steps(signal, first, int(step), out)
     else:
-        _cut(signal, first, np.broadcast_to(step, first.shape).astype(np.float64), out)
+        _cut(signal, first, np.full(len(first), step, np.float64), out)
     return out
 
 
 def half_widths(rr_s: Floats, *, neighbours: int | None) -> Floats:
     """Half the mean RR interval around each beat, in working samples. ``None`` takes the mean of all."""
     reach = len(rr_s) if neighbours is None else neighbours
-    mean_s = np.nan_to_num(running_mean(rr_s, reach, reach), nan=RESTING_RR_S)
-    return np.clip(mean_s, *RR_RANGE_S) * (WORK_HZ / 2)
+    mean_s = filled(running_mean(rr_s, reach, reach), RESTING_RR_S)
+    return mean_s.clip(*RR_RANGE_S) * (WORK_HZ / 2)
 
 
 def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length: int) -> Floats:
@@ -41,32 +44,56 @@ def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length
 
 def ratio(numerator: Floats | np.float32, denominator: Floats) -> Floats:
     """A quotient of magnitudes that stays finite when the denominator is zero."""
-    return numerator / (denominator + np.float32(1e-9))
+    return numerator / (denominator + _TINY)
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    """``(leads, beats)`` inner products of windows. Either side may be one window for all beats."""
-    return np.einsum("lsb,lsb->lb", a, b)
+    """``(leads, beats)`` inner products of windows. ``b`` may be one window for all beats."""
+    if a.shape != b.shape:
+        return (b.swapaxes(1, 2) @ a)[:, 0]
+    out = np.zeros(a.shape[::2], np.float32)
+    _add_products(np.ascontiguousarray(a, np.float32), np.ascontiguousarray(b, np.float32), out)
+    return out
 
 
 def norm(windows: Floats) -> Floats:
+    windows = np.ascontiguousarray(windows, np.float32)
     return np.sqrt(dot(windows, windows))
 
 
 def unit(windows: Floats) -> Floats:
     """Windows scaled to a norm of one, so that `dot` of two is their correlation."""
-    return windows * ratio(np.float32(1), norm(windows))[:, None]
+    out = np.empty(windows.shape, np.float32)
+    _to_unit(np.ascontiguousarray(windows, np.float32), np.zeros(windows.shape[::2], np.float32), out)
+    return out
+
+
+def mean(values: Floats, axis: int = 1) -> Floats:
+    """The mean along an axis, which is kept, at half the cost of a call to `numpy.mean`."""
+    return np.add.reduce(values, axis, keepdims=True) / values.shape[axis]
 
 
 def centred(windows: Floats) -> Floats:
-    return windows - windows.mean(axis=1, keepdims=True)
+    return windows - mean(windows)
+
+
+def differences(windows: Floats) -> Floats:
+    """From each sample to the next."""
+    return windows[:, 1:] - windows[:, :-1]
 
 
 def detrended(windows: Floats) -> Floats:
-    ramp = unit(centred(np.arange(windows.shape[1], dtype=np.float32)[None, :, None]))
-    return centred(windows) - ramp * dot(windows, ramp)[:, None]
+    """Centring first makes a level window zero, where the product alone would leave rounding errors."""
+    return _without_trend(windows.shape[1]) @ centred(windows)
 
 
+@cache
+def _without_trend(length: int) -> Floats:
+    line = np.vander(np.arange(length), 2)
+    return (np.eye(length) - line @ np.linalg.pinv(line)).astype(np.float32)
+
+
+@cache
 def taper(length: int) -> Floats:
     """``(1, length, 1)`` weights that are flat in the middle and fall towards both ends."""
     return np.sqrt(np.hanning(length + 2)[1:-1]).astype(np.float32)[None, :, None]
@@ -81,6 +108,27 @@ def cosines(length: int, first: int, stop: int) -> Floats:
 def project(windows: Floats, basis: Floats) -> Floats:
     """Windows as ``(leads, len(basis), beats)`` coefficients: shorter and smoother, with distances kept."""
     return basis @ windows
+
+
+@kernel
+def _add_products(a: Floats, b: Floats, out: Floats) -> None:
+    leads, length, beats = a.shape
+    for lead in range(leads):
+        for sample in range(length):
+            for beat in range(beats):
+                out[lead, beat] += a[lead, sample, beat] * b[lead, sample, beat]
+
+
+@kernel
+def _to_unit(windows: Floats, gain: Floats, out: Floats) -> None:
+    _add_products(windows, windows, gain)
+    leads, length, beats = windows.shape
+    for lead in range(leads):
+        for beat in range(beats):
+            gain[lead, beat] = np.float32(1) / (np.sqrt(gain[lead, beat]) + _TINY)
+        for sample in range(length):
+            for beat in range(beats):
+                out[lead, sample, beat] = windows[lead, sample, beat] * gain[lead, beat]
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from ecgsig.errors import NoEcgError, ReadError
@@ -39,6 +40,7 @@ _BARE_LIMB = re.compile(r"[dl][123]")  # A limb lead, or an electrode of a large
 _CAP_ELECTRODE = re.compile(r"[dl][4-9]|[a-l][1-9]\d")
 
 
+@lru_cache(maxsize=1024)
 def kind_of(name: str, unit: str = "") -> Kind:
     """Whether a name marks an ECG lead, says nothing (``ch1``), is not known, or marks another signal.
 
@@ -91,6 +93,7 @@ def choose_leads(
     return [first, *sorted((i for i in usable if i != first), key=lambda i: _rank(names[i], SECOND_CHOICE))]
 
 
+@lru_cache(maxsize=1024)
 def standard_name(name: str) -> str | None:
     """``ii`` for ``MLII``, ``D2`` or ``ECG lead II``; ``v5`` for ``CM5``; None if no site is named."""
     core = _FILLER.sub("", name.casefold())

@@ -29,9 +29,11 @@ def find(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> li
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         for source in _walk(path) if os.path.isdir(path) else [_named(path)]:  # noqa: PTH112
             found.setdefault(_identity(source.path), source)
+    names = {source.path.name for source in found.values()}
     for source in list(found.values()):
         for part in _format(source.path).parts(source.path):
-            found.pop(_identity(part), None)
+            if part.name in names:  # Resolving a folder is slow, and most parts were never found.
+                found.pop(_identity(part), None)
         if (whole := _format(source.path).whole(source.path)) and _identity(whole) in found:
             found.pop(_identity(source.path), None)
     return _with_unique_names(list(found.values()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Mask
 from ecgsig.leads.conditioning import SECOND, Leads
-from ecgsig.leads.running import running_mean
+from ecgsig.leads.running import filled, running_mean
 
 _REACH_S = 4  # A lead's judgement is averaged over this time to each side.
 _SECOND_LEAD = 0.5  # What the next best lead is worth at any moment, beside the best.
@@ -47,10 +47,11 @@ class LeadSettings:
 
 def usable_seconds(is_ecg: Floats, live: Mask, settings: LeadSettings) -> Mask:
     """``(leads, seconds)`` from each one's chance of being an ECG."""
-    nearby = np.nan_to_num(running_mean(np.where(live, is_ecg, np.nan), _REACH_S, _REACH_S))
-    mostly = (is_ecg * live).sum(axis=1) > settings.least_mean_chance * live.sum(axis=1)
+    nearby = filled(running_mean(np.where(live, is_ecg, np.nan), _REACH_S, _REACH_S))
+    live_s = live.sum(axis=1)
+    mostly = (is_ecg * live).sum(axis=1) > settings.least_mean_chance * live_s
     sure = nearby > settings.sure_chance
-    usable = sure | (mostly | ((sure & live).sum(axis=1) > settings.sure_share * live.sum(axis=1)))[:, None]
+    usable = sure | (mostly | ((sure & live).sum(axis=1) > settings.sure_share * live_s))[:, None]
     return usable & (nearby >= settings.least_share * (nearby * (usable & live)).max(axis=0))
 
 

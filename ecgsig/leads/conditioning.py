@@ -7,6 +7,7 @@ import numpy as np
 from ecgsig.arrays import Floats, Mask
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ, high_pass, to_work_rate, work_length
+from ecgsig.leads.running import median
 from ecgsig.spans import Spans
 
 DEAD_S = 1.0  # A live lead never holds one value this long; a clipped QRS does so for far less.
@@ -48,12 +49,12 @@ class Leads:
         """``(leads, seconds)`` true where a lead is valid for most of a second. The last may be shorter."""
         starts = np.arange(0, self.valid.shape[1], SECOND)
         counts = np.add.reduceat(self.valid.view(np.uint8), starts, axis=1, dtype=np.uint8)
-        return counts > np.diff(starts, append=self.valid.shape[1]) // 2
+        return counts > np.minimum(self.valid.shape[1] - starts, SECOND) // 2
 
     @property
     def any_valid(self) -> Mask:
         """``(samples,)`` true where some lead is live."""
-        return np.any(self.valid, axis=0)
+        return self.valid[0] if len(self) == 1 else np.any(self.valid, axis=0)
 
 
 def prepare(samples: Floats, fs: float) -> Leads:
@@ -61,7 +62,7 @@ def prepare(samples: Floats, fs: float) -> Leads:
     length = work_length(len(samples), fs)
     numbers, originals, valid = [], [], []
     for number, column in enumerate(samples.T):
-        original, live = _mend(column, fs)
+        original, live = _mend(np.require(column, np.float64, ["C", "W"]), fs)
         if live.any():
             numbers.append(number)
             originals.append(original)
@@ -86,16 +87,16 @@ def _mend(column: Floats, fs: float) -> tuple[Floats, Mask]:
     some = (column[~dead] if len(gaps) else column)[:: 1 + len(column) // 2000]
     if not len(some):
         return np.zeros(0, np.float32), ~live
-    centre = np.median(some)
-    scale = np.median(np.abs(some - centre)) or np.abs(some - centre).max() or 1.0
+    centre = median(some)[0]
+    scale = median(np.abs(some - centre))[0] or np.abs(some - centre).max() or 1.0
     mended = np.empty(len(column), np.float32)
     _rescale(column, float(centre), 1 / scale, mended)
     if len(gaps):
         edges = np.unique(np.clip(gaps + np.array([-1, 0]), 0, len(column) - 1))
         edges = edges[~dead[edges]]
         mended[dead] = np.interp(np.flatnonzero(dead), edges, mended[edges])
-    for start, stop in gaps[gaps[:, 1] - gaps[:, 0] > _DROPOUT_S * fs] * (WORK_HZ / fs):
-        live[int(start) : int(np.ceil(stop))] = False
+        for start, stop in gaps[gaps[:, 1] - gaps[:, 0] > _DROPOUT_S * fs] * (WORK_HZ / fs):
+            live[int(start) : int(np.ceil(stop))] = False
     return mended, live
 
 

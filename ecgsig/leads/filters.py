@@ -25,7 +25,8 @@ def to_work_rate(signal: Floats, fs: float) -> Floats:
     """Low-pass ``(samples,)`` and resample it to `WORK_HZ`. Output ``k`` lies at ``k / WORK_HZ`` seconds."""
     taps = _sinc_table(fs)
     resampled = np.empty(work_length(len(signal), fs), np.float32)
-    _resample(np.pad(signal, taps.shape[1] // 2, mode="edge"), taps, fs / WORK_HZ, resampled)
+    before, after = (edge.repeat(taps.shape[1] // 2) for edge in (signal[:1], signal[-1:]))
+    _resample(np.concatenate((before, signal, after)), taps, fs / WORK_HZ, resampled)
     return resampled
 
 
@@ -79,23 +80,25 @@ def _butterworth(signal: Floats, cutoff_hz: float, *, high: bool) -> Floats:
     # Mirroring lets the filter settle before the first real sample.
     pad = min(len(signal) - 1, round(2 * WORK_HZ / cutoff_hz))
     padded = np.concatenate((signal[pad:0:-1], signal, signal[-2 : -pad - 2 : -1]), dtype=np.float32)
-    _biquad(padded, *coefficients)
-    _biquad(padded[::-1], *coefficients)
+    _biquad(padded, 1, *coefficients)
+    _biquad(padded, -1, *coefficients)
     return padded[pad : pad + len(signal)]
 
 
 @exact_kernel
-def _biquad(signal: Floats, b0: float, b1: float, a1: float, a2: float) -> None:
-    """Filter in place with numerator ``b0, b1, b0``, starting in the steady state of the first sample."""
-    x1 = x2 = np.float64(signal[0])
+def _biquad(signal: Floats, step: int, b0: float, b1: float, a1: float, a2: float) -> None:
+    """Filter in place in the direction ``step`` with numerator ``b0, b1, b0``, from a steady state."""
+    i = 0 if step > 0 else len(signal) - 1
+    x1 = x2 = np.float64(signal[i])
     y1 = y2 = x1 * (2 * b0 + b1) / (1 + a1 + a2)
     # Two outputs a step, both from the two before, halves the chain of operations that wait on each other.
     c1, c2 = a1 * a1 - a2, a1 * a2
-    for pair in range(len(signal) // 2):
-        first, second = np.float64(signal[2 * pair]), np.float64(signal[2 * pair + 1])
+    for _ in range(len(signal) // 2):
+        here, following = np.uint64(i), np.uint64(i + step)
+        first, second = np.float64(signal[here]), np.float64(signal[following])
         u, v = b0 * (first + x2) + b1 * x1, b0 * (second + x1) + b1 * first
         y2, y1 = (u - a2 * y2) - a1 * y1, (v - a1 * u + c2 * y2) + c1 * y1
-        signal[2 * pair], signal[2 * pair + 1] = y2, y1
-        x1, x2 = second, first
+        signal[here], signal[following] = y2, y1
+        x1, x2, i = second, first, i + 2 * step
     if len(signal) % 2:
-        signal[-1] = b0 * (signal[-1] + x2) + b1 * x1 - a2 * y2 - a1 * y1
+        signal[i] = b0 * (signal[i] + x2) + b1 * x1 - a2 * y2 - a1 * y1

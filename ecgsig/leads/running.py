@@ -8,31 +8,39 @@ from ecgsig.jit import kernel
 
 def running_quantile(values: Floats, before: int, after: int, quantile: float = 0.5) -> Floats:
     """The quantile of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
-    rows = np.ascontiguousarray(values, np.float32).reshape(-1, max(values.shape[-1], 1))
-    out = np.empty_like(rows)
-    _quantiles(rows, before, after, quantile, out)
-    return out.reshape(values.shape)
+    out, ordered = np.empty(values.shape, np.float32), np.empty(before + after + 2, np.float32)
+    _quantiles(_flat(values), values.shape[-1] or 1, before, after, quantile, ordered, out.ravel())
+    return out
 
 
 def running_mean(values: Floats | Mask, before: int, after: int) -> Floats:
     """The mean of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
-    rows = np.ascontiguousarray(values, np.float32).reshape(-1, max(values.shape[-1], 1))
-    out = np.empty_like(rows)
-    _means(rows, before, after, out)
-    return out.reshape(values.shape)
+    out = np.empty(values.shape, np.float32)
+    _means(_flat(values), values.shape[-1] or 1, before, after, out.ravel())
+    return out
+
+
+def median_among(values: Floats, chosen: Mask, reach: int) -> Floats:
+    """Along the last axis, the median of the latest ``chosen`` value and ``reach`` more to each side."""
+    medians = running_quantile(values.compress(chosen, axis=-1), reach, reach)
+    return medians.take(chosen.cumsum() - 1, axis=-1, mode="clip")
 
 
 def median(values: Floats) -> Floats:
     """The median along the last axis, which is kept with length one. NaN is ignored without a warning."""
-    ordered = np.sort(values, axis=-1)
-    count = np.count_nonzero(ordered == ordered, axis=-1, keepdims=True)
-    middle = np.concatenate((np.maximum(count - 1, 0) // 2, count // 2), axis=-1)
-    return np.take_along_axis(ordered, middle, axis=-1).mean(axis=-1, keepdims=True)
+    ordered = values.copy()
+    ordered.sort()
+    out = np.empty((*values.shape[:-1], 1), values.dtype)
+    for i, row in enumerate(ordered.reshape(-1, values.shape[-1])):
+        count = len(row) if row[-1] == row[-1] else int(row.searchsorted(row[-1]))
+        out.flat[i] = (row[(count - 1) // 2] + row[count // 2]) / 2
+    return out
 
 
 def shifted(values: Floats, by: int) -> Floats:
     """``values[i + by]`` along the last axis, NaN beyond the ends."""
-    out = np.full(values.shape, np.nan, np.float32)
+    out = np.empty(values.shape, np.float32)
+    out.fill(np.nan)
     if by > 0:
         out[..., :-by] = values[..., by:]
     else:
@@ -40,44 +48,53 @@ def shifted(values: Floats, by: int) -> Floats:
     return out
 
 
+def filled(values: Floats, fill: float = 0.0) -> Floats:
+    """With ``fill`` in place of NaN, at a tenth of the cost of a call to `numpy.nan_to_num`."""
+    return np.where(values == values, values, fill)
+
+
+def _flat(values: Floats | Mask) -> Floats:
+    return np.asarray(values, np.float32).ravel()
+
+
 @kernel
-def _quantiles(rows: Floats, before: int, after: int, quantile: float, out: Floats) -> None:
-    length = rows.shape[1]
-    ordered = np.empty(before + after + 2, np.float32)
-    for row in range(len(rows)):
-        count = 0
+def _quantiles(
+    rows: Floats, length: int, before: int, after: int, quantile: float, ordered: Floats, out: Floats
+) -> None:
+    for start in range(0, len(rows), length):
+        row, found, count = rows[start:], out[start:], 0
         for i in range(-after, length):
-            if i + after < length and not np.isnan(rows[row, i + after]):
-                entering, at = rows[row, i + after], count
+            if i + after < length and not np.isnan(row[i + after]):
+                entering, at = row[i + after], count
                 while at > 0 and ordered[at - 1] > entering:
                     ordered[at] = ordered[at - 1]
                     at -= 1
                 ordered[at] = entering
                 count += 1
-            if i > before and not np.isnan(rows[row, i - before - 1]):
-                leaving = rows[row, i - before - 1]
+            if i > before and not np.isnan(row[i - before - 1]):
+                leaving = row[i - before - 1]
                 count -= 1
                 for at in range(count):
                     ordered[at] = ordered[at] if ordered[at] < leaving else ordered[at + 1]
             if i >= 0 and count == 0:
-                out[row, i] = np.nan
+                found[i] = np.nan
             elif i >= 0:
                 rank = quantile * (count - 1)
                 low, high = ordered[int(rank)], ordered[min(int(rank) + 1, count - 1)]
-                out[row, i] = low + (rank - int(rank)) * (high - low)
+                found[i] = low + (rank - int(rank)) * (high - low)
 
 
 @kernel
-def _means(rows: Floats, before: int, after: int, out: Floats) -> None:
-    length = rows.shape[1]
-    for row in range(len(rows)):
-        total, count = 0.0, 0
+def _means(rows: Floats, length: int, before: int, after: int, out: Floats) -> None:
+    after = min(after, length)
+    for start in range(0, len(rows), length):
+        row, found, total, count = rows[start:], out[start:], 0.0, 0
         for i in range(-after, length):
-            if i + after < length and np.isfinite(rows[row, i + after]):
-                total += rows[row, i + after]
+            if i + after < length and np.isfinite(row[i + after]):
+                total += row[i + after]
                 count += 1
-            if i > before and np.isfinite(rows[row, i - before - 1]):
-                total -= rows[row, i - before - 1]
+            if i > before and np.isfinite(row[i - before - 1]):
+                total -= row[i - before - 1]
                 count -= 1
             if i >= 0:
-                out[row, i] = total / count if count else np.nan
+                found[i] = total / count if count else np.nan

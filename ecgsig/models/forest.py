@@ -6,14 +6,14 @@ does not depend on any library's file format.
 
 import json
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints, Mask
-from ecgsig.jit import kernel
+from ecgsig.models.descent import SPLIT, UNDECIDED, sum_trees
 
-_BLOCK = 256  # Rows whose columns stay in cache while every tree visits them.
 _LEAF = -1
 _BINS = 128
 
@@ -41,7 +41,23 @@ class Forest:
 
     def log_odds(self, matrix: Floats) -> Floats:
         """``(rows,)`` sums over the trees, for a float32 ``(columns, rows)`` matrix."""
-        return _sum_trees(matrix, self.column, self.value, self.left, self.missing_left)
+        return sum_trees(matrix, *self._splits)
+
+    @cached_property
+    def _splits(self) -> tuple[np.ndarray, Ints, Ints]:
+        """The trees as `sum_trees` reads them. NaN fails every test, so one that sends it left is negated."""
+        inner = self.column != _LEAF
+        place = np.where(
+            inner, UNDECIDED + np.arange(inner.shape[1], dtype=np.int32), self.value.view(np.int32)
+        )
+        tree, left = np.nonzero(inner)[0], self.left[inner]
+        negated, threshold = self.missing_left[inner] != 0, self.value[inner]
+        splits = np.empty(len(tree), SPLIT)
+        splits["column"], splits["here"] = self.column[inner], place[inner]
+        splits["passed"], splits["failed"] = place[tree, left + negated], place[tree, left + ~negated]
+        splits["sign"] = np.where(negated, -1, 1)
+        splits["limit"] = np.where(negated, np.nextafter(-threshold, np.inf), threshold)
+        return splits, place[:, 0].copy(), inner.sum(axis=1).cumsum()
 
     def reading(self, columns: Ints) -> "Forest":
         """The same trees for a wider matrix, of which they were grown on these ``columns``."""
@@ -95,29 +111,3 @@ def from_xgboost(booster: Any) -> Forest:
         left=left,
         missing_left=padded("default_left", np.int32, 0),
     )
-
-
-@kernel
-def _sum_trees(matrix: Floats, column: Ints, value: Floats, left: Ints, missing_left: Ints) -> Floats:
-    """Visit every node with every row. That is more work than walking down, but it needs no branch."""
-    place, sums = np.empty(_BLOCK, np.int32), np.zeros(matrix.shape[1], np.float32)
-    for start in range(0, matrix.shape[1], _BLOCK):
-        block = np.ascontiguousarray(matrix[:, start : start + _BLOCK])
-        rows = block.shape[1]
-        for tree in range(len(column)):
-            place[:] = 0
-            for node in range(column.shape[1]):
-                tested = column[tree, node]
-                if tested == _LEAF:
-                    continue
-                here, threshold = np.int32(node), value[tree, node]
-                to_left, to_right = left[tree, node], np.int32(left[tree, node] + 1)
-                to_missing = to_left if missing_left[tree, node] else to_right
-                for row in range(rows):
-                    x = block[np.uint64(tested), row]
-                    child = to_left if x < threshold else (to_right if x >= threshold else to_missing)
-                    place[row] = child if place[row] == here else place[row]
-            leaves, total = value[tree], sums[start : start + rows]
-            for row in range(rows):
-                total[row] += leaves[np.uint32(place[row])]
-    return sums

@@ -10,7 +10,6 @@ since the one before. A zero word ends it.
 import os
 import re
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +25,10 @@ MAX_STEP = (1 << 10) - 1
 MAX_SKIP = (1 << 31) - 1
 MAX_BYTES = 256 << 20  # 62 days at 250 beats a minute are 180 MB if every beat needs a skip.
 RATE_NOTE = "## time resolution: "
+
+_STANDARD = ' NLRaVFJASEj/Q~_|_sT*D"=pB^t+u?![]en@xf()r'.ljust(LAST_CODE + 1, "_")
+SYMBOLS = np.array([f"[{code}]" if symbol == "_" else symbol for code, symbol in enumerate(_STANDARD)])
+"""The symbol of each code; ``[42]`` for one that the standard leaves to users."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +109,7 @@ def decode(data: bytes) -> Annotations:
     if len(keep) and samples[keep[0]] < 0:
         raise ValueError("it holds a time before the start of the record")
     fs = _stated_rate(notes[is_preamble])
-    return Annotations(samples[keep], _symbols()[kinds[keep]], subtypes[keep], notes[keep], fs)
+    return Annotations(samples[keep], SYMBOLS[kinds[keep]], subtypes[keep], notes[keep], fs)
 
 
 def encode(annotations: Annotations) -> bytes:
@@ -115,10 +118,9 @@ def encode(annotations: Annotations) -> bytes:
     steps = np.diff(samples, prepend=0)
     if np.any(steps < 0):
         raise InputError("annotations must be in time order, from sample 0 on")
-    known = _symbols()
-    order = np.argsort(known)
-    codes = order[np.searchsorted(known, annotations.symbols, sorter=order) % len(known)]
-    if np.any(wrong := known[codes] != annotations.symbols):
+    order = np.argsort(SYMBOLS)
+    codes = order[np.searchsorted(SYMBOLS, annotations.symbols, sorter=order) % len(SYMBOLS)]
+    if np.any(wrong := SYMBOLS[codes] != annotations.symbols):
         raise InputError(f"{str(annotations.symbols[wrong][0])!r} is not a WFDB annotation symbol")
 
     # A row for each annotation: a skip and its two halves, the annotation, its subtype. Most use one word.
@@ -183,15 +185,6 @@ def _stated_rate(preamble: np.ndarray) -> float:
                 raise ValueError(f"its sampling rate is {text[:20]!r}")
             return float(text)
     return 0.0
-
-
-@cache
-def _symbols() -> Labels:
-    """The symbol of each code; ``[42]`` for one that the standard leaves to users."""
-    from wfdb.io.annotation import ann_labels
-
-    standard = {label.label_store: label.symbol for label in ann_labels}
-    return np.array([standard.get(code, f"[{code}]") for code in range(LAST_CODE + 1)])
 
 
 def _word(code: int, value: int = 0) -> bytes:

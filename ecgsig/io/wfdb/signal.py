@@ -1,18 +1,16 @@
-"""One WFDB signal file: decoded by wfdb, with the checks that wfdb leaves out."""
+"""One WFDB signal file: decoded, with the checks that wfdb leaves out."""
 
 import bisect
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
 
-# The decoder under ``wfdb.rdrecord``, which itself parses the header again for every span, and cannot read
-# a span at all when the header states no length or the file holds differences.
-from wfdb.io._signal import BYTES_PER_SAMPLE, COMPRESSED_FMTS, INVALID_SAMPLE_VALUE, _rd_segment
-
 from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import ReadError
 from ecgsig.io.wfdb.header import Signal
+from ecgsig.io.wfdb.storage import BYTES_PER_SIX, COMPRESSED, DECODED_HERE, INVALID, read_samples
 
 DIFFERENCES = "8"  # The format that stores each sample as a step from the one before.
 CATCH_UP_FRAMES = 1 << 20
@@ -27,7 +25,7 @@ class SignalFile:
 
     def __init__(self, path: Path, signals: Sequence[Signal], frames: int | None) -> None:
         self.path, self.signals, self.format = path, signals, signals[0].format
-        if self.format not in BYTES_PER_SAMPLE:
+        if self.format not in BYTES_PER_SIX:
             raise ReadError(f"{path}: the header gives an unknown signal format, {self.format[:20]}")
         if not path.is_file():
             raise ReadError(f"the signal file {path} is missing")
@@ -48,7 +46,7 @@ class SignalFile:
     def load(self) -> None:
         """Decode and verify the whole file now, and serve later reads from memory."""
         if self.frames:
-            self._whole = [np.ascontiguousarray(samples) for samples in self._digital(0, self.frames)]
+            self._whole = self._digital(0, self.frames)
 
     def read_into(self, rows: Sequence[tuple[int, Floats]], start: int, stop: int) -> None:
         """Fill each (signal number, array) with frames ``start:stop`` in physical units, NaN if invalid."""
@@ -59,10 +57,9 @@ class SignalFile:
             digital = spans[signal.skew][number]
             row[len(digital) :] = np.nan
             held = row[: len(digital)]
-            held[:] = digital
-            held -= signal.baseline
+            np.subtract(digital, signal.baseline, out=held, dtype=np.float64)
             held /= signal.gain
-            if (invalid := INVALID_SAMPLE_VALUE[self.format]) is not None:
+            if (invalid := INVALID.get(self.format)) is not None and digital.min(initial=0) <= invalid:
                 held[digital == invalid] = np.nan
         if start == 0 and min(skews) > 0:  # No span would ever start at the first stored frame.
             self._digital(0, stop + min(skews))
@@ -79,26 +76,45 @@ class SignalFile:
         return digital
 
     def _decode(self, start: int, stop: int, levels: list[int]) -> list[Ints]:
-        count = len(self.signals)
         try:
-            return _rd_segment(
-                file_name=[self.path.name] * count,
-                dir_name=str(self.path.absolute().parent),
-                pn_dir=None,
-                fmt=[self.format] * count,
-                n_sig=count,
-                sig_len=self.frames,
-                byte_offset=[self.signals[0].offset] * count,
-                samps_per_frame=[signal.per_frame for signal in self.signals],
-                skew=[0] * count,
-                init_value=levels,
-                sampfrom=start,
-                sampto=stop,
-                channels=list(range(count)),
-                ignore_skew=True,
+            decoded = (
+                self._by_numpy(start, stop)
+                if self.format in DECODED_HERE
+                else self._by_wfdb(start, stop, levels)
             )
+            return [np.ascontiguousarray(samples) for samples in decoded]
         except Exception as error:  # wfdb and libsndfile raise many kinds, plain Exception among them.
             raise ReadError(f"{self.path} is damaged or truncated ({error}); copy it again") from error
+
+    def _by_numpy(self, start: int, stop: int) -> list[Ints]:
+        edges = [0, *accumulate(signal.per_frame for signal in self.signals)]
+        stored = read_samples(
+            self.path, self.format, self.signals[0].offset, start * edges[-1], stop * edges[-1]
+        )
+        return [stored.reshape(-1, edges[-1])[:, low:high].ravel() for low, high in pairwise(edges)]
+
+    def _by_wfdb(self, start: int, stop: int, levels: list[int]) -> list[Ints]:
+        # The decoder under ``wfdb.rdrecord``, which itself parses the header again for every span, and cannot
+        # read a span at all when the header states no length or the file holds differences.
+        from wfdb.io._signal import _rd_segment
+
+        count = len(self.signals)
+        return _rd_segment(
+            file_name=[self.path.name] * count,
+            dir_name=str(self.path.absolute().parent),
+            pn_dir=None,
+            fmt=[self.format] * count,
+            n_sig=count,
+            sig_len=self.frames,
+            byte_offset=[self.signals[0].offset] * count,
+            samps_per_frame=[signal.per_frame for signal in self.signals],
+            skew=[0] * count,
+            init_value=levels,
+            sampfrom=start,
+            sampto=stop,
+            channels=list(range(count)),
+            ignore_skew=True,
+        )
 
     def _levels_at(self, frame: int) -> list[int]:
         """Each signal's value just before ``frame``, from which a file of differences carries on."""
@@ -129,7 +145,7 @@ class SignalFile:
 
     def _frames_held(self) -> int:
         first = self.signals[0]
-        if self.format in COMPRESSED_FMTS:
+        if self.format in COMPRESSED:
             import soundfile
 
             try:
@@ -137,8 +153,5 @@ class SignalFile:
                     return max(0, soundfile.info(file).frames - first.offset) // first.per_frame
             except soundfile.SoundFileError:
                 raise ReadError(f"{self.path} is damaged: it is not a FLAC file; copy it again") from None
-        # Six samples fill a whole number of bytes in every format.
-        samples = (
-            max(0, self.path.stat().st_size - first.offset) * 6 // round(6 * BYTES_PER_SAMPLE[self.format])
-        )
+        samples = max(0, self.path.stat().st_size - first.offset) * 6 // BYTES_PER_SIX[self.format]
         return samples // sum(signal.per_frame for signal in self.signals)
