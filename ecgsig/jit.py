@@ -1,13 +1,13 @@
 """How every numba kernel is compiled."""
 
 import re
-import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from ecgsig.version import __version__
 
@@ -41,30 +41,31 @@ def _compile(function: Function, *, fastmath: set[str] | bool) -> Function:
     # numba checks only the kernel's own source file, and an upgrade may change a kernel or a constant that it
     # takes from another. Cache files are named after the function, so this gives each release its own.
     function.__qualname__ += "_" + re.sub(r"\W", "_", __version__)
-    options: dict[str, Any] = {"nogil": True, "fastmath": fastmath, "error_model": "numpy"}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # numba found no writable folder
-        return cast(Function, numba.njit(cache=False, **options)(function))
+    dispatcher: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
+    with suppress(RuntimeError):  # numba found no writable folder
+        dispatcher.enable_caching()
+        dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
 
 
-@kernel
-def _nothing() -> None:
-    pass
+class _Cache(caching.FunctionCache):
+    """Loads machine code without first setting up numba's compiler, which takes a third of a second."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        return super().load_overload(sig, _RuntimeOnly(target_context))
 
 
-def start_without_blas() -> None:
-    """Set numba up without its look for a BLAS, which imports scipy.linalg and is half of the work.
+class _RuntimeOnly:
+    """A target context that gets ready only to run code."""
 
-    No kernel needs one. This briefly hides that module from every thread, so it is for a command to call at
-    its start, and never for the library.
-    """
-    if "scipy.linalg" not in sys.modules:
-        sys.modules["scipy.linalg"] = cast(Any, None)
-        try:
-            _nothing()
-        finally:
-            del sys.modules["scipy.linalg"]
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def refresh(self) -> None:
+        rtsys.initialize(self._context)
 
 
 def announce_compilation(say: Callable[[str], object]) -> AbstractContextManager[object]:

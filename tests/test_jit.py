@@ -106,11 +106,11 @@ def test_an_upgrade_reaches_a_kernel_whose_own_file_is_unchanged(install):
     assert run(install, "import ecgsig.version; ecgsig.version.__version__ = '99'; " + script) == ["-5"]
 
 
-def test_a_command_starts_numba_without_scipys_blas_and_can_still_import_it(install):
-    script = "from ecgsig import jit; jit.start_without_blas()" + QUIET
-    script += "import sys; print('scipy.linalg' in sys.modules)\n"
-    script += "from scipy import linalg; print(linalg.det([[2]]))"
-    assert run(install, script) == ["False", "2.0"]
+def test_cached_kernels_load_without_the_compiler_and_a_new_one_can_still_call_them(install):
+    script = QUIET + "import sys; print('numba.np.linalg' in sys.modules)\n"
+    assert run(install, script) == ["True"]
+    (install / "ecgsig/caller.py").write_text(CALLER)
+    assert run(install, script + "from ecgsig.caller import call; print(call(1.0))") == ["False", "-1.0"]
 
 
 @needs_permissions

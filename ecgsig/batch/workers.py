@@ -6,8 +6,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -16,14 +17,16 @@ from threadpoolctl import threadpool_limits
 
 from ecgsig import io, labelling, models
 from ecgsig.batch.task import Cancelled, Task, give_up, label_record
+from ecgsig.process import tune_process
 from ecgsig.record import Record
 from ecgsig.sample import SAMPLE
 
 # Threads start at once, and long records seldom hold the GIL. Short ones mostly do, and from about this
-# many records, processes win back the second that they take to start (benchmarks/many_records.py).
+# many records, processes win back the second that they take to start (benchmarks/speed).
 PROCESSES_FROM = 200
 TICK_S = 0.25  # Between looks at the progress inside long records, and at whether the parent lives.
 WARM_UP_S = 20
+PARCEL_S = 0.1  # Processes get about this much work at a time, since each handing over takes a millisecond.
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -102,7 +105,7 @@ def _in_threads(work: Work[AnyTask], queue: deque[AnyTask], collector: Collector
     # OpenMP keeps a limit for each thread.
     pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
     try:
-        _drain(queue, {}, lambda task: pool.submit(run, task), collector, 2 * jobs, fractions)
+        _drain(queue, {}, lambda: _submit(pool, run, queue, 1), collector, 2 * jobs, fractions)
     finally:
         over.set()
         pool.shutdown(cancel_futures=True)
@@ -123,31 +126,50 @@ def _until_a_worker_dies(
 ) -> deque[AnyTask]:
     """Returns the tasks that were in hand at the time, if any."""
     pool = loky.ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
-    in_hand: dict[Future[Any], AnyTask] = {}
+    in_hand: dict[Future[Any], list[AnyTask]] = {}
+    began, total = time.monotonic(), len(queue)
+
+    def submit() -> tuple[Future[Any], list[AnyTask]]:
+        done = total - len(queue) - sum(map(len, in_hand.values()))
+        count = min(int(PARCEL_S * done / (time.monotonic() - began + TICK_S) / jobs), len(queue) // ahead)
+        return _submit(pool, work.run, queue, max(count, 1) if ahead > 1 else 1)
+
     try:
-        _drain(queue, in_hand, lambda task: pool.submit(work.run, task), collector, ahead, {})
+        _drain(queue, in_hand, submit, collector, ahead, {})
     except BrokenExecutor:
         pass
     finally:
         pool.shutdown(kill_workers=True)
-    return deque(in_hand.values())
+    return deque(chain.from_iterable(in_hand.values()))
+
+
+def _submit(
+    pool: Executor, run: Callable[[AnyTask], Any], queue: deque[AnyTask], count: int
+) -> tuple[Future[Any], list[AnyTask]]:
+    """Hand over the first tasks of `queue`, which stay in it if that fails."""
+    future = pool.submit(_run_each, run, list(islice(queue, count)))
+    return future, [queue.popleft() for _ in range(count)]
+
+
+def _run_each(run: Callable[[AnyTask], Any], tasks: list[AnyTask]) -> list[Any]:
+    return [run(task) for task in tasks]
 
 
 def _drain(
     queue: deque[AnyTask],
-    in_hand: dict[Future[Any], AnyTask],
-    submit: Callable[[AnyTask], Future[Any]],
+    in_hand: dict[Future[Any], list[AnyTask]],
+    submit: Callable[[], tuple[Future[Any], list[AnyTask]]],
     collector: Collector,
     ahead: int,
     fractions: dict[str, float],
 ) -> None:
-    """Keep `ahead` tasks submitted. After an error, each unfinished task is in `queue` or `in_hand`."""
+    """Keep `ahead` parcels submitted. After an error, each unfinished task is in `queue` or `in_hand`."""
     while queue or in_hand:
         while queue and len(in_hand) < ahead:
-            future = submit(queue[0])
-            in_hand[future] = queue.popleft()
+            in_hand.update([submit()])
         for future in wait(in_hand, TICK_S, FIRST_COMPLETED).done:
-            collector.collect(future.result())
+            for outcome in future.result():
+                collector.collect(outcome)
             del in_hand[future]
         collector.tick(sum(fractions.copy().values()))
 
@@ -155,6 +177,7 @@ def _drain(
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and never outlive it: its lock on the folder goes when it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tune_process()
 
     def follow() -> None:
         while os.getppid() == parent:

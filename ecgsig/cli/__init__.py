@@ -10,19 +10,17 @@ from collections.abc import Sequence
 
 from ecgsig.cli.console import fail
 from ecgsig.errors import EcgsigError, InputError
+from ecgsig.process import tune_process
 
 FAILED = 1
 WRONG_CALL = 2
-
-# Imports make many objects and no garbage. At Python's default of 700, collecting is a third of start-up.
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command and exit. A deliberate error, or one from the system, becomes one line."""
     whole_process = arguments is None
     if whole_process:
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        tune_process()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # For a name that the console cannot show.
     from ecgsig.cli.app import app

@@ -49,8 +49,7 @@ def _logger(description: str) -> Callable[[float, int], None]:
 @contextmanager
 def announce_compiling() -> Iterator[None]:
     """Within this context, say once why there is a wait when a kernel is not in numba's cache."""
-    from ecgsig.jit import announce_compilation, start_without_blas
+    from ecgsig.jit import announce_compilation
 
     with announce_compilation(say):
-        start_without_blas()
         yield
