@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,7 @@ ECGSIG = (sys.executable, "-m", "ecgsig")
 
 @dataclass(frozen=True)
 class Cost:
-    """`cpu_s` includes the command's workers; `peak_mb` is that of its largest process."""
+    """`cpu_s` includes the command's workers; `peak_mb` is that of its largest process, or 0 if unknown."""
 
     wall_s: float
     cpu_s: float
@@ -36,14 +37,10 @@ def measure(*command: object) -> Cost:
         if process.returncode:
             log.seek(0)
             sys.exit(f"A command under test failed:\n{log.read().decode(errors='replace')}")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    # A process inherits the peak of the one that started it.
+    peak = usage.ru_maxrss if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss else 0
+    peak_bytes = peak * (1 if sys.platform == "darwin" else 1024)
     return Cost(wall_s, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
-
-
-def measure_label(source: Path, *options: object) -> Cost:
-    """``ecgsig label`` into a new folder, so that nothing is resumed."""
-    with tempfile.TemporaryDirectory() as output:
-        return measure(*ECGSIG, "label", source, "-o", output, *options)
 
 
 def machine() -> str:

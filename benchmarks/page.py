@@ -8,7 +8,6 @@ The recordings are the MIT-BIH training records end to end. Needs playwright, an
 
 import argparse
 import io
-import itertools
 import shutil
 import statistics
 import sys
@@ -20,9 +19,8 @@ from PIL import Image
 from playwright.sync_api import Browser, sync_playwright
 
 import ecgsig
-from benchmarks.databases import mitdb
-from benchmarks.long_records import FRAMES, FS, join_records
 from benchmarks.measuring import machine, print_markdown
+from benchmarks.speed.inputs import join_records
 from ecgsig.scoring.splits import DS1
 
 ROUNDS = 5
@@ -47,10 +45,9 @@ def visit(browser: Browser, page: Path) -> tuple[float, float]:
 
 
 def row(browser: Browser, hours: float, keep: Path | None) -> list[str]:
-    names = itertools.islice(itertools.cycle(DS1), max(1, round(hours * 3600 * FS / FRAMES)))
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        join_records(folder / "joined", [mitdb() / name for name in names])
+        join_records(folder / "joined", DS1, hours)
         record = ecgsig.read(folder / "joined")
         beats = ecgsig.label(record)
         start = time.perf_counter()

@@ -1,0 +1,1 @@
+"""The time of every feature that users call, beside its peers."""
