@@ -124,7 +124,7 @@ def measure(
     import pandas as pd
 
     check_period(period_s)
-    return pd.DataFrame(_rows(*_with_beats(recording, fs, beats, model, time_scale), period_s))
+    return pd.DataFrame(measured_rows(*_with_beats(recording, fs, beats, model, time_scale), period_s))
 
 
 def check_period(period_s: float | None) -> None:
@@ -132,7 +132,7 @@ def check_period(period_s: float | None) -> None:
         raise InputError(f"the period must be at least {LEAST_PERIOD_S:g} seconds, not {period_s!r}")
 
 
-def _rows(record: Record, beats: Beats, period_s: float | None) -> Iterator[dict[str, Any]]:
+def measured_rows(record: Record, beats: Beats, period_s: float | None) -> Iterator[dict[str, Any]]:
     """The rows of `measure`."""
     period = min(record.length, (period_s or np.inf) * record.fs)
     starts = np.arange(0, record.length - _LEAST_LAST * period, period).round().astype(int).tolist()

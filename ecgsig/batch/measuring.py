@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from ecgsig import io, labelling, models
 from ecgsig.batch.result import Result, Status
@@ -13,7 +11,10 @@ from ecgsig.batch.run import LOG, PathLike, check_options, find_sources
 from ecgsig.batch.task import Watcher, failure_of, watched
 from ecgsig.batch.workers import Work, run_tasks
 from ecgsig.labelling.time_scale import check_time_scale
-from ecgsig.measurement import COLUMNS, check_period, measure
+from ecgsig.measurement import COLUMNS, check_period, measured_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TEXT = ("record", "status", "reason", "warnings")
 DECIMALS = {"s": 3, "bpm": 1, "ms": 1, "deg": 0, "mv": 3}  # By a column's unit.
@@ -30,7 +31,8 @@ class Task:
     time_scale: float
 
 
-Outcome = tuple[Result, pd.DataFrame | None]
+Rows = list[dict[str, Any]]
+Outcome = tuple[Result, Rows]
 
 
 def measure_folder(
@@ -45,11 +47,13 @@ def measure_folder(
     jobs: int | None = None,
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The table of ``ecgsig measure``, in order of name. The other arguments are those of `label_folder`.
 
     A record that cannot be measured gets a ``failed`` or ``skipped`` row, and the others carry on.
     """
+    import pandas as pd
+
     check_options(fs=fs, jobs=jobs)
     check_period(period_s)
     check_time_scale(time_scale)
@@ -58,16 +62,15 @@ def measure_folder(
     tasks = [Task(x.path, x.name, model_file, lead, fs, period_s, time_scale) for x in sources]
     ledger = _Ledger(len(tasks) + len(absent), progress, notify)
     for result in absent:
-        ledger.collect((result, None))
+        ledger.collect((result, []))
     run_tasks(Work(_measure_record, _give_up, model_file), tasks, ledger, jobs=jobs)
 
-    tables = [ledger.tables[name] for name in sorted(ledger.tables)]
-    table = pd.concat(tables, ignore_index=True)
+    table = pd.DataFrame([row for name in sorted(ledger.tables) for row in ledger.tables[name]])
     columns = dict.fromkeys((*TEXT, *COLUMNS, *table.columns))
     return table.reindex(columns=list(columns)).astype({"beats": "Int64", "median_beats": "Int64"})
 
 
-def write_measurements(table: pd.DataFrame, path: Path) -> None:
+def write_measurements(table: "pd.DataFrame", path: Path) -> None:
     decimals = {name: DECIMALS[unit] for name in table if (unit := name.rpartition("_")[2]) in DECIMALS}
     cells = table.round(decimals).replace(-0.0, 0.0)
     cells = cells.assign(**{name: table[name].map(io.as_text_cell) for name in TEXT})
@@ -79,14 +82,13 @@ class _Ledger:
     total: int
     progress: Callable[[float, int], None]
     notify: Callable[[str], None]
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    tables: dict[str, Rows] = field(default_factory=dict)
 
     def collect(self, outcome: Outcome) -> None:
         result, rows = outcome
         warnings = " ".join(result.warnings)
         text = dict(zip(TEXT, (result.record, result.status, result.reason, warnings), strict=True))
-        about = pd.DataFrame(text, index=np.arange(1 if rows is None else len(rows)))
-        self.tables[result.record] = pd.concat([about, rows], axis=1)
+        self.tables[result.record] = [text | row for row in rows or [{}]]
         if result.status != "ok":
             self.notify(result.complaint)
         elif warnings:
@@ -104,11 +106,11 @@ def _measure_record(task: Task, watch: Watcher = lambda fraction: None) -> Outco
         beats = labelling.label(
             first_half, model=models.load_model(task.model_file), time_scale=task.time_scale
         )
-        rows = measure(second_half, beats=beats, period_s=task.period_s)
+        rows = list(measured_rows(second_half, beats, task.period_s))
     except Exception as error:
         return _give_up(task, *failure_of(error, task.path))
     return Result(task.name, "ok", warnings=list(beats.warnings)), rows
 
 
 def _give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
-    return Result(task.name, status, " ".join(reason.splitlines())), None
+    return Result(task.name, status, " ".join(reason.splitlines())), []

@@ -1,5 +1,6 @@
 """The list of commands."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -30,8 +31,11 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback(context_settings={"help_option_names": ["-h", "--help"]})
 def ecgsig(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
     """Label every heartbeat in ECG recordings. Research software, not a medical device."""
+    if context.invoked_subcommand not in (train.__name__, compare.__name__, "bench"):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Or numpy starts threads that only spin.

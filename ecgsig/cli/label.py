@@ -1,6 +1,5 @@
 """``ecgsig label``."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -68,7 +67,6 @@ def label(
 
 
 def run_with_progress(paths: list[Path], output: Path, **options: Any) -> "Run":
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Or importing numpy starts threads that only spin.
     try:
         from ecgsig.batch import label_folder
 

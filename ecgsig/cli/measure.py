@@ -1,6 +1,5 @@
 """``ecgsig measure``."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -32,7 +31,6 @@ def measure(
     force: Overwrite = False,
 ) -> None:
     """Write a table of each recording's rate, PR, QRS, QT, axes and amplitudes."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from ecgsig.batch.measuring import measure_folder, write_measurements
     from ecgsig.io.output import atomic, check_replaceable
     from ecgsig.training.recordings import check_output
