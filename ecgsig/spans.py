@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Ints, Mask, Positions
+
+_START = attrgetter("start")
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Spans(tuple[Span, ...]):
     """
 
     def __new__(cls, spans: Iterable[Span] = ()) -> Self:
-        return super().__new__(cls, sorted((x for x in spans if x.start < x.stop), key=lambda x: x.start))
+        return super().__new__(cls, sorted([x for x in spans if x.start < x.stop], key=_START))
 
     @classmethod
     def from_bounds(cls, kind: str, bounds: ArrayLike) -> Self:

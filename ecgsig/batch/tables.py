@@ -35,12 +35,12 @@ def write_table(path: Path, columns: Columns, start_of_day_s: float | None = Non
         columns = columns | {"clock": clock(start_of_day_s + times_s)}
     formats = (_NAMED_CELLS.get(name) or _CELLS.get(x.dtype.kind, "%s") for name, x in columns.items())
     row = ",".join(formats) + "\n"
-    with path.open("w", encoding="ascii", newline="") as file:
-        file.write(",".join(columns) + "\n")
+    with path.open("wb") as file:
+        file.write((",".join(columns) + "\n").encode("ascii"))
         for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
             block = [column[start : start + _ROWS_AT_ONCE].tolist() for column in columns.values()]
             cells = tuple(itertools.chain.from_iterable(zip(*block, strict=True)))
-            file.write((row * len(block[0]) % cells).replace("nan", ""))
+            file.write((row * len(block[0]) % cells).replace("nan", "").encode("ascii"))
 
 
 def has_every_figure(result: Result) -> bool:

@@ -52,12 +52,13 @@ def _sine(hz: float) -> Floats:
 @kernel
 def _subtract_half_envelope(signal: Floats, side: float, knots: Positions, room: Floats, out: Floats) -> None:
     """Subtract from ``out`` half the spline through the maxima of ``side * signal``."""
-    count, rise = 0, -1
+    count, rising, since = 0, False, 0
     for i in range(1, len(signal)):
-        step = side * (signal[i] - signal[i - 1])
-        knots[count] = (rise + i - 1) // 2  # Written always and kept by counting, which needs no branch.
-        count += (step < 0) & (rise >= 0)
-        rise = i if step > 0 else (-1 if step < 0 else rise)
+        step = np.float32(side) * (signal[i] - signal[i - 1])
+        if step != 0:
+            knots[np.uint64(count)] = (since + i - 1) // 2  # Written always, and kept by counting it.
+            count += rising & (step < 0)
+            rising, since = step > 0, i
     if count == 0:
         return
 

@@ -56,7 +56,7 @@ SIGNAL_WINDOWS = _IN_TIME + _IN_FREQUENCY + _IN_CONTEXT
 def signal_window(table: ColumnTable) -> Columns:
     """``(leads, seconds)`` columns, missing where a lead is dead."""
     signal, before = table.signal.signal, (_WINDOW - SECOND) // 2
-    padded = np.pad(signal, ((0, 0), (before, _WINDOW)), mode="symmetric")
+    padded = _mirrored(signal, before, _WINDOW)
     waves = np.array([high_pass(lead, _DRIFT_HZ) for lead in padded])
     in_time = np.empty((len(_IN_TIME) + len(_SIZES), *table.shape(per_lead=True)), np.float32)
     halves = np.empty((2, *table.shape(per_lead=True), _WINDOW // 2), np.float32)
@@ -94,6 +94,12 @@ def signal_context(table: ColumnTable) -> Columns:
     for suffix, standard in zip(_STANDARDS, standards, strict=True):
         columns |= {f"{x}_vs_{suffix}": v for x, v in zip(_SIZES, sizes - standard, strict=True)}
     return columns
+
+
+def _mirrored(signal: Floats, before: int, after: int) -> Floats:
+    if signal.shape[1] < max(before, after):  # Only this needs several reflections, and the slow `numpy.pad`.
+        return np.pad(signal, ((0, 0), (before, after)), mode="symmetric")
+    return np.concatenate((signal[:, before - 1 :: -1], signal, signal[:, : -after - 1 : -1]), axis=1)
 
 
 def _spectral(even: Floats, odd: Floats) -> Floats:

@@ -5,6 +5,7 @@ import weakref
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -31,7 +32,12 @@ _ALWAYS = ("position", "beat_chance", "weight", "rr_s", "quality")
 
 def measured_columns(columns: Iterable[str]) -> set[str]:
     """What a piece must measure for the table to give these columns."""
-    return registry.BEATS.roots([*columns, *_ALWAYS]) - STAGE_OUTPUTS - {"overall_log_rr"}
+    return set(_roots((*columns, *_ALWAYS)))
+
+
+@lru_cache(maxsize=8)
+def _roots(columns: tuple[str, ...]) -> set[str]:
+    return registry.BEATS.roots(columns) - STAGE_OUTPUTS - {"overall_log_rr"}
 
 
 def columns_of(model: Model) -> list[str]:

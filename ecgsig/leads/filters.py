@@ -47,7 +47,7 @@ def low_pass(signal: Floats, cutoff_hz: float) -> Floats:
 @lru_cache(maxsize=16)
 def _sinc_table(fs: float) -> Floats:
     """``(phases + 1, taps)`` Kaiser-windowed sincs, one for each position between two input samples."""
-    half = 16 * math.ceil(_REACH_S * fs / 16)  # Whole SIMD vectors.
+    half = 32 * math.ceil(_REACH_S * fs / 32)  # The vectorised loop then leaves no remainder.
     lag_s = (np.arange(-half, half) - np.arange(_PHASES + 1)[:, None] / _PHASES) / fs
     inside = np.clip(1 - (lag_s / _REACH_S) ** 2, 0, None)
     window = np.where(inside > 0, np.i0(_KAISER_BETA * np.sqrt(inside)), 0)

@@ -8,8 +8,9 @@ from ecgsig.jit import kernel
 
 def running_quantile(values: Floats, before: int, after: int, quantile: float = 0.5) -> Floats:
     """The quantile of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
-    out, ordered = np.empty(values.shape, np.float32), np.empty(before + after + 2, np.float32)
-    _quantiles(_flat(values), values.shape[-1] or 1, before, after, quantile, ordered, out.ravel())
+    out, length = np.empty(values.shape, np.float32), values.shape[-1] or 1
+    room = np.empty((2, min(before + after + 1, length) + 2), np.float32)
+    _quantiles(_flat(values), length, before, after, quantile, room, out.ravel())
     return out
 
 
@@ -59,29 +60,29 @@ def _flat(values: Floats | Mask) -> Floats:
 
 @kernel
 def _quantiles(
-    rows: Floats, length: int, before: int, after: int, quantile: float, ordered: Floats, out: Floats
+    rows: Floats, length: int, before: int, after: int, quantile: float, room: Floats, out: Floats
 ) -> None:
+    """Keeps the window in order between infinities. A step drops one value and adds one, with no branch."""
+    top, missing = np.float32(np.inf), np.float32(np.nan)
     for start in range(0, len(rows), length):
-        row, found, count = rows[start:], out[start:], 0
-        for i in range(-after, length):
-            if i + after < length and not np.isnan(row[i + after]):
-                entering, at = row[i + after], count
-                while at > 0 and ordered[at - 1] > entering:
-                    ordered[at] = ordered[at - 1]
-                    at -= 1
-                ordered[at] = entering
-                count += 1
-            if i > before and not np.isnan(row[i - before - 1]):
-                leaving = row[i - before - 1]
-                count -= 1
-                for at in range(count):
-                    ordered[at] = ordered[at] if ordered[at] < leaving else ordered[at + 1]
-            if i >= 0 and count == 0:
-                found[i] = np.nan
-            elif i >= 0:
-                rank = quantile * (count - 1)
-                low, high = ordered[int(rank)], ordered[min(int(rank) + 1, count - 1)]
-                found[i] = low + (rank - int(rank)) * (high - low)
+        row, found, count, now, reach = rows[start:], out[start:], 0, np.uint64(0), min(after, length)
+        for at in range(room.shape[1]):
+            room[0, at] = room[1, at] = top if at else -top
+        for i in range(-reach, length):
+            entering = row[i + reach] if i + reach < length else missing
+            leaving = row[i - before - 1] if i > before else missing
+            count += np.isnan(leaving) - np.int64(np.isnan(entering))
+            entering, leaving = entering if entering < top else top, leaving if leaving < top else top
+            old, now = now, np.uint64(1) - now
+            for at in range(room.shape[1] - 2):
+                lower, here, higher = room[old, at], room[old, at + 1], room[old, at + 2]
+                lower, here = lower if lower < leaving else here, here if here < leaving else higher
+                here = here if here < entering else entering
+                room[now, at + 1] = lower if lower > here else here
+            if i >= 0:
+                rank = quantile * (count - 1) if count else 0.0
+                low, high = room[now, int(rank) + 1], room[now, min(int(rank) + 2, count)]
+                found[i] = low + (rank - int(rank)) * (high - low) if count else missing
 
 
 @kernel

@@ -149,8 +149,8 @@ class SignalFile:
             import soundfile
 
             try:
-                with self.path.open("rb") as file:
-                    return max(0, soundfile.info(file).frames - first.offset) // first.per_frame
+                with self.path.open("rb") as file, soundfile.SoundFile(file) as sound:
+                    return max(0, sound.frames - first.offset) // first.per_frame
             except soundfile.SoundFileError:
                 raise ReadError(f"{self.path} is damaged: it is not a FLAC file; copy it again") from None
         samples = max(0, self.path.stat().st_size - first.offset) * 6 // BYTES_PER_SIX[self.format]
