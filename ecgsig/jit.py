@@ -41,7 +41,8 @@ def _compile(function: Function, *, fastmath: set[str] | bool) -> Function:
     # numba checks only the kernel's own source file, and an upgrade may change a kernel or a constant that it
     # takes from another. Cache files are named after the function, so this gives each release its own.
     function.__qualname__ += "_" + re.sub(r"\W", "_", __version__)
-    dispatcher: Any = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(fastmath=fastmath, **options)(function)
     with suppress(RuntimeError):  # numba found no writable folder
         dispatcher.enable_caching()
         dispatcher._cache = _Cache(function)

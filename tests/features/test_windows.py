@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 from scipy.interpolate import CubicHermiteSpline
+from scipy.signal import detrend
 
-from ecgsig.features.windows import adaptive_windows, cut, half_widths
+from ecgsig.features.windows import adaptive_windows, cut, detrended, dot, half_widths, norm, unit
 from ecgsig.leads.filters import WORK_HZ
 
 
@@ -12,6 +13,17 @@ def test_cutting_equals_scipys_spline(step):
     signal, first = rng.normal(size=(2, 300)).astype(np.float32), rng.uniform(2, 230, 17)
     spline = CubicHermiteSpline(np.arange(300), signal, np.gradient(signal, axis=1), axis=1)
     assert np.allclose(cut(signal, first, 20, step), spline(first + step * np.arange(20)[:, None]), atol=1e-5)
+
+
+@pytest.mark.parametrize("beats", [1, 5, 131])
+def test_the_arithmetic_of_windows_equals_numpys(beats):
+    a, b = np.random.default_rng(0).normal(size=(2, 3, 30, beats)).astype(np.float32)[:, :, 2:-1]
+    for other in (b, b[..., :1], b[:1, :, :1]):
+        assert np.allclose(dot(a, other), (a * other).sum(axis=1), atol=1e-5)
+    assert np.allclose(norm(a), np.linalg.norm(a, axis=1))
+    assert np.allclose(unit(a), a / np.linalg.norm(a, axis=1, keepdims=True))
+    assert np.allclose(detrended(a), detrend(a, axis=1), atol=1e-5)
+    assert not unit(np.zeros_like(a)).any()
 
 
 def test_a_window_beyond_the_ends_holds_the_last_value():

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ecgsig.leads.running import median, running_mean, running_quantile, shifted
+from ecgsig.leads.running import median, median_among, running_mean, running_quantile, shifted
 
 
 def case(seed):
@@ -26,6 +26,11 @@ def test_running_statistics_equal_the_obvious_ones(seed):
     assert np.allclose(
         running_mean(values, before, after), naive(np.mean, values, before, after), equal_nan=True
     )
+
+
+def test_the_median_among_chosen_values_is_that_around_the_latest():
+    values, chosen = np.array([50, 1, 60, 3, 8, 70.0]), np.array([0, 1, 0, 1, 1, 0], bool)
+    assert median_among(values, chosen, 1).tolist() == [2, 2, 2, 3, 5.5, 5.5]
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -25,6 +25,13 @@ def test_the_kernel_equals_xgboost(fitted):
     )
 
 
+@pytest.mark.parametrize("count", [0, 1, 63, 65])
+def test_a_rows_answer_does_not_depend_on_the_other_rows(fitted, count):
+    matrix, trees = fitted[0].T, forest.from_xgboost(fitted[1])
+    assert np.array_equal(trees.log_odds(matrix[:, 7 : 7 + count]), trees.log_odds(matrix)[7 : 7 + count])
+    assert forest.constant(1.5).log_odds(matrix[:, :count]).tolist() == [1.5] * count
+
+
 def test_trees_that_would_read_outside_their_arrays_are_unsound(fitted):
     trees = forest.from_xgboost(fitted[1])
     assert trees.is_sound(6)

@@ -126,18 +126,12 @@ def encode(annotations: Annotations) -> bytes:
     # A row for each annotation: a skip and its two halves, the annotation, its subtype. Most use one word.
     repeats, rest = np.divmod(steps, MAX_SKIP)
     far = rest > MAX_STEP
-    subtypes = annotations.subtypes.astype(np.int64)
-    words = np.column_stack(
-        [
-            np.full(len(steps), SKIP << 10),
-            rest >> 16,
-            rest & 0xFFFF,
-            codes << 10 | np.where(far, 0, rest),
-            SUBTYPE << 10 | subtypes & MAX_STEP,
-        ]
-    )
-    used = np.column_stack([far, far, far, np.ones(len(steps), bool), subtypes != 0])
-    body = words[used].astype("<u2").tobytes()
+    words, used = np.empty((len(steps), 5), "<u2"), np.ones((len(steps), 5), bool)
+    words[:, 0], words[:, 1], words[:, 2] = SKIP << 10, rest >> 16, rest & 0xFFFF
+    words[:, 3] = codes << 10 | np.where(far, 0, rest)
+    words[:, 4] = SUBTYPE << 10 | annotations.subtypes.astype(np.int64) & MAX_STEP
+    used[:, :3], used[:, 4] = far[:, None], annotations.subtypes != 0
+    body = words[used].tobytes()
     edges = 2 * np.concatenate([[0], np.cumsum(used.sum(axis=1))])
 
     # The rate is a note at time 0. A step back and a null annotation close the preamble, as WFDB's own do.
