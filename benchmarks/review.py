@@ -16,8 +16,9 @@ import ecgsig
 from benchmarks.databases import DATA, reference_of
 from benchmarks.measuring import markdown
 from ecgsig import Beats, Record, scoring
-from ecgsig.review.corrections import NOT_A_BEAT, TOLERANCE_S, Corrections
+from ecgsig.review.corrections import TOLERANCE_S, Corrections
 from ecgsig.review.groups import group_beats
+from ecgsig.review.span_decisions import NOT_A_BEAT
 from ecgsig.scoring.splits import parse_records
 
 DECISIONS = (6, 9, 12, 18, 24, 36, 48)

@@ -17,7 +17,8 @@ ANNOTATIONS = f".{ANNOTATOR}"
 BEAT_TABLE = ".beats.csv"
 EVENTS = ".events.csv"
 HOURS = ".hourly.csv"
-PAGE = ".report.html"
+REPORT = ".report"
+PAGE = f"{REPORT}.html"
 OUTPUTS = (ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE)
 
 _PARTIAL = re.compile(r"\.[0-9a-f]{16}\.part")  # As `io.atomic` names them too.
@@ -45,6 +46,11 @@ class FileSet:
     def has_page(self) -> bool:
         """Also while the page is retired."""
         return any(suffix.startswith(PAGE) for suffix in self.known)
+
+    @property
+    def has_signal_files(self) -> bool:
+        """Whether any is left of the files that hold the whole signal for the page."""
+        return any(x.startswith(REPORT) and x.endswith(".js") and self.path(x).exists() for x in self.known)
 
     def is_intact(self) -> bool:
         return all(sha256(self.path(suffix)) == digest for suffix, digest in self.known.items())

@@ -17,14 +17,14 @@ from ecgsig.batch.manifest import Manifest
 from ecgsig.batch.moving import move_results
 from ecgsig.batch.naming import Placement, place
 from ecgsig.batch.result import Result, Status
-from ecgsig.batch.review import keep_corrections, owner_of
+from ecgsig.batch.review import find_owners, keep_corrections
 from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
 from ecgsig.batch.task import Options, Outcome, Task
 from ecgsig.batch.workers import run_locally
 from ecgsig.errors import EcgsigError, InputError, ReadError
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.record import MAX_FS, MIN_FS
-from ecgsig.review.corrections import Corrections
+from ecgsig.review.saved import saved_files
 from ecgsig.scoring.splits import select
 
 if TYPE_CHECKING:
@@ -84,6 +84,7 @@ def label_folder(
     clock: bool = False,
     pause: float | None = None,
     time_scale: float = 1.0,
+    full_disclosure: bool = False,
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
 ) -> Run:
@@ -100,9 +101,10 @@ def label_folder(
     """
     check_options(fs=fs, jobs=jobs, at=at, pause=pause)
     check_time_scale(time_scale)
+    report = report or full_disclosure
     output, model_file = Path(output), None if model is None else Path(model)
     sources, absent = find_sources(paths, records)
-    given = {path: Corrections.load(path) for path in _as_paths(corrections)}
+    given = [file for path in _as_paths(corrections) for file in saved_files(path, notify)]
     loaded = models.load_model(model_file)
     options = Options(
         output,
@@ -116,6 +118,7 @@ def label_folder(
         bool(clock),
         None if pause is None else float(pause),
         float(time_scale),
+        bool(full_disclosure),
     )
 
     with ExitStack() as stack:
@@ -125,9 +128,9 @@ def label_folder(
         placements, missing = _plan(sources, absent, manifest, notify)
         folder.protect_inputs(output, (x.name for x in placements), _inputs(sources, at))
         folder.protect_strangers(output, manifest, report=report)
-        owned = [(owner_of(file, x, placements, manifest.results, options), x) for file, x in given.items()]
+        owned = find_owners(given, placements, manifest.results, options, notify)
         move_results(placements, manifest, notify)
-        reviewed = keep_corrections(output, manifest.results, owned)
+        reviewed = keep_corrections(output, manifest.results, owned, notify)
         tasks = [
             Task(x.source.path, x.name, x.origin, manifest.results.get(x.name), options, reviewed)
             for x in placements

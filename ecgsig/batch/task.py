@@ -4,14 +4,14 @@ import errno
 import hashlib
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from ecgsig import __version__, io, labelling, models
 from ecgsig.arrays import Floats, Positions
-from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE, FileSet, Writer
+from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE, REPORT, FileSet, Writer
 from ecgsig.batch.folder import INDEX
 from ecgsig.batch.result import Result, Status
 from ecgsig.batch.tables import START_OF_DAY, has_every_figure, write_table
@@ -47,6 +47,7 @@ class Options:
     clock: bool = False
     pause: float | None = None
     time_scale: float = 1.0
+    full_disclosure: bool = False
     release: str = __version__
 
     @property
@@ -129,7 +130,8 @@ def _label(task: Task, watch: Watcher) -> Outcome:
     positions = None if options.at is None else io.beats_within(record, task.path, options.at).samples
     corrections = _kept_corrections(task, signal)
     result = _provenance(task, record, signal, positions, corrections)
-    if not options.force and (done := _already_done(task, result)):
+    signal_files = _signal_files(task, record)
+    if not options.force and (done := _already_done(task, result, signal_files)):
         return Outcome(done, reused=True)
 
     automatic = labelling.label(
@@ -141,12 +143,13 @@ def _label(task: Task, watch: Watcher) -> Outcome:
     writers: dict[str, Writer] = {
         **{suffix: partial(write_table, columns=x, start_of_day_s=start_s) for suffix, x in tables.items()},
         ANNOTATIONS: partial(io.write_annotations, beats=beats),
+        **signal_files,
     }
     if options.report or files.has_page:
-        from ecgsig.report import write_page
+        from ecgsig.report.page import write_page_alone
 
         index = options.output / INDEX
-        writers[PAGE] = lambda path: write_page(
+        writers[PAGE] = lambda path: write_page_alone(
             path,
             record,
             automatic,
@@ -154,6 +157,8 @@ def _label(task: Task, watch: Watcher) -> Outcome:
             name=task.name,
             index=index,
             settings=options.settings,
+            clock=options.clock,
+            signal_files=len(signal_files),
         )
     figures = dict(vars(summary_of(timeline)))
     warnings = list(figures.pop("warnings"))
@@ -164,6 +169,14 @@ def _label(task: Task, watch: Watcher) -> Outcome:
         figures[START_OF_DAY] = start_s
     outputs = files.replace(writers, notes.append)
     return Outcome(replace(result, outputs=outputs, figures=figures, warnings=warnings), notes=tuple(notes))
+
+
+def _signal_files(task: Task, record: Record) -> dict[str, Writer]:
+    if not (task.options.full_disclosure or task.files.has_signal_files):
+        return {}
+    from ecgsig.report.disclosure import signal_writers
+
+    return {REPORT + suffix: x for suffix, x in signal_writers(record, task.options.time_scale).items()}
 
 
 def _start_of_day_s(record: Record, options: Options) -> float | None:
@@ -200,8 +213,9 @@ def _provenance(
     )
 
 
-def _already_done(task: Task, wanted: Result) -> Result | None:
-    if task.previous is None or (task.options.report and PAGE not in task.previous.outputs):
+def _already_done(task: Task, wanted: Result, signal_files: Iterable[str]) -> Result | None:
+    asked_for = {*signal_files, *([PAGE] if task.options.report else [])}
+    if task.previous is None or asked_for - task.previous.outputs.keys():
         return None
     previous = replace(task.previous, origin=task.origin)  # The input may have moved.
     same = replace(previous, outputs={}, figures={}, warnings=[]) == wanted and has_every_figure(previous)

@@ -32,6 +32,9 @@ def label(
     ] = None,
     corrections: CorrectionFiles = None,
     report: Annotated[bool, typer.Option("--report", help="Write a page per record, and an index.")] = False,
+    full_disclosure: Annotated[
+        bool, typer.Option("--full-disclosure", help="As --report, with all of a long recording's signal.")
+    ] = False,
     force: Annotated[bool, typer.Option("--force", help="Also redo records that are up to date.")] = False,
     clock: Annotated[
         bool, typer.Option("--clock", help="Add the time of day, where a file states its start.")
@@ -54,12 +57,13 @@ def label(
         scheduler=scheduler,
         corrections=corrections or (),
         report=report,
+        full_disclosure=full_disclosure,
         force=force,
         clock=clock,
         pause=pause,
         time_scale=time_scale,
     )
-    _print_totals(run, report=report)
+    _print_totals(run, report=report or full_disclosure)
     if not run.succeeded:
         if not run.counts["failed"]:
             fail("no recording held an ECG; name the signal to use with --lead")

@@ -22,7 +22,9 @@ ModelFile = Annotated[
 CorrectionFiles = Annotated[
     list[Path] | None,
     typer.Option(
-        "--corrections", metavar="FILE", help="Apply and keep a file saved by a report page. May be repeated."
+        "--corrections",
+        metavar="PATH",
+        help="Apply and keep a file saved by a report page, or a folder of them. May be repeated.",
     ),
 ]
 At = Annotated[

@@ -1,4 +1,4 @@
-"""What the page shows of each beat group."""
+"""What the page shows of each beat group and each PVC morphology."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from ecgsig.rhythm import relative_intervals, rr_intervals
 
 OVERLAID = 30
 LEAST_TYPICAL = 3
+MOST_MORPHOLOGIES = 12
 TYPICAL_S, EXAMPLE_S, OVERLAY_S = 6.4, 3.2, 0.8
 ON_TIME = 0.08  # Breathing moves a sinus interval by about this share.
 
@@ -35,6 +36,27 @@ class Card:
     context: list[tuple[str, str]]
 
 
+@dataclass(frozen=True)
+class Morphology:
+    """V beats of one shape. `overlaid` holds sample positions, the surest beat's first."""
+
+    number: int
+    count: int
+    overlaid: list[int]
+
+
+def describe_morphologies(beats: Beats) -> list[Morphology]:
+    if beats.morphology is None:
+        return []
+    described = []
+    for number in np.unique(beats.morphology[beats.morphology > 0])[:MOST_MORPHOLOGIES].tolist():
+        members = np.flatnonzero(beats.morphology == number)
+        shown = _spread(members)
+        shown = shown[np.argsort(-beats.confidence[shown], kind="stable")]
+        described.append(Morphology(number, len(members), beats.samples[shown].tolist()))
+    return described
+
+
 def describe_groups(beats: Beats, groups: Sequence[Group]) -> list[Card]:
     rr_s, shares = (np.append(values, np.nan) for values in (rr_intervals(beats), relative_intervals(beats)))
     alike = np.r_[False, beats.labels[1:] == beats.labels[:-1], False] & ~np.isnan(rr_s)
@@ -49,9 +71,12 @@ def describe_groups(beats: Beats, groups: Sequence[Group]) -> list[Card]:
         ]
         if in_af[members].any():
             context.append(("In suspected AF", f"{in_af[members].mean():.0%}"))
-        overlaid = members[np.linspace(0, len(members) - 1, min(OVERLAID, len(members))).astype(int)]
-        cards.append(Card(group, _examples(members), overlaid.tolist(), context))
+        cards.append(Card(group, _examples(members), _spread(members).tolist(), context))
     return cards
+
+
+def _spread(members: Ints) -> Ints:
+    return members[np.linspace(0, len(members) - 1, min(OVERLAID, len(members))).astype(int)]
 
 
 def _examples(members: Ints) -> list[BeatStrip]:

@@ -1,6 +1,7 @@
-"""Choose the moments of a recording that deserve a strip."""
+"""The events of a recording, and the moments of them that deserve a strip."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -11,12 +12,14 @@ from ecgsig.report.rendering import duration
 from ecgsig.rhythm import RhythmSettings
 from ecgsig.rhythm.episodes import episode_spans
 from ecgsig.rhythm.rates import Rates
+from ecgsig.rhythm.timeline import Event, Timeline
 from ecgsig.spans import Span, Spans
 
 STRIP_S = 8.0
 MARGIN_S = 0.75  # The least that a strip shows before an event.
 ONSET_S = 2.0  # Shown before an event that is too long for its strip.
 LONGEST_SHOWN = 3  # Of the kinds that may be dangerous. Other kinds get one strip.
+WIDEST_VIEW_S = 112.0  # Of the viewer, zoomed out.
 
 EPISODE_NAMES = {
     "pause": "Pause",
@@ -29,7 +32,13 @@ EPISODE_NAMES = {
     "s_bigeminy": "Supraventricular bigeminy",
     "s_trigeminy": "Supraventricular trigeminy",
 }
-TITLES = {**SPAN_NAMES, **EPISODE_NAMES, "highest": "Highest heart rate", "lowest": "Lowest heart rate"}
+NAMED_BY_RATE = {
+    "svt": "Supraventricular tachycardia",
+    "slow_v_run": "Slow ventricular run",
+    "bradycardia": "Bradycardia",
+}
+EXTREMES = {"highest": "Highest heart rate", "lowest": "Lowest heart rate"}
+TITLES = {**SPAN_NAMES, **EPISODE_NAMES, **NAMED_BY_RATE, **EXTREMES}
 DANGEROUS = (*LETHAL, "pause", "v_run")
 SHOWN_AS = {"pause": "asystole", "v_run": "vt"}  # One event does not get a strip under both names.
 KINDS = (*DANGEROUS, "af", *list(EPISODE_NAMES)[2:], "highest", "lowest", "unreadable")
@@ -37,7 +46,7 @@ KINDS = (*DANGEROUS, "af", *list(EPISODE_NAMES)[2:], "highest", "lowest", "unrea
 
 @dataclass(frozen=True)
 class EventStrip:
-    """A span in words, how many there are of its kind, and the seconds of signal that show it."""
+    """A span in words, how many there are of its kind, and its strip, in the seconds of a human heart."""
 
     span: Span
     title: str
@@ -45,6 +54,29 @@ class EventStrip:
     total: int
     start_s: float
     length_s: float
+
+
+def every_event(timeline: Timeline) -> list[Event]:
+    """The rows of ``NAME.events.csv``, and the minutes of highest and lowest rate, in time order."""
+    fs = timeline.beats.fs
+    extremes = (
+        Event(span.kind, span.start / fs, span.stop / fs, 0, rate, (span.stop - span.start) / fs)
+        for span, rate in timeline.rates.extremes(0, timeline.beats.length).items()
+    )
+    return sorted((*timeline.events, *extremes), key=lambda event: event.start_s)
+
+
+def viewed_spans(events: Sequence[Event], beats: Beats, viewer_s: float) -> Iterator[Span]:
+    """What the viewer shows of the events: the lethal ones first, then the longest of each kind in turn."""
+    margin, seen, ranked = round(viewer_s / 2 * beats.fs / beats.time_scale), Counter[str](), []
+    for event in sorted(events, key=lambda event: -event.duration_s):
+        seen[event.kind] += 1
+        ranked.append((event.kind not in LETHAL and seen[event.kind] > 1, seen[event.kind], event))
+    for _, _, event in sorted(ranked, key=lambda entry: entry[:2]):
+        longest_s = (WIDEST_VIEW_S if event.kind in DANGEROUS else viewer_s) / beats.time_scale
+        start, stop = round(event.start_s * beats.fs), round(event.stop_s * beats.fs)
+        yield Span("", start - margin, min(stop, start + round(longest_s * beats.fs)) + margin)
+        yield Span("", stop - margin, stop + margin)
 
 
 def notable_events(beats: Beats, settings: RhythmSettings) -> list[EventStrip]:
@@ -60,7 +92,7 @@ def notable_events(beats: Beats, settings: RhythmSettings) -> list[EventStrip]:
         for span, detail in _largest(fresh, beats, LONGEST_SHOWN if kind in DANGEROUS else 1):
             if span in rates:
                 detail = f"{rates[span]:.0f} bpm over {detail}"
-            strips.append(_frame(span, detail, len(alike), beats.fs))
+            strips.append(_frame(span, detail, len(alike), beats.fs / beats.time_scale))
     return strips
 
 

@@ -1,6 +1,7 @@
 """A median beat laid out on ECG paper, for the page and the plot alike. Lengths are in large squares."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,12 @@ class Sheet(NamedTuple):
     scale: str
 
 
+def millivolts_per_unit(units: Sequence[str], heights: Floats) -> Floats:
+    """For each lead, given the height of its beats. NaN where the unit is unknown or cannot be true."""
+    gains = np.array([MILLIVOLTS.get(unit, np.nan) for unit in units])
+    return np.where(CREDIBLE_MV[0] < np.fmax.reduce(heights * gains) < CREDIBLE_MV[1], gains, np.nan)
+
+
 def lay_out(median: MedianBeat) -> Sheet:
     """The live leads in columns, in the order of a printed ECG."""
     live = [lead for lead in printed_order(median.leads) if not np.isnan(median.signal[:, lead]).any()]
@@ -50,10 +57,9 @@ def lay_out(median: MedianBeat) -> Sheet:
     columns, step = math.ceil(len(live) / rows), math.ceil(len(median.signal) / MOST_POINTS)
 
     signal = median.signal[:, live]
-    gains = np.array([MILLIVOLTS.get(median.units[lead], np.nan) for lead in live])
     heights = np.ptp(signal, axis=0)
-    tallest_mv = np.fmax.reduce(heights * gains)
-    calibrated = ~np.isnan(gains) & (CREDIBLE_MV[0] < tallest_mv < CREDIBLE_MV[1])
+    gains = millivolts_per_unit([median.units[lead] for lead in live], heights)
+    calibrated = ~np.isnan(gains)
     squares = signal * np.where(calibrated, gains / LARGE_MV, FITTED_HEIGHT / np.where(heights, heights, 1))
 
     x, traces, height = np.linspace(0, column_width, len(signal), endpoint=False), [], 0

@@ -1,10 +1,5 @@
 """One recording's report and review page."""
 
-import base64
-import gzip
-import hashlib
-import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
@@ -12,27 +7,30 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ecgsig.arrays import Labels
 from ecgsig.beats import Beats
 from ecgsig.measurement import dominant_median
 from ecgsig.record import Record
-from ecgsig.report import waveform
-from ecgsig.report.cards import OVERLAY_S, Card, describe_groups
-from ecgsig.report.events import EventStrip, notable_events
+from ecgsig.report import entries
+from ecgsig.report.cards import OVERLAY_S, Card, describe_groups, describe_morphologies
+from ecgsig.report.disclosure import signal_writers
+from ecgsig.report.events import EventStrip, every_event, notable_events, viewed_spans
 from ecgsig.report.median import lay_out
-from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
 from ecgsig.report.rendering import link, render
-from ecgsig.review.corrections import DECISIONS, Corrections
+from ecgsig.report.waveform import Grid, read_part
+from ecgsig.review.corrections import Corrections
 from ecgsig.review.groups import group_beats
-from ecgsig.rhythm import RhythmSettings, rr_intervals, summarise
+from ecgsig.rhythm import RhythmSettings
 from ecgsig.rhythm.settings import DEFAULTS
+from ecgsig.rhythm.summary import summary_of
+from ecgsig.rhythm.tables import hourly_columns, seconds_of_day
+from ecgsig.rhythm.timeline import Timeline
 from ecgsig.spans import Spans
 from ecgsig.waves.figures import figures_of
 
 VIEWER_S = 14.0
 STOPS = 200  # Evenly spread places at which a long recording's page can show the signal.
+SHEET_LEADS = 6
 
 
 def write_page(
@@ -45,11 +43,15 @@ def write_page(
     index: str | PathLike[str] | None = None,
     groups: int | None = None,
     settings: RhythmSettings = DEFAULTS,
+    clock: bool = False,
+    full_disclosure: bool = False,
 ) -> Path:
-    """Write a self-contained HTML page on which the beats can be seen and corrected.
+    """Write an HTML page on which the beats and spans can be seen and corrected, with no server.
 
     Parameters
     ----------
+    path, record
+        The file to write, and the recording.
     beats
         The automatic labels of `record`.
     corrections
@@ -59,49 +61,112 @@ def write_page(
     index
         An index page to link back to.
     groups
-        How many beat groups to show. By default 12, and more for over an hour.
+        How many beat groups to show. By default 12, more for over an hour, and none for up to 14 s.
     settings
         The thresholds of the summary figures.
+    clock
+        Whether to show the time of day, if the record states its start.
+    full_disclosure
+        Whether to write the whole signal beside a page that has no room for it, from ``STEM.signal-0001.js``.
+
+    Returns
+    -------
+    pathlib.Path
+        The page.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     ecgsig.report.write_page(f"{folder}/sample.html", record, ecgsig.label(record)).name
+    'sample.html'
     """
-    path, name = Path(path), name or record.name
+    path = Path(path)
+    writers = signal_writers(record, beats.time_scale) if full_disclosure else {}
+    write_page_alone(
+        path,
+        record,
+        beats,
+        corrections=corrections,
+        name=name or record.name,
+        index=index,
+        groups=groups,
+        settings=settings,
+        clock=clock,
+        signal_files=len(writers),
+    )
+    for suffix, write in writers.items():
+        write(path.with_name(path.stem + suffix))
+    return path
+
+
+def write_page_alone(
+    path: Path,
+    record: Record,
+    beats: Beats,
+    *,
+    corrections: Corrections | None,
+    name: str,
+    index: str | PathLike[str] | None,
+    groups: int | None = None,
+    settings: RhythmSettings,
+    clock: bool,
+    signal_files: int,
+) -> None:
+    """As `write_page`, for a caller that writes the so many `signal_files` itself."""
     if corrections is None:
         corrections = _implied_by(beats, record)
-    corrections = replace(corrections, time_scale=beats.time_scale)
-    corrected = corrections.apply(replace(beats, probabilities=None, traits=None, morphology=None), record)
-    beats, applied = corrections.align(beats)
-    cards = describe_groups(beats, group_beats(beats, groups))
-    events = notable_events(corrected, settings)
-    stops = _stops(beats)
-    signal = waveform.excerpt(record, _spans_shown(beats, cards, events, stops), beats.samples)
+    corrections = replace(corrections, record=name, time_scale=beats.time_scale)
+    corrected = corrections.apply(replace(beats, probabilities=None, traits=None), record)
+    timeline = Timeline(corrected, settings)
+    is_brief = record.duration_s * beats.time_scale <= VIEWER_S
+    cards = [] if is_brief and groups is None else describe_groups(beats, group_beats(beats, groups))
+    strips = [] if is_brief else notable_events(corrected, settings)
+    morphologies, events, stops = describe_morphologies(corrected), every_event(timeline), _stops(beats)
+    overlays = [*(beats.samples[x.overlaid].tolist() for x in cards), *(x.overlaid for x in morphologies)]
+
+    grid = Grid.of(record, beats.time_scale)
+    viewed = [*stops, *(x.overlaid[0] for x in morphologies)]
+    needed = _spans_shown(beats, cards, strips, overlays, viewed)
+    part = read_part(record, grid, grid.choose(needed, viewed_spans(events, corrected, VIEWER_S)))
+    signal = entries.signal_entry(record, part, beats.samples, signal_files)
+    start_s = seconds_of_day(record.start) if clock and record.start is not None else None
     data = {
+        **entries.constants(),
         "fs": beats.fs,
         "length": beats.length,
-        "looks": [{"label": label, **CLASS_LOOKS[label]._asdict()} for label in DECISIONS],
-        "spans": [[span.kind, int(span.start), int(span.stop)] for span in corrected.spans],
-        "spanColours": SPAN_COLOURS,
-        "beats": _beat_columns(beats, applied, cards),
-        "overlays": [card.overlaid for card in cards],
-        "signal": _signal_entry(signal),
-        "stops": None if signal.whole else stops,
+        "timeScale": beats.time_scale,
+        "startOfDay": start_s,
         "seconds": {"viewer": VIEWER_S, "overlay": OVERLAY_S, "tolerance": corrections.tolerance_s},
-        "corrections": _corrections_entry(replace(corrections, record=name), beats),
+        "beats": entries.beat_entry(beats, corrections, [card.group for card in cards]),
+        "spans": entries.span_entry(record, beats, corrections, corrected),
+        "corrections": entries.corrections_entry(corrections, beats),
+        "events": entries.event_entry(events, beats.fs),
+        "trend": None if is_brief else entries.trend_entry(timeline),
+        "overlays": overlays,
+        "signal": signal,
+        "stops": None if grid.is_whole or signal_files else stops,
     }
     render(
         "page.html",
         path,
         name=name,
         record=record,
-        signal=signal,
-        summary=summarise(corrected, settings),
-        settings=settings.scaled(beats.time_scale),
-        times_s=beats.times_s,
+        is_brief=is_brief,
+        has_sheet=is_brief and len(record.leads) >= SHEET_LEADS,
+        summary=summary_of(timeline),
+        settings=timeline.settings,
+        hours=hourly_columns(timeline),
+        samples=beats.samples,
         median=_median_entry(record, corrected),
-        events=events,
+        strips=strips,
+        morphologies=morphologies,
         cards=cards,
         index=None if index is None else link(Path(index), page=path),
         data=data,
     )
-    return path
 
 
 def _implied_by(beats: Beats, record: Record) -> Corrections:
@@ -114,7 +179,7 @@ def _implied_by(beats: Beats, record: Record) -> Corrections:
 def _median_entry(record: Record, beats: Beats) -> dict[str, Any] | None:
     if (median := dominant_median(record, beats)) is None:
         return None
-    figures = {name: x for name, x in figures_of(median, rr_intervals(beats)).items() if not np.isnan(x)}
+    figures = {name: x for name, x in figures_of(median, beats.rr_s).items() if not np.isnan(x)}
     return {"median": median, "sheet": lay_out(median), "figures": figures}
 
 
@@ -122,68 +187,23 @@ def _stops(beats: Beats) -> list[int]:
     """In each equal share of the time, the beat most worth a look: ectopic before normal, then doubtful."""
     share = beats.samples * STOPS // beats.length
     order = np.lexsort((beats.confidence, beats.labels == "N", share))
-    return order[np.unique(share[order], return_index=True)[1]].tolist()
+    return beats.samples[order[np.unique(share[order], return_index=True)[1]]].tolist()
 
 
 def _spans_shown(
-    beats: Beats, cards: Sequence[Card], events: Sequence[EventStrip], stops: Sequence[int]
+    beats: Beats,
+    cards: Sequence[Card],
+    strips: Sequence[EventStrip],
+    overlays: Sequence[Sequence[int]],
+    viewed: Sequence[int],
 ) -> Spans:
-    """The time that the page draws."""
-    times_s = beats.times_s
+    """The time that the page draws. Lengths in seconds are those of a human heart."""
+    second = beats.fs / beats.time_scale
     centred = [
-        *((example.beat, example.length_s) for card in cards for example in card.examples),
-        *((beat, OVERLAY_S) for card in cards for beat in card.overlaid),
-        *((beat, VIEWER_S) for beat in stops),
+        *((beats.samples[x.beat], x.length_s) for card in cards for x in card.examples),
+        *((sample, OVERLAY_S) for overlay in overlays for sample in overlay),
+        *((sample, VIEWER_S) for sample in viewed),
+        *((second * (x.start_s + x.length_s / 2), x.length_s) for x in strips),
     ]
-    bounds_s = [(strip.start_s, strip.start_s + strip.length_s) for strip in events] + [
-        (times_s[beat] - length_s / 2, times_s[beat] + length_s / 2) for beat, length_s in centred
-    ]
-    return Spans.from_bounds("shown", np.rint(np.multiply(bounds_s, beats.fs)))
-
-
-def _beat_columns(beats: Beats, applied: Labels, cards: Sequence[Card]) -> dict[str, str]:
-    def codes(labels: Labels) -> ArrayLike:
-        return np.select([labels == label for label in DECISIONS], list(range(len(DECISIONS))), -1)
-
-    group = np.zeros(len(beats), int)
-    for number, card in enumerate(cards):
-        group[card.group.members] = number
-    return {
-        "steps": _pack(np.diff(beats.samples, prepend=0), "<f8"),
-        "automatic": _pack(codes(beats.labels), "i1"),
-        "applied": _pack(codes(applied), "i1"),
-        "confidence": _pack(np.rint(100 * beats.confidence), "i1"),
-        "follows": _pack(~np.isnan(rr_intervals(beats)), "i1"),
-        "group": _pack(group, "<i4"),
-    }
-
-
-def _signal_entry(signal: waveform.Waveform) -> dict[str, Any]:
-    return {
-        "leads": signal.leads,
-        "stride": signal.stride,
-        "block": waveform.BLOCK,
-        "unit": waveform.UNIT,
-        "invalid": waveform.INVALID,
-        "blocks": _pack(signal.blocks, "<i4"),
-        # Steps compress better than values. They wrap around at 16 bits, and so does the page's running sum.
-        "steps": [_pack(np.diff(lead, prepend=0), "<i2") for lead in signal.points],
-    }
-
-
-def _corrections_entry(corrections: Corrections, beats: Beats) -> dict[str, Any]:
-    """What the page needs to save a whole file: the header, and the decisions on none of its beats."""
-    placed, _ = corrections.pair(beats.samples)
-    samples, labels = np.delete(corrections.samples, placed), np.delete(corrections.labels, placed)
-    # The file name is also shown in a command to type, so it keeps only what no shell interprets.
-    stem = re.sub(r"^[.-]|[^\w.-]+", "_", corrections.record[-100:])
-    return {
-        "document": replace(corrections, samples=samples, labels=labels).to_document(),
-        "digest": hashlib.sha256(json.dumps(corrections.to_document()["labels"]).encode()).hexdigest(),
-        "file": f"{stem}.corrections.json",
-    }
-
-
-def _pack(values: ArrayLike, dtype: str) -> str:
-    raw = np.asarray(values).astype(dtype).tobytes()
-    return base64.b64encode(gzip.compress(raw, compresslevel=4, mtime=0)).decode("ascii")
+    bounds = [(at - second * length_s / 2, at + second * length_s / 2) for at, length_s in centred]
+    return Spans.from_bounds("shown", np.rint(bounds))

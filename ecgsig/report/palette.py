@@ -21,6 +21,7 @@ CLASS_LOOKS = {
 
 WAVE_COLOURS = {"P": "#00795a", "QRS": "#c8430a", "ST-T": "#0068b0"}
 
+SPAN_TERMS = {"af": "AF", "vt": "VT", "vf": "VF", "asystole": "asystole", "unreadable": "unreadable"}
 SPAN_COLOURS = {
     "vf": "#d1242f",
     "asystole": "#6f3fc4",

@@ -1,5 +1,6 @@
 """Fill a template and write it as one self-contained file."""
 
+import math
 import os
 from functools import cache
 from importlib.resources import files
@@ -13,7 +14,8 @@ from markupsafe import Markup
 import ecgsig
 from ecgsig import io
 from ecgsig.beats import LETHAL, SPAN_NAMES
-from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
+from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS, SPAN_TERMS
+from ecgsig.rhythm import tables
 
 MISSING = "\N{EN DASH}"
 
@@ -31,7 +33,7 @@ def link(target: Path, *, page: Path) -> str:
 
 
 def number(value: float | None, decimals: int = 0) -> str:
-    return MISSING if value is None else f"{value:,.{decimals}f}"
+    return MISSING if value is None or math.isnan(value) else f"{value:,.{decimals}f}"
 
 
 def clock(time_s: float) -> str:
@@ -73,8 +75,10 @@ def _environment() -> jinja2.Environment:
         version=ecgsig.__version__,
         looks=CLASS_LOOKS,
         lethal=LETHAL,
-        is_lethal=lambda warning: warning.startswith(tuple(SPAN_NAMES[kind] for kind in LETHAL)),
+        lethal_kind=lambda warning: next((x for x in LETHAL if warning.startswith(SPAN_NAMES[x])), None),
+        time_of_day=lambda of_day_s: tables.clock([of_day_s]).item(),
         span_names=SPAN_NAMES,
+        span_terms=SPAN_TERMS,
         span_colours=SPAN_COLOURS,
     )
     return environment

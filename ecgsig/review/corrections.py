@@ -1,8 +1,8 @@
-"""A reviewer's labels, tied to sample positions so that they outlive the model that found the beats."""
+"""A reviewer's decisions, tied to sample positions so that they outlive the model that found the beats."""
 
 import json
-from collections import Counter
-from collections.abc import Mapping
+import operator
+import re
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -13,23 +13,26 @@ from numpy.typing import ArrayLike
 
 from ecgsig import io
 from ecgsig.arrays import Ints, Labels, Mask, Positions
-from ecgsig.beats import CLASSES, Beats
-from ecgsig.errors import InputError, ReadError
+from ecgsig.beats import CLASSES, Beats, SpanKind
+from ecgsig.errors import InputError
 from ecgsig.record import Record
-from ecgsig.rhythm.lethal import revised_spans
+from ecgsig.review.document import DECISIONS, FORMAT, VERSION, checked_span, read_fields
+from ecgsig.review.span_decisions import NOT_A_BEAT, SpanDecisions
 from ecgsig.rhythm.morphology import with_morphology
+from ecgsig.spans import Spans
 
-FORMAT = "ecgsig-corrections"
-VERSION = 1
-NOT_A_BEAT = "X"
-DECISIONS = (*CLASSES, NOT_A_BEAT)
 TOLERANCE_S = 0.15  # EC57's match window: two marks this close are on the same beat.
-MAX_BYTES = 256 * 2**20  # Holds every beat of the longest recording allowed, at 200 a minute.
+
+
+def _no_positions() -> Positions:
+    return np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class Corrections:
-    """Decisions about the beats of one recording. Start with `for_record` or `load`.
+    """Decisions about the beats and spans of one recording. Start with `for_record` or `load`.
+
+    Each method that decides something returns a copy. ``len`` counts the decided beats.
 
     Attributes
     ----------
@@ -43,15 +46,37 @@ class Corrections:
         ``(decisions,)`` classes, or ``"X"`` for not a beat.
     time_scale
         That of the `Beats` that were reviewed. The beats of a faster heart are told apart more finely.
+    singly
+        Those of the `samples` that were decided one by one. They stand against their group and their span.
+    withdrawn
+        Rising positions at which an earlier decision no longer holds.
+    spans
+        The ``added``, ``removed`` and ``withdrawn`` spans.
+    saves
+        When the page saved the files that these decisions come from, in rising milliseconds since 1970.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> beats = ecgsig.label(record)
+    >>> corrections = ecgsig.Corrections.for_record(record).relabel(beats.samples[0], "Q")
+    >>> corrected = corrections.add_span("unreadable", 3600, 7200).apply(beats, record)
+    >>> str(corrected.labels[0]), corrected.spans_of("unreadable")[0]
+    ('Q', Span(kind='unreadable', start=3600, stop=7200))
     """
 
     record: str
     fingerprint: str
     fs: float
     length: int
-    samples: Positions = field(default_factory=lambda: np.empty(0, np.int64))
+    samples: Positions = field(default_factory=_no_positions)
     labels: Labels = field(default_factory=lambda: np.empty(0, "U1"))
     time_scale: float = 1.0
+    singly: Positions = field(default_factory=_no_positions)
+    withdrawn: Positions = field(default_factory=_no_positions)
+    spans: SpanDecisions = field(default_factory=SpanDecisions)
+    saves: tuple[int, ...] = ()
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -67,19 +92,8 @@ class Corrections:
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Corrections":
-        """Read a file saved by the report page or by `save`."""
-        path = Path(path)
-        try:
-            if path.stat().st_size > MAX_BYTES:
-                raise ReadError(f"{path} is over the {MAX_BYTES >> 20} MB limit of a corrections file")
-            document = json.loads(path.read_bytes(), object_pairs_hook=_unique, parse_float=_number)
-            return _from_document(document, path)
-        except OSError as error:
-            raise ReadError(f"{path} cannot be read: {error.strerror}; check the path") from None
-        except (ValueError, OverflowError, RecursionError) as error:
-            raise ReadError(
-                f"{path} is not a usable corrections file ({error}); save it again from the report page"
-            ) from None
+        """Read a file that the report page or `save` wrote, in this release or an earlier one."""
+        return cls(**read_fields(Path(path)))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the file, whole or not at all."""
@@ -97,6 +111,13 @@ class Corrections:
             "length": int(self.length),
             **({} if self.time_scale == 1 else {"time_scale": float(self.time_scale)}),
             "labels": {label: self.samples[self.labels == label].tolist() for label in DECISIONS},
+            "singly": self.singly.tolist(),
+            "withdrawn": self.withdrawn.tolist(),
+            "spans": {
+                verdict: [[span.kind, span.start, span.stop] for span in spans]
+                for verdict, spans in vars(self.spans).items()
+            },
+            "saves": list(self.saves),
         }
 
     def check(self, record: Record) -> None:
@@ -108,51 +129,113 @@ class Corrections:
             )
 
     def relabel(self, samples: ArrayLike, label: str) -> "Corrections":
-        """A copy in which the beats at these positions are `label`: N, S, V, F, Q, or X for not a beat."""
+        """Give beats a label, and add those that were missed.
+
+        Parameters
+        ----------
+        samples
+            The beats' positions. A lone one counts as decided `singly`.
+        label
+            N, S, V, F, Q, or X for not a beat.
+
+        Returns
+        -------
+        Corrections
+        """
         if label not in DECISIONS:
             raise InputError(f"{label!r} is not a label; use one of {', '.join(DECISIONS)}")
-        positions = np.unique(samples)
-        if positions.size and positions.dtype.kind not in "iu":
-            raise InputError(f"positions must be whole sample numbers, not {positions.dtype} values")
-        if positions.size and not (positions[0] >= 0 and positions[-1] < self.length):
-            raise InputError(f"positions in {self.record!r} must lie from 0 to {self.length - 1}")
-        labels = np.full(len(positions), label)
-        return self.merge(replace(self, samples=positions.astype(np.int64), labels=labels))
+        at = self._positions(samples)
+        return self._then(samples=at, labels=np.full(len(at), label), singly=at if len(at) == 1 else at[:0])
+
+    def withdraw(self, samples: ArrayLike) -> "Corrections":
+        """Leave the beats at these positions to the model again, also where these corrections are merged."""
+        return self._then(withdrawn=self._positions(samples))
+
+    def add_span(self, kind: SpanKind, start: int, stop: int) -> "Corrections":
+        """Mark a rhythm or unreadable time. The labels in it follow, as docs/review.md sets out.
+
+        Parameters
+        ----------
+        kind
+            ``af``, ``vt``, ``vf``, ``asystole`` or ``unreadable``.
+        start, stop
+            Its first sample, and the one after its last.
+
+        Returns
+        -------
+        Corrections
+        """
+        return self._then(spans=SpanDecisions(added=self._span(kind, start, stop)))
+
+    def remove_span(self, kind: SpanKind, start: int, stop: int) -> "Corrections":
+        """Say that these samples hold no span of this kind. The parameters are those of `add_span`."""
+        return self._then(spans=SpanDecisions(removed=self._span(kind, start, stop)))
+
+    def withdraw_span(self, kind: SpanKind, start: int, stop: int) -> "Corrections":
+        """Leave this kind of span to the model again. The parameters are those of `add_span`."""
+        return self._then(spans=SpanDecisions(withdrawn=self._span(kind, start, stop)))
 
     def merge(self, later: "Corrections") -> "Corrections":
-        """Both sets of decisions. Where both decide one beat, `later` wins."""
+        """Both sets of decisions. Where both decide on one beat or one time, `later` wins."""
         if later.fingerprint != self.fingerprint:
             raise InputError(
                 f"the corrections for {self.record!r} and {later.record!r} belong to different signals; "
                 "keep them in separate files"
             )
-        overruled, _ = replace(self, time_scale=later.time_scale).pair(later.samples)
-        samples = np.concatenate([np.delete(self.samples, overruled), later.samples])
+        decided, reach = np.union1d(later.samples, later.withdrawn), later.tolerance_s * self.fs
+        overruled, renewed = (_pair(own, decided, reach)[0] for own in (self.samples, self.withdrawn))
+        standing = np.delete(self.samples, overruled)
+        samples = np.concatenate([standing, later.samples])
         labels = np.concatenate([np.delete(self.labels, overruled), later.labels])
         order = np.argsort(samples)
-        return replace(later, samples=samples[order], labels=labels[order])
+        return replace(
+            later,
+            samples=samples[order],
+            labels=labels[order],
+            singly=np.union1d(np.intersect1d(self.singly, standing), later.singly),
+            withdrawn=np.union1d(np.delete(self.withdrawn, renewed), later.withdrawn),
+            spans=self.spans.merge(later.spans),
+            saves=tuple(sorted({*self.saves, *later.saves})),
+        )
 
     def apply(self, beats: Beats, record: Record) -> Beats:
-        """The `beats` of `record` as decided: relabelled, marked as reviewed, and without false ones.
+        """Correct a recording's beats and spans.
 
-        A decided beat that `beats` lacks is added. Morphologies, and ``vt`` and ``asystole`` spans, follow
-        the decisions. Corrections for another recording are refused.
+        Parameters
+        ----------
+        beats
+            The automatic labels.
+        record
+            The recording that was reviewed. Any other is refused.
+
+        Returns
+        -------
+        Beats
+            Relabelled and marked as reviewed, with missed beats and without false ones. Morphologies, spans
+            and warnings follow.
         """
         self.check(record)
         aligned, decisions = self.align(beats)
-        decided, probabilities = np.isin(decisions, CLASSES), aligned.probabilities
+        labels = np.where(decisions == "", aligned.labels, decisions)
+        implied = self.spans.implied(aligned.samples, labels, standing=self.are_single(aligned.samples))
+        decided, probabilities = (decisions != "") | (implied != labels), aligned.probabilities
         if probabilities is not None:
-            probabilities = np.where(decided[:, None], _is_class(decisions), probabilities)
+            probabilities = np.where(decided[:, None], _is_class(implied), probabilities)
         corrected = replace(
             aligned,
-            labels=np.where(decided, decisions, aligned.labels),
+            labels=implied,
             confidence=np.where(decided, 1.0, aligned.confidence),
             probabilities=probabilities,
             reviewed=decided if aligned.reviewed is None else decided | aligned.reviewed,
-        )[decisions != NOT_A_BEAT]
+        )[implied != NOT_A_BEAT]
+        if not len(self) and not self.spans:
+            return corrected
         if beats.morphology is not None:
             corrected = with_morphology(corrected, record)
-        return replace(corrected, spans=revised_spans(beats, corrected)) if len(self) else corrected
+        spans = self.spans.apply(beats, corrected)
+        gone = {span.kind for span in beats.spans} - {span.kind for span in spans}
+        notices = (x for x in beats.notices if gone.isdisjoint(re.findall(r"is marked (?:as )?(\w+)", x)))
+        return replace(corrected, spans=spans, notices=tuple(notices))
 
     def align(self, beats: Beats) -> tuple[Beats, Labels]:
         """`beats` with the decided beats that it lacks, and each one's decision or ``""``."""
@@ -173,12 +256,44 @@ class Corrections:
 
     def pair(self, samples: Positions) -> tuple[Ints, Ints]:
         """Indices of the decisions and rising `samples` that are each other's nearest, within tolerance."""
-        if not len(self) or not len(samples):
-            return np.empty(0, np.intp), np.empty(0, np.intp)
-        theirs = _nearest(samples, self.samples)
-        mutual = _nearest(self.samples, samples[theirs]) == np.arange(len(self))
-        own = np.flatnonzero(mutual & (np.abs(samples[theirs] - self.samples) <= self.tolerance_s * self.fs))
-        return own, theirs[own]
+        return _pair(self.samples, samples, self.tolerance_s * self.fs)
+
+    def are_single(self, samples: Positions) -> Mask:
+        """Whether the beat at each of the rising `samples` was decided singly."""
+        own, theirs = self.pair(samples)
+        single = np.zeros(len(samples), bool)
+        single[theirs] = np.isin(self.samples[own], self.singly)
+        return single
+
+    def _then(self, **decisions: Any) -> "Corrections":
+        """With more decisions. The result is no file that a page saved, so it has no place among `saves`."""
+        empty = Corrections(self.record, self.fingerprint, self.fs, self.length, time_scale=self.time_scale)
+        return replace(self.merge(replace(empty, **decisions)), saves=())
+
+    def _positions(self, samples: ArrayLike) -> Positions:
+        positions = np.unique(samples)
+        if positions.size and positions.dtype.kind not in "iu":
+            raise InputError(f"positions must be whole sample numbers, not {positions.dtype} values")
+        if positions.size and not (positions[0] >= 0 and positions[-1] < self.length):
+            raise InputError(f"positions in {self.record!r} must lie from 0 to {self.length - 1}")
+        return positions.astype(np.int64)
+
+    def _span(self, kind: str, start: int, stop: int) -> Spans:
+        try:
+            return Spans([checked_span(kind, operator.index(start), operator.index(stop), self.length)])
+        except TypeError:
+            raise InputError(f"a span takes whole sample numbers, not {start!r} and {stop!r}") from None
+        except ValueError as error:
+            raise InputError(f"{self.record}: {error}") from None
+
+
+def _pair(own: Positions, samples: Positions, reach: float) -> tuple[Ints, Ints]:
+    if not len(own) or not len(samples):
+        return np.empty(0, np.intp), np.empty(0, np.intp)
+    theirs = _nearest(samples, own)
+    mutual = _nearest(own, samples[theirs]) == np.arange(len(own))
+    paired = np.flatnonzero(mutual & (np.abs(samples[theirs] - own) <= reach))
+    return paired, theirs[paired]
 
 
 def _nearest(rising: Positions, positions: Positions) -> Ints:
@@ -209,60 +324,3 @@ def _added(beats: Beats, samples: Positions, labels: Labels) -> Beats:
 
 def _is_class(labels: Labels) -> Mask:
     return labels[:, None] == np.array(CLASSES)
-
-
-def _number(text: str) -> float:
-    """A script may write the position 483 as 483.0."""
-    value = float(text)
-    return int(value) if value.is_integer() else value
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON keeps the last of two equal keys, which would drop decisions from a file joined in an editor."""
-    entries = dict(pairs)
-    if len(entries) < len(pairs):
-        raise ValueError(f"{Counter(key for key, _ in pairs).most_common(1)[0][0][:20]!r} appears twice")
-    return entries
-
-
-def _from_document(document: Any, path: Path) -> Corrections:
-    """Validate parsed JSON. Unknown keys are ignored, so that a later release can add some."""
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ValueError(f'it lacks "format": "{FORMAT}"')
-
-    def entry(key: str, *types: type) -> Any:
-        if type(document.get(key)) not in types:
-            raise ValueError(f'"{key}" is missing or of the wrong type')
-        return document[key]
-
-    if entry("version", int) > VERSION:
-        raise ReadError(
-            f"{path} has format version {document['version']}, from a later release; upgrade ecgsig"
-        )
-    fs, length = float(entry("fs", int, float)), entry("length", int)
-    if not 0 < fs < np.inf:
-        raise ValueError(f"{fs} is no sampling rate")
-    scale = float(entry("time_scale", int, float)) if "time_scale" in document else 1.0
-    if not 0 < scale < np.inf:
-        raise ValueError(f"{scale} is no time scale")
-    samples, labels = _decisions(entry("labels", dict), length)
-    return Corrections(entry("record", str), entry("fingerprint", str), fs, length, samples, labels, scale)
-
-
-def _decisions(positions_by_label: Mapping[str, Any], length: int) -> tuple[Positions, Labels]:
-    columns = [np.empty(0, np.int64)]
-    for label, positions in positions_by_label.items():
-        if label not in DECISIONS:
-            raise ValueError(f"{label[:20]!r} is none of the labels {', '.join(DECISIONS)}")
-        if not isinstance(positions, list) or any(type(at) is not int for at in positions):
-            raise ValueError(f"the positions of {label} are not a list of whole numbers")
-        columns.append(np.unique(np.array(positions, np.int64)))
-    samples = np.concatenate(columns)
-    labels = np.repeat(np.array(["", *positions_by_label]), [len(column) for column in columns])
-    order = np.argsort(samples)
-    samples, labels = samples[order], labels[order]
-    if (outside := samples[(samples < 0) | (samples >= length)]).size:
-        raise ValueError(f"sample {outside[0]} is outside the recording")
-    if (twice := samples[1:][np.diff(samples) == 0]).size:
-        raise ValueError(f"sample {twice[0]} has two labels")
-    return samples, labels

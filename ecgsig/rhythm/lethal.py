@@ -24,26 +24,26 @@ def vt_spans(beats: Beats) -> Spans:
     return Spans.from_bounds("vt", np.column_stack([first, last + 1])[counted]).merged()
 
 
-def revised_spans(before: Beats, after: Beats) -> Spans:
+def revised_spans(before: Beats, after: Beats, opened: Spans = Spans()) -> Spans:  # noqa: B008
     """The spans of `before`, with ``vt`` and ``asystole`` as the corrected beats of `after` have them.
 
-    An added beat divides an asystole, and a removed one can lengthen or reveal one.
+    An added beat divides an asystole, and a removed one can lengthen or reveal one. So can the time
+    that is `opened`, which was unreadable.
     """
     asystoles = before.spans_of("asystole")
     held = np.diff(asystoles.index_bounds(after.samples))[:, 0]
     divided = Spans(span for span, count in zip(asystoles, held, strict=True) if count)
     removed = np.setdiff1d(before.samples, after.samples)
-    changed = divided | Spans.from_bounds("asystole", np.column_stack([removed, removed + 1]))
-    silences = (span for span in _silences(after) if changed.holds(span.start, span.stop - 1))
+    changed = divided | opened | Spans.from_bounds("asystole", np.column_stack([removed, removed + 1]))
+    found = (span for span in silences(after) if changed.holds(span.start, span.stop - 1))
     others = (span for span in before.spans if span.kind not in ("vt", "asystole"))
-    return Spans((*others, *vt_spans(after), *((asystoles - divided) | silences)))
+    return Spans((*others, *vt_spans(after), *((asystoles - divided) | found)))
 
 
-def _silences(beats: Beats) -> Spans:
+def silences(beats: Beats) -> Spans:
     """Every stretch of readable time that holds no beat for long enough to be asystole."""
     shortest = ASYSTOLE_S * beats.fs / beats.time_scale
     gaps = np.column_stack([np.append(0, beats.samples + 1), np.append(beats.samples, beats.length)])
-    readable = Spans.from_bounds("asystole", gaps[np.diff(gaps)[:, 0] >= shortest]) - beats.spans_of(
-        *OBSCURED
-    )
+    long = Spans.from_bounds("asystole", gaps[np.diff(gaps)[:, 0] >= shortest])
+    readable = long - beats.spans_of(*OBSCURED)
     return Spans(span for span in readable if span.stop - span.start >= shortest)

@@ -8,6 +8,7 @@ import pytest
 from ecgsig import io
 from ecgsig.batch import Manifest, label_folder
 from ecgsig.errors import InputError, ReadError
+from ecgsig.report import waveform
 from ecgsig.review.corrections import Corrections
 
 
@@ -154,3 +155,43 @@ def test_pages_can_be_added_later_and_the_index_stays_current(inputs, out, make_
     assert label_folder(inputs, out).reused == 3
     index = (out / "index.html").read_text(encoding="utf-8")
     assert "ward/c.report.html" in index and "latecomer" in index
+
+
+def test_a_folder_of_old_and_foreign_files(inputs, out, correct, tmp_path):
+    downloads, notes = tmp_path / "Downloads", []
+    downloads.mkdir()
+    label_folder(inputs, out, corrections=downloads, notify=notes.append)
+    for name, label, time_s in [("b.corrections (1).json", "Q", 100), ("renamed.json", "F", 200)]:
+        os.utime(correct(2, label).rename(downloads / name), (time_s, time_s))
+    Corrections.for_record(io.read(inputs / "a")).save(downloads / "a.corrections.json")
+    (downloads / "other.json").write_text("[")
+    label_folder(inputs / "b", out, corrections=downloads, notify=notes.append)
+    assert reviewed(out) == {2: "F"}
+    assert "holds no corrections" in notes[0] and notes[1].endswith("a.corrections.json") and len(notes) == 2
+
+    replace(Corrections.load(correct(2, "S")), saves=(300_000,)).save(tmp_path / "newest.json")
+    label_folder(inputs / "b", out, corrections=tmp_path / "newest.json")
+    assert label_folder(inputs / "b", out, corrections=downloads).reused and reviewed(out) == {2: "S"}
+
+    (downloads / "b.corrections (2).json").write_text("{")
+    with pytest.raises(ReadError, match=r"\(2\)\.json"):
+        label_folder(inputs / "b", out, corrections=downloads)
+
+
+def test_signal_files_are_written_kept_current_moved_and_dropped(inputs, out, correct, monkeypatch):
+    monkeypatch.setattr(waveform, "MAX_WHOLE_BLOCKS", 10)
+
+    def signal_files():
+        return sorted(path.relative_to(out).as_posix() for path in out.rglob("*.js"))
+
+    assert [label_folder(inputs / "b", out, full_disclosure=True).reused for _ in range(2)] == [0, 1]
+    label_folder(inputs, out, corrections=correct(2, "Q"))
+    assert signal_files() == ["b.report.signal-0001.js"]
+    rename(inputs, "b", "z")
+    label_folder(inputs, out)
+    assert signal_files() == ["z.report.signal-0001.js"] and '"files": 1' in (
+        out / "z.report.html"
+    ).read_text("utf-8")
+    (out / "z.report.signal-0001.js").unlink()
+    label_folder(inputs, out)
+    assert not signal_files() and '"files": 0' in (out / "z.report.html").read_text("utf-8")

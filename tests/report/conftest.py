@@ -5,6 +5,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import ecgsig
+from ecgsig.report import write_page
+from tests.report import drawn
+from tests.report.firefox import started
 
 OFFLINE = [
     "--disable-gpu",
@@ -26,12 +29,37 @@ def beats(record):
     return ecgsig.label(record)
 
 
+@pytest.fixture(scope="session")
+def case():
+    """A record and beats that owe nothing to the model."""
+    return drawn.record(), drawn.beats()
+
+
+@pytest.fixture
+def write(tmp_path, case):
+    """``write(corrections)`` writes the page of `case`, always to one place."""
+    return lambda corrections=None: write_page(
+        tmp_path / "page.html", *case, corrections=corrections, groups=3
+    )
+
+
+def program(*names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("ECGSIG_REQUIRE_DATA") else pytest.skip)(f"{names[0]} is not on PATH")
+    return path
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    with started(program("firefox-esr", "firefox"), tmp_path) as tab:
+        yield tab
+
+
 # Not for the whole session: Playwright keeps an event loop running, which other tests must not meet.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        (pytest.fail if os.environ.get("ECGSIG_REQUIRE_DATA") else pytest.skip)("chromium is not on PATH")
+    chromium = program("chromium", "chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 

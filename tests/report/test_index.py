@@ -1,8 +1,11 @@
 from dataclasses import replace
 
+import pytest
+
 from ecgsig import Span
 from ecgsig.report import IndexRow, write_index, write_page
 from ecgsig.rhythm import summarise
+from tests.report.driving import printed
 
 AWKWARD = "<b>bé #1? 100%"
 
@@ -32,11 +35,29 @@ def test_orders_sorts_and_links(tab, tmp_path, record, beats):
     assert names()[:2] == ["unsure", AWKWARD]
     tab.get_by_role("button", name="Doubtful").click()
     assert names()[2:] == [AWKWARD, "unsure", "broken", "no ecg"]
+    order = names()
 
     tab.get_by_role("link", name=AWKWARD).click()
     assert tab.locator("h1").text_content() == AWKWARD
     tab.get_by_role("link", name="All records").click()
     assert tab.locator("h1").text_content() == "6 records"
+    assert (names(), tab.inner_text("#order").strip()) == (order, "Sorted by Doubtful, ascending.")
+    tab.go_back()
+    tab.go_back()
+    assert names() == order
+    tab.click("#unsort")
+    assert names()[:2] == ["broken", "flutter"] and tab.inner_text("#order").startswith("In order of urgency")
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_every_column_is_printed(tab, tmp_path, case, paper):
+    summary = summarise(
+        replace(case[1], spans=[Span(x, 0, 40_000) for x in ("vf", "af", "vt", "unreadable")])
+    )
+    rows = [IndexRow("a-long-study/site_12/recording_0001", "ok", replace(summary, beats=1_234_567))]
+    tab.goto(write_index(tmp_path / "index.html", rows).as_uri())
+    pages, ((_, panel_right), (_, right)) = printed(tab, paper, ".panel", "td:last-child")
+    assert pages == 1 and right <= panel_right
 
 
 def test_warnings_head_the_index_and_the_page(tab, tmp_path, record, beats):
@@ -54,6 +75,6 @@ def test_warnings_head_the_index_and_the_page(tab, tmp_path, record, beats):
     both = replace(cases["lead"], spans=[Span("asystole", 0, 1800), Span("vt", 1800, 3600)])
     tab.goto(write_page(tmp_path / "page.html", record, both).as_uri())
     banners = tab.locator("main > .banner").all_text_contents()
-    assert tuple(text.removesuffix(" See the strips.") for text in banners) == both.warnings
-    tab.locator("#legend").get_by_text("suspected asystole").wait_for()
+    assert tuple(text.removesuffix(" Show") for text in banners) == both.warnings
+    tab.locator("#legend").get_by_text("asystole").wait_for()
     assert tab.locator("#events .alarm").first.text_content() == "Suspected asystole"

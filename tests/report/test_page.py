@@ -4,163 +4,29 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from ecgsig import SAMPLE, Beats, Record, Span
-from ecgsig.cli import main
+from ecgsig import Beats, Record, Span
 from ecgsig.errors import InputError
 from ecgsig.report import write_page
 from ecgsig.review.corrections import Corrections
-from ecgsig.review.groups import group_beats
+from ecgsig.rhythm import hourly_table, with_morphology
+from tests.report import drawn
+from tests.report.driving import go_to, press, printed, save, text, visit
 
 MARKUP = "</script></title><img src=x onerror=alert(1)>{{7*7}}$(id)\"'"
+TWELVE = ("I", "II", "III", "aVR", "aVL", "aVF", "V1", "V2", "V3", "V4", "V5", "V6")
 
 
-@pytest.fixture(scope="module")
-def page(tmp_path_factory, record, beats):
-    return write_page(tmp_path_factory.mktemp("report") / "page.html", record, beats, name=MARKUP)
-
-
-@pytest.fixture(scope="module")
-def groups(beats):
-    return group_beats(beats)
-
-
-def visit(tab, path):
-    tab.goto("about:blank")
-    tab.goto(path.as_uri())
-    tab.wait_for_selector("body[data-ready]")
-
-
-def press(tab, keys):
-    for key in keys.split():
-        tab.keyboard.press(key)
-
-
-def save(tab):
-    with tab.expect_download() as saving:
-        press(tab, "Control+s")
-    assert re.fullmatch(r"\w[\w.-]*\.corrections\.json", saving.value.suggested_filename)
-    return Corrections.load(saving.value.path())
-
-
-def listed(decided):
-    return dict(zip(decided.samples.tolist(), decided.labels.tolist(), strict=True))
-
-
-def labelled(beats, indices, label):
-    return dict.fromkeys(np.atleast_1d(beats.samples[indices]).tolist(), label)
-
-
-def test_from_key_press_to_saved_file_to_changed_labels(tab, page, record, beats, groups):
-    visit(tab, page)
-    press(tab, "v")  # Nothing is selected yet.
-    press(tab, "j q x Enter j ArrowRight s")
-    decisions = (
-        labelled(beats, groups[0].members, "Q")
-        | labelled(beats, groups[1].members, "X")
-        | labelled(beats, groups[2].members, groups[2].label)
-        | labelled(beats, groups[4].typical, "S")
-    )
-    expect(tab.locator("#progress")).to_have_text("3 of 12 groups · not saved")
-
-    corrected = save(tab).apply(beats, record)
-
-    assert listed(corrected) == {
-        at: label for at, label in (listed(beats) | decisions).items() if label != "X"
-    }
-    assert corrected.reviewed.sum() == len(decisions) - len(groups[1])
-    expect(tab.locator("#progress")).to_have_text("3 of 12 groups")
-    for label in "NSVFQ":
-        expect(tab.locator(f"[data-count={label}]")).to_have_text(str(np.sum(corrected.labels == label)))
-
-
-def test_markup_in_a_name_stays_text(tab, page):
-    visit(tab, page)
+def test_markup_in_a_name_stays_text(tab, tmp_path, case):
+    record, beats = case
+    visit(tab, write_page(tmp_path / "p.html", replace(record, leads=(MARKUP, "II")), beats, name=MARKUP))
     assert tab.locator("h1").text_content() == MARKUP
     assert tab.title().startswith(MARKUP)
+    assert tab.locator("#viewer .lead").first.text_content() == MARKUP
     assert tab.locator("img").count() == 0
     assert save(tab).record == MARKUP
-
-
-def test_work_and_its_undo_survive_a_reload(tab, page, beats, groups):
-    visit(tab, page)
-    press(tab, "j q x f u")
-    visit(tab, page)
-    expect(tab.locator("#progress")).to_have_text("2 of 12 groups · not saved")
-    press(tab, "Control+z")
-    assert listed(save(tab)) == labelled(beats, groups[0].members, "Q")
-
-
-def test_two_tabs_share_their_decisions(tab, page):
-    other = tab.context.new_page()
-    visit(tab, page)
-    visit(other, page)
-    press(tab, "j q")
-    expect(other.locator("#progress")).to_contain_text("1 of 12")
-
-
-def test_says_so_when_the_browser_stores_nothing(tab, page, beats, groups):
-    tab.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
-    visit(tab, page)
-    press(tab, "j q")
-    expect(tab.locator("#no-storage")).to_be_visible()
-    assert listed(save(tab)) == labelled(beats, groups[0].members, "Q")
-
-
-def test_by_mouse_a_single_beat_stands_against_its_group(tab, page, beats, groups):
-    number = int(np.argmax([len(group) for group in groups]))
-    card, members = tab.locator(".group").nth(number), groups[number].members
-    visit(tab, page)
-    card.locator(".beat.example").last.click()
-    tab.click("[data-label=X]")
-    card.locator("h3").click()
-    tab.click("[data-label=Q]")
-    expect(card.locator(".verdict")).to_contain_text("to Q, except 1 beat")
-    assert listed(save(tab)) == labelled(beats, members, "Q") | labelled(beats, members[-1], "X")
-
-
-def test_a_click_on_the_rr_plot_opens_a_beat_to_relabel(tab, page, beats):
-    visit(tab, page)
-    tab.click("#timeline canvas")
-    beat = int(tab.locator("#viewer .selected").get_attribute("data-index"))
-    assert beats.times_s[beat] == pytest.approx(148, abs=5)
-    press(tab, "ArrowRight " * 30 + "q")
-    assert listed(save(tab)) == labelled(beats, beat + 30, "Q")
-
-
-def test_a_second_round_keeps_and_can_change_the_first(tab, tmp_path, record, beats, groups):
-    number = max(range(1, len(groups)), key=lambda number: len(groups[number]))
-    large = groups[number]
-    visit(tab, write_page(tmp_path / "page.html", record, beats))
-    press(tab, "j x " + "j " * (number - 1) + "ArrowRight q")
-    gone = int(beats.samples[np.argmax(np.diff(beats.samples))] + 100)
-    first = save(tab).relabel(gone, "X")
-
-    visit(tab, write_page(tmp_path / "page.html", record, beats, corrections=first))
-
-    expect(tab.locator("#progress")).to_have_text("1 of 12 groups")
-    expect(tab.locator("#undo")).to_be_disabled()
-    press(tab, "j k " + "n " + "j " * (number - 1) + "Enter")
-    assert listed(save(tab)) == (
-        labelled(beats, groups[0].members, "N")
-        | labelled(beats, large.members, large.label)
-        | labelled(beats, large.typical, "Q")
-        | {gone: "X"}
-    )
-
-
-def test_unsaved_work_survives_a_new_model(tab, tmp_path, record, beats, groups):
-    visit(tab, write_page(tmp_path / "page.html", record, beats))
-    press(tab, "j q")
-    missed = groups[0].typical
-    moved = np.delete(beats.samples, missed) + 3
-    other = Beats(moved, np.full(len(moved), "N"), np.ones(len(moved)), beats.fs, beats.length)
-    visit(tab, write_page(tmp_path / "page.html", record, other))
-    expected = [*(beats.samples[groups[0].members[1:]] + 3), beats.samples[missed]]
-    assert listed(save(tab)) == dict.fromkeys(expected, "Q")
 
 
 def test_dangerous_rhythms_and_gaps_are_shown(tab, tmp_path, sample_signal, beats):
@@ -181,7 +47,7 @@ def test_two_seconds_with_few_or_no_beats(tab, tmp_path, sample_signal, count, l
     record = Record.from_array(level * sample_signal[:720], fs=360)
     few = Beats(np.array([125, 342])[:count], np.full(count, "N"), np.ones(count), 360, 720)
     visit(tab, write_page(tmp_path / "p.html", record, few))
-    press(tab, "j ArrowRight ArrowRight Escape u")
+    press(tab, "j ArrowRight ArrowRight o Escape u . , + - - l h c ArrowUp Escape a Escape")
     tab.click("#timeline canvas")
     assert tab.locator("#viewer .beat").count() == count
     assert tab.locator("main > .banner").count() == (count == 0)
@@ -205,11 +71,15 @@ def test_a_day_of_noise_stays_under_10_mb_with_signal_on_every_strip(tab, tmp_pa
     gaps = """traces => traces.filter(trace => trace.getAttribute("d").lastIndexOf("M") !== 0
         || trace.getBBox().width < trace.ownerSVGElement.viewBox.baseVal.width - 2).length"""
     assert tab.locator(".trace").count() > 400
+    tab.select_option("#event-kind", "v_run")
+    tab.select_option("#event-order", "length")
+    tab.locator("#event-rows button").first.click()
+    assert tab.locator("#viewer .extent").count() == 1
     assert tab.locator(".trace, .faint").evaluate_all(gaps) == 0
 
 
-def test_the_trace_is_the_signal_and_marks_sit_on_their_beats(tab, page, sample_signal, beats):
-    visit(tab, page)
+def test_the_trace_is_the_signal_and_marks_sit_on_their_beats(tab, tmp_path, record, sample_signal, beats):
+    visit(tab, write_page(tmp_path / "p.html", record, replace(beats, spans=())))
     path = tab.locator("#viewer .trace").get_attribute("d")
     x, y = np.array(re.findall(r"[ML]([\d.]+) ([\d.]+)", path), float).T
     assert np.corrcoef(-y, np.interp(x / 100 * 360, np.arange(6000), sample_signal[:6000]))[0, 1] > 0.99
@@ -231,20 +101,56 @@ def test_pages_need_no_plotting_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
-def test_the_command_applies_what_the_page_saves_and_keeps_it(tab, tmp_path, beats, groups):
-    def label(*options):
-        with pytest.raises(SystemExit) as stop:
-            main(["label", str(SAMPLE), "-o", str(tmp_path / "out"), "--report", *options])
-        assert not stop.value.code
-        table = pd.read_csv(tmp_path / "out" / "sample.beats.csv")
-        return table[table["reviewed"].astype(bool)].set_index("sample")["label"].to_dict()
+def test_ten_seconds_of_twelve_leads_are_a_sheet(tab, tmp_path):
+    record, beats = drawn.record(10, leads=TWELVE[::-1]), drawn.beats(10, spans=())
+    visit(tab, write_page(tmp_path / "p.html", record, beats))
+    assert tab.locator("#sheet .lead").all_text_contents() == [*TWELVE, "II"]
+    assert tab.locator(".group").count() == 0
+    boxes = tab.locator("#sheet .trace").evaluate_all(
+        "all => all.map(x => [x.getBBox().x, x.getBBox().width])"
+    )
+    assert np.array(boxes) == pytest.approx(
+        np.array([*([250 * (i // 3), 250] for i in range(12)), [0, 1000]]), abs=1
+    )
+    tab.locator("#sheet .beat").nth(2).click()
+    press(tab, "q")
+    assert save(tab).samples.tolist() == [beats.samples[2]]
+    assert printed(tab, "A4")[0] <= 2
 
-    assert label() == {}
-    visit(tab, tmp_path / "out" / "sample.report.html")
-    with tab.expect_download() as saving:
-        press(tab, "j q Control+s")
-    decided = labelled(beats, groups[0].members, "Q")
-    assert label("--corrections", str(saving.value.path())) == decided
-    assert label("--force") == decided
-    visit(tab, tmp_path / "out" / "sample.report.html")
-    expect(tab.locator(".verdict").first).to_contain_text("to Q")
+
+def test_the_hours_the_trend_and_the_morphologies(tab, tmp_path):
+    record = drawn.record(7200, fs=100)
+    beats = with_morphology(drawn.beats(7200, fs=100), record)
+    visit(tab, write_page(tmp_path / "p.html", record, beats, groups=2, clock=True))
+    cells = [row.split() for row in tab.locator("#hours tbody tr").all_inner_texts()]
+    assert [row[:4] for row in cells] == [
+        [f"{x.hour}:00:00", f"{23 + x.hour - 24 * x.hour:02}:30:00", f"{x.beats:,}", f"{x.v_beats:,}"]
+        for x in hourly_table(beats).itertuples()
+    ]
+    tab.get_by_role("button", name="1:00:00").click()
+    assert text(tab, "#viewer-time") == "59:53 to 1:00:07 (00:29:53 by the clock)"
+
+    levels = tab.locator("#trend-plot .level").evaluate_all(
+        "all => all.map(x => [x.textContent, x.y.baseVal[0].value - 4])"
+    )
+    (low, low_y), (high, high_y) = np.array(levels[:2], float)
+    y = np.median(np.array(re.findall(r" ([\d.]+)h", tab.get_attribute("#trend-plot .rate", "d")), float))
+    assert low + (high - low) * (y - low_y) / (high_y - low_y) == pytest.approx(60 / drawn.RR_S, abs=0.1)
+
+    expect(tab.locator("#morphologies figcaption")).to_have_text(
+        [f"Shape 1 {np.sum(beats.labels == 'V'):,} beats"]
+    )
+    tab.get_by_role("button", name="Shape 1").click()
+    expect(tab.locator("#viewer .beat.selected")).to_have_text("V")
+
+
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_on_paper_the_marker_is_on_the_rr_plot_and_nothing_is_cut_off(tab, write, paper):
+    visit(tab, write())
+    go_to(tab, "1:53")
+    pages, boxes = printed(tab, paper, "#timeline canvas", "#window")
+    (left, right), (marker_left, marker_right) = boxes
+    assert 2 <= pages <= 4
+    assert marker_right <= right and (marker_left - left) / (right - left) == pytest.approx(
+        106 / 120, abs=0.02
+    )

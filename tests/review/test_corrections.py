@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 from ecgsig.beats import Beats, Span
 from ecgsig.errors import InputError, ReadError
 from ecgsig.record import Record
-from ecgsig.review import corrections as module
+from ecgsig.review import document as module
 from ecgsig.review.corrections import Corrections
 
 VERSION_1 = """{"format": "ecgsig-corrections", "version": 1, "record": "208", "fingerprint": "abc",
 "fs": 360, "length": 3600, "labels": {"V": [900.0, 300], "X": [600]}}"""
+VERSION_2 = """{"format": "ecgsig-corrections", "version": 2, "record": "208", "fingerprint": "abc",
+"fs": 360, "length": 3600, "labels": {"V": [900.0, 300], "X": [600]}, "singly": [900], "withdrawn": [1200],
+"spans": {"added": [["af", 0, 2000]], "removed": [["af", 2000, 2500], ["vf", 10, 20]]}, "saves": [5, 7]}"""
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +102,19 @@ def test_later_decisions_win(empty):
     assert listed(merged) == {300: "V", 605: "S", 900: "S"}
 
 
+def test_a_withdrawal_takes_back_an_earlier_files_decision_until_it_is_made_again(record, empty):
+    first = empty.relabel([300, 600], "V").relabel(900, "S")
+    both = first.merge(empty.withdraw([305, 900]))
+    assert listed(both.apply(beats_at(300, 600), record)) == {300: "N", 600: "V"} and not both.singly.size
+    assert listed(first.merge(both)) == {600: "V"}
+    again = both.relabel(302, "F")
+    assert (listed(again), again.withdrawn.tolist(), again.singly.tolist()) == (
+        {302: "F", 600: "V"},
+        [900],
+        [302],
+    )
+
+
 def test_is_refused_for_another_recording(record, empty, sample_signal):
     other = Record.from_array(sample_signal[1:3601], fs=360, name=record.name)
     with pytest.raises(InputError, match="another signal"):
@@ -119,7 +135,8 @@ def test_bad_decisions_are_refused(empty, samples, label):
 
 
 def test_saves_and_loads(tmp_path, empty):
-    corrections = empty.relabel([300, 900], "S").relabel([600], "X")
+    corrections = empty.relabel([300, 900], "S").relabel([600], "X").withdraw([1200])
+    corrections = corrections.add_span("af", 0, 900).remove_span("vf", 5, 9).withdraw_span("vt", 5, 9)
     corrections.save(tmp_path / "c.json")
     assert Corrections.load(tmp_path / "c.json").to_document() == corrections.to_document()
 
@@ -130,12 +147,37 @@ def test_version_1_opens_however_an_editor_saved_it(tmp_path, encoding):
     assert listed(Corrections.load(tmp_path / "c.json")) == {300: "V", 600: "X", 900: "V"}
 
 
+def test_version_1_becomes_version_2_whatever_other_keys_it_had(tmp_path):
+    (tmp_path / "c.json").write_text(VERSION_1.replace('"fs"', '"spans": "mine", "withdrawn": [300], "fs"'))
+    assert Corrections.load(tmp_path / "c.json").to_document() == json.loads(VERSION_1) | {
+        "version": 2,
+        "labels": {"N": [], "S": [], "V": [300, 900], "F": [], "Q": [], "X": [600]},
+        "singly": [],
+        "withdrawn": [],
+        "spans": {"added": [], "removed": [], "withdrawn": []},
+        "saves": [],
+    }
+
+
+def test_version_2_opens_whole(tmp_path):
+    (tmp_path / "c.json").write_text(VERSION_2)
+    loaded = Corrections.load(tmp_path / "c.json")
+    assert (loaded.singly.tolist(), loaded.withdrawn.tolist(), loaded.saves) == ([900], [1200], (5, 7))
+    assert (loaded.spans.added, len(loaded.spans.removed)) == ((Span("af", 0, 2000),), 2)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "upgrade"),
+        ('"version": 2', '"version": 3', "upgrade"),
         ("ecgsig-corrections", "other", "format"),
-        ("[600]}}", "[6", "line 2"),
+        ("[5, 7]}", "[5", "line 3"),
+        ("[1200]", "[300]", "both labelled and withdrawn"),
+        ('"af", 0,', '"pause", 0,', "none of the kinds"),
+        ('"af", 0,', '"af", 2000,', "empty or outside"),
+        ("2000, 2500", "1999, 2500", "overlap"),
+        ("10, 20]", "10]", "a start and a stop"),
+        ('"removed"', '"deleted"', "none of added"),
         ("[600]", "[300]", "two labels"),
         ("[600]", "[3600]", "outside"),
         ("[600]", "[600.5]", "whole numbers"),
@@ -148,7 +190,7 @@ def test_version_1_opens_however_an_editor_saved_it(tmp_path, encoding):
     ],
 )
 def test_a_damaged_file_gets_one_line(tmp_path, old, new, cause):
-    (tmp_path / "c.json").write_text(VERSION_1.replace(old, new))
+    (tmp_path / "c.json").write_text(VERSION_2.replace(old, new))
     with pytest.raises(ReadError, match=rf"\A[^\n]*c\.json [^\n]*{cause}[^\n]*\Z"):
         Corrections.load(tmp_path / "c.json")
 
@@ -170,10 +212,10 @@ any_json = st.recursive(
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(key=st.sampled_from(sorted(json.loads(VERSION_1))), value=any_json)
+@given(key=st.sampled_from(sorted(json.loads(VERSION_2))), value=any_json)
 def test_any_value_is_loaded_or_refused(tmp_path_factory, key, value):
     path = tmp_path_factory.getbasetemp() / "fuzzed.json"
-    path.write_text(json.dumps(json.loads(VERSION_1) | {key: value}))
+    path.write_text(json.dumps(json.loads(VERSION_2) | {key: value}))
     try:
         corrections = Corrections.load(path)
     except ReadError as error:

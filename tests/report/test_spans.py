@@ -1,0 +1,93 @@
+"""Adding, resizing and removing spans on the page."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from ecgsig import Span
+from tests.report.driving import drag, go_to, press, save, text, visit
+
+
+@pytest.fixture
+def spans_s(tab, case):
+    """Save and apply, and give the spans in seconds."""
+    record, beats = case
+    return lambda: [
+        (x.kind, round(x.start / 250, 1), round(x.stop / 250, 1))
+        for x in save(tab).apply(beats, record).spans
+    ]
+
+
+def open_span(tab, kind):
+    tab.select_option("#event-kind", kind)
+    tab.locator("#event-rows button").first.press("Enter")
+
+
+def test_an_edge_moves_by_dragging_by_keys_and_by_typing(tab, write, spans_s):
+    visit(tab, write())
+    open_span(tab, "af")
+    drag(tab, 40, 44)
+    assert spans_s()[0] == ("af", 44, 60)
+    press(tab, "ArrowDown Shift+ArrowRight Shift+ArrowRight")
+    assert spans_s()[0] == ("af", 44, 60)  # Not until Enter.
+    press(tab, "Enter")
+    assert spans_s()[0] == ("af", 44, 60.8)
+    press(tab, "t 0 : 1 0 Enter Enter")
+    assert spans_s()[0] == ("af", 10, 60.8)
+    press(tab, "w")
+    assert spans_s()[0] == ("af", 40, 60)
+
+
+def test_fibrillation_that_was_noise_and_back(tab, write, case, spans_s):
+    visit(tab, write())
+    tab.get_by_role("button", name="Show").click()
+    press(tab, "5")
+    assert "takes the place of suspected VF" in text(tab, "#message")
+    assert spans_s() == [("af", 40, 60), ("unreadable", 80, 90)]
+    first = save(tab)
+    tab.evaluate("localStorage.clear()")
+
+    visit(tab, write(first))
+    expect(tab.locator("main > .banner")).to_have_count(0)
+    open_span(tab, "unreadable")
+    press(tab, "w")
+    open_span(tab, "vf")
+    assert text(tab, "#selection") == "VF (removed) at 1:20"
+    press(tab, "w")
+    expect(tab.locator("#viewer .span")).to_have_text(["suspected VF"])
+    assert first.merge(save(tab)).apply(case[1], case[0]).spans == case[1].spans
+
+
+def test_a_long_span_is_drawn_on_the_rr_plot_and_a_slip_is_none(tab, write, spans_s):
+    visit(tab, write())
+    go_to(tab, "7")
+    drag(tab, 3, 3.1)
+    press(tab, "3")
+    assert "too short" in text(tab, "#message")
+    box = tab.locator("#timeline canvas").bounding_box()
+    tab.mouse.move(box["x"] + 1, box["y"] + 50)
+    tab.mouse.down()
+    tab.mouse.move(box["x"] + box["width"] - 1, box["y"] + 50)
+    tab.mouse.up()
+    tab.click("[data-mark=af]")
+    assert spans_s() == [("af", 0, 80), ("vf", 80, 90), ("af", 90, 120)]
+
+
+def test_the_page_previews_the_labels_and_spans_that_applying_gives(tab, write, case):
+    record, beats = case
+    rng = np.random.default_rng(0)
+    visit(tab, write())
+    go_to(tab, "7")
+    drag(tab, 2.0)
+    press(tab, "Enter")
+    for kind in "1523412":
+        start_s = rng.integers(0, 60)
+        press(tab, f"Escape c t {' '.join(str(start_s))} Tab {' '.join(str(start_s + 18))} Enter {kind}")
+        corrected = save(tab).apply(beats, record)
+        assert [int(text(tab, f"[data-count={x}]")) for x in "NSV"] == [
+            np.sum(corrected.labels == x) for x in "NSV"
+        ]
+    assert Span("vf", 20_000, 22_500) in corrected.spans and 500 in corrected.samples
+    press(tab, "u " * 8)
+    undone = save(tab)
+    assert not len(undone) and not undone.spans
