@@ -1,4 +1,4 @@
-"""Each library's way to compute the same distances."""
+"""Each library's way to compute the same answers."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -13,11 +13,11 @@ import numpy as np
 
 from ecgsig import dtw
 from ecgsig.arrays import Floats
-from ecgsig.bench.cases import Case
+from ecgsig.bench.cases import ITERATIONS, TASKS, Case, Series
 from ecgsig.errors import EcgsigError, InputError
 
 Call = Callable[[], Any]
-MAX_TABLE_LENGTH = 4000  # aeon and tslearn can hold a pair's whole table, which is 128 MB at this length.
+MAX_TABLE_LENGTH = 4000  # Some peers hold a pair's whole table, which is 128 MB at this length.
 _TOO_LONG = "its memory may grow with the square of the length"
 
 
@@ -27,28 +27,67 @@ class Contender:
 
     name: str
     package: str
-    bind: Callable[[Floats, Floats, Case], Call | str]
+    bind: Callable[[Any, Any, Case], Call | str]
+    tasks: tuple[str, ...] = ("matrix", "pair")
     dtype: type[np.floating[Any]] = np.float64
     squared: bool = False  # It leaves out the final square root.
-    pairs_only: bool = False
 
 
-def _ecgsig(x: Floats, y: Floats, case: Case) -> Call:
+def _ecgsig(x: Series, y: Series, case: Case) -> Call:
+    radius = case.radius
     if case.call == "pair":
-        return partial(dtw.distance, x[0], y[0], radius=case.radius)
-    return partial(dtw.distance_matrix, x, y, radius=case.radius, threads=case.threads)
+        return partial(dtw.distance, x[0], y[0], radius=radius)
+    if case.call == "nearest":
+        return lambda: dtw.nearest(x, y, radius=radius).distances
+    if case.call == "search":
+        return lambda: dtw.search(y[0], x, radius=radius).distances
+    if case.call == "barycenter":
+        return partial(dtw.barycenter, x, radius=radius, initial=y[0], iterations=ITERATIONS)
+    return partial(dtw.distance_matrix, x, y, radius=radius, threads=case.threads)
 
 
-def _dtaidistance(x: Floats, y: Floats, case: Case, *, pruning: bool) -> Call | str:
+def _dtaidistance(x: Series, y: Series, case: Case, *, pruning: bool) -> Call | str:
     from dtaidistance import dtw as peer
+    from dtaidistance.dtw_barycenter import dba_loop
 
-    options = {"window": None if case.radius is None else case.radius + 1, "use_pruning": pruning}
+    window = None if case.radius is None else case.radius + 1
+    if case.call == "barycenter":
+        return lambda: dba_loop(x, y[0].copy(), max_it=ITERATIONS, thr=0, use_c=True, window=window or 0)
+    options = {"window": window, "use_pruning": pruning}
     if case.call == "pair":
         return partial(peer.distance_fast, x[0], y[0], **options)
     if case.threads > 1 and not (peer.dtw_cc_omp and peer.dtw_cc_omp.is_openmp_supported()):
         return "it was built without OpenMP"
-    both, block = np.concatenate([x, y]), ((0, len(x)), (len(x), len(x) + len(y)))
-    return partial(peer.distance_matrix_fast, both, block, compact=True, parallel=case.threads > 1, **options)
+    both = [*x, *y] if case.call == "unequal" else np.concatenate([x, y])
+    block = ((0, len(x)), (len(x), len(x) + len(y)))
+    matrix = partial(
+        peer.distance_matrix_fast, both, block, compact=True, parallel=case.threads > 1, **options
+    )
+    return (lambda: np.reshape(matrix(), (len(x), -1)).min(axis=1)) if case.call == "nearest" else matrix
+
+
+def _wildboar(x: Floats, y: Floats, case: Case) -> Call | str:
+    from wildboar import distance
+    from wildboar.distance.dtw import dtw_average
+
+    if case.length < 2 or (case.call == "barycenter" and len(x) < 2):
+        return "it needs two samples or more, and two series to average"
+    # A fraction of the length, rounded down to samples: the radius for a search, and elsewhere one more.
+    reach = case.length if case.radius is None else case.radius + 0.5 + (case.call != "search")
+    r = min(1.0, reach / case.length)
+    if case.call == "search":
+        return partial(
+            distance.pairwise_subsequence_distance, y[0], x, metric="scaled_dtw", metric_params={"r": r}
+        )
+    if case.call == "barycenter":
+        if case.length > MAX_TABLE_LENGTH:
+            return _TOO_LONG
+        return partial(dtw_average, x, r=r, init=y[0], max_epoch=ITERATIONS, tol=0)
+    metric = {"metric": "dtw", "metric_params": {"r": r}}
+    if case.call != "nearest":
+        return partial(distance.pairwise_distance, x, y, n_jobs=case.threads, **metric)
+    # It abandons early by itself. Handing it its own lower bounds as well makes it five times slower.
+    return lambda: distance.argmin_distance(x, y, return_distance=True, **metric)[1]
 
 
 def _aeon(x: Floats, y: Floats, case: Case) -> Call | str:
@@ -82,16 +121,31 @@ def _tslearn(x: Floats, y: Floats, case: Case) -> Call | str:
 
 # The first is the one that every other answer is compared with.
 CONTENDERS = (
-    Contender("ecgsig float64", "ecgsig", _ecgsig),
-    Contender("ecgsig float32", "ecgsig", _ecgsig, np.float32),
-    Contender("dtaidistance", "dtaidistance", partial(_dtaidistance, pruning=False)),
+    Contender("ecgsig float64", "ecgsig", _ecgsig, TASKS),
+    Contender("ecgsig float32", "ecgsig", _ecgsig, ("matrix", "pair", "unequal", "nearest"), np.float32),
+    Contender(
+        "dtaidistance",
+        "dtaidistance",
+        partial(_dtaidistance, pruning=False),
+        ("matrix", "pair", "unequal", "nearest", "barycenter"),
+    ),
     # Pruning is dtaidistance's default for a pair, and not for a matrix.
-    Contender("dtaidistance pruned", "dtaidistance", partial(_dtaidistance, pruning=True), pairs_only=True),
+    Contender("dtaidistance pruned", "dtaidistance", partial(_dtaidistance, pruning=True), ("pair",)),
+    Contender(
+        "wildboar",
+        "wildboar",
+        _wildboar,
+        ("matrix", "pair", "nearest", "search", "barycenter"),
+    ),
     Contender("aeon", "aeon", _aeon, squared=True),
     Contender("tslearn", "tslearn", _tslearn),
 )
-BASELINE = "dtaidistance"
-PEERS = {"dtaidistance": "dtaidistance.dtw_cc", "aeon": "aeon.distances", "tslearn": "tslearn.metrics"}
+PEERS = {
+    "dtaidistance": "dtaidistance.dtw_cc",
+    "wildboar": "wildboar.distance",
+    "aeon": "aeon.distances",
+    "tslearn": "tslearn.metrics",
+}
 
 
 def choose(peers: Sequence[str] | None) -> tuple[list[Contender], list[str]]:
@@ -108,7 +162,12 @@ def choose(peers: Sequence[str] | None) -> tuple[list[Contender], list[str]]:
 
 def _problem(peer: str) -> str:
     if find_spec(peer) is None:
-        return f"{peer} is not installed; ecgsig's bench extra adds it"
+        source = (
+            "add version 1.3 or later, for Python 3.12"
+            if peer == "wildboar"
+            else "ecgsig's bench extra adds it"
+        )
+        return f"{peer} is not installed; {source}"
     try:
         with warnings.catch_warnings(action="ignore"):  # tslearn warns of optional parts that are not timed.
             module = import_module(PEERS[peer])

@@ -10,7 +10,7 @@ from ecgsig.io import atomic
 
 FORMATS = ("png", "svg", "pdf")
 TITLE = "ecgsig bench dtw"  # In the metadata, by which a later run knows the file for its own.
-MARKERS = "osD^vP"  # One for each library, so that colour is not the only cue.
+MARKERS = "osD^vPX"  # One for each library, so that colour is not the only cue.
 
 
 def plot_format(path: Path) -> str:

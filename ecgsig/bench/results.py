@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ecgsig.bench.cases import Case
-from ecgsig.bench.contenders import BASELINE
 
 FORMAT_VERSION = 1
+BASELINES = ("dtaidistance", "wildboar")
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ class Results:
     notes: list[str]
     disagreements: list[str]
 
-    def against_baseline(self, timing: Timing) -> float | None:
-        """How many times as fast as dtaidistance's C code on the same case."""
-        return self._ratio(timing, BASELINE, timing.case)
+    def against_baseline(self, timing: Timing, baseline: str = BASELINES[0]) -> float | None:
+        """How many times as fast as that library on the same case."""
+        return self._ratio(timing, baseline, timing.case)
 
     def against_one_thread(self, timing: Timing) -> float | None:
         """How many times as fast as the same library on one thread."""
@@ -72,7 +72,7 @@ class Results:
             | {name: value for name, value in vars(timing).items() if name != "case"}
             | {
                 "cells_per_s": timing.cells_per_s,
-                "times_dtaidistance": self.against_baseline(timing),
+                **{f"times_{name}": self.against_baseline(timing, name) for name in BASELINES},
                 "times_one_thread": self.against_one_thread(timing),
             }
             for timing in self.timings

@@ -17,7 +17,7 @@ from numba.core.errors import NumbaWarning
 from threadpoolctl import threadpool_limits
 
 from ecgsig.arrays import Floats
-from ecgsig.bench.cases import Case, Plan
+from ecgsig.bench.cases import Case, Plan, Series
 from ecgsig.bench.contenders import Call, Contender, choose
 from ecgsig.bench.results import Results, Timing
 
@@ -59,9 +59,11 @@ def _enter(
     """The calls that give the right answer, warmed up and sized to a round, each with a first estimate."""
     x, y = job[0].inputs()
     checked = x[: max(1, min(CHECKED_BEATS, CHECKED_CELLS // (len(y) * job[0].pair_cells)))]
+    if job[0].call == "search":  # A part of a signal is pruned less, so every library gets all of it.
+        checked = x
     entries, expected = [], None
     for case, contender in product(job, contenders):
-        if contender.pairs_only and case.call != "pair":
+        if case.call not in contender.tasks:
             continue
         call = _bind(contender, checked, y, case)
         if isinstance(call, str):
@@ -70,13 +72,15 @@ def _enter(
         found, compile_s = _first_call(call, case)
         found = np.sqrt(found) if contender.squared else found
         expected = found if expected is None else expected
-        error = float(np.max(np.abs(found - expected) / np.maximum(expected, np.finfo(float).tiny)))
+        error = float(np.max(np.abs(found - expected) / np.maximum(np.abs(expected), np.finfo(float).tiny)))
         if not error <= TOLERANCES[contender.dtype]:
             results.disagreements.append(
                 f"{contender.name} differs from {contenders[0].name} by {error:.1e} on {case}"
             )
             continue
-        timing = Timing(case, contender.name, len(checked), _time(call, case, 1), error, compile_s)
+        timing = Timing(
+            case, contender.name, min(len(checked), case.beats), _time(call, case, 1), error, compile_s
+        )
         fitting = max(len(checked), int(len(x) * round_s / timing.call_s))
         beats = len(x) if contender.package == "ecgsig" else min(len(x), fitting)
         if beats > len(checked):
@@ -86,12 +90,19 @@ def _enter(
     return entries
 
 
-def _bind(contender: Contender, x: Floats, y: Floats, case: Case) -> Call | str:
-    return contender.bind(x.astype(contender.dtype), y.astype(contender.dtype), case)
+def _bind(contender: Contender, x: Series, y: Series, case: Case) -> Call | str:
+    def typed(series: Series) -> Series:
+        return (
+            [one.astype(contender.dtype) for one in series]
+            if isinstance(series, list)
+            else series.astype(contender.dtype)
+        )
+
+    return contender.bind(typed(x), typed(y), case)
 
 
 def _first_call(call: Call, case: Case) -> tuple[Floats, float]:
-    """The distances, and the seconds that numba took to compile or load code for them."""
+    """The answers, and the seconds that numba took to compile or load code for them."""
     compiling: list[float] = []
     with (
         threadpool_limits(case.threads),

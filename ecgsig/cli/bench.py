@@ -22,15 +22,23 @@ def _list_of(what: str) -> Any:
 
 @bench.command()
 def dtw(
-    lengths: Annotated[str, _list_of("Samples in a beat for the matrix")] = "32,128",
+    tasks: Annotated[
+        str | None, _list_of("Of matrix, pair, unequal, nearest, search and barycenter (by default all)")
+    ] = None,
+    lengths: Annotated[str, _list_of("Samples in a beat")] = "32,128",
     pair_lengths: Annotated[str, _list_of("Samples in a beat for one pair a call")] = "128,10000",
     radii: Annotated[str, _list_of("Band radii, or none for no band")] = "12,none",
-    threads: Annotated[str | None, _list_of("Thread counts (by default 1 and all cores)")] = None,
+    threads: Annotated[
+        str | None, _list_of("Thread counts for the matrix (by default 1 and all cores)")
+    ] = None,
     peers: Annotated[
-        str | None, _list_of("Of dtaidistance, aeon and tslearn (by default all installed)")
+        str | None, _list_of("Of dtaidistance, wildboar, aeon and tslearn (by default all installed)")
     ] = None,
     beats: Annotated[int, typer.Option(min=1, help="Rows of the matrix.")] = 2000,
     templates: Annotated[int, typer.Option(min=1, help="Columns of the matrix.")] = 32,
+    queries: Annotated[int, typer.Option(min=1, help="Series for nearest, barycenter and unequal.")] = 200,
+    candidates: Annotated[int, typer.Option(min=1, help="Series among which the nearest is found.")] = 5000,
+    windows: Annotated[int, typer.Option(min=1, help="Places that a search tries.")] = 200_000,
     rounds: Annotated[int, typer.Option(min=1, help="Turns for each library; the fastest counts.")] = 3,
     seconds: Annotated[float, typer.Option(min=0, max=600, help="How long a turn lasts.")] = 0.1,
     json: Json = False,
@@ -41,6 +49,7 @@ def dtw(
     from loky import cpu_count
 
     from ecgsig.bench import Plan, run
+    from ecgsig.bench.cases import TASKS
     from ecgsig.bench.plot import TITLE, plot_format, save_plot
     from ecgsig.io.output import check_replaceable
     from ecgsig.jit import announce_compilation
@@ -52,6 +61,10 @@ def dtw(
         pair_lengths=_numbers(pair_lengths, "--pair-lengths", least=1),
         radii=_numbers(radii, "--radii", least=0, or_none=True),
         threads=_numbers(threads or f"1,{cpu_count()}", "--threads", least=1),
+        tasks=TASKS if tasks is None else tuple(_items(tasks)),
+        queries=queries,
+        candidates=candidates,
+        windows=windows,
     )
     if plot:
         plot_format(plot)
@@ -86,9 +99,15 @@ def _numbers(text: str, option: str, *, least: int, or_none: bool = False) -> tu
 
 
 def _print_results(results: "Results") -> None:
+    from ecgsig.bench.results import BASELINES
+
+    baselines = [name for name in BASELINES if name in results.machine["versions"]]
     rows, previous = [], None
     for timing in results.timings:
-        ratios = results.against_baseline(timing), results.against_one_thread(timing)
+        ratios = (
+            *(results.against_baseline(timing, name) for name in baselines),
+            results.against_one_thread(timing),
+        )
         rows.append(
             [
                 "" if timing.case == previous else timing.case,
@@ -102,7 +121,15 @@ def _print_results(results: "Results") -> None:
         previous = timing.case
     machine = results.machine
     versions = ", ".join(f"{package} {version}" for package, version in machine["versions"].items())
-    headings = ["Case", "Library", "ms a call", "G cells/s", "x dtaidistance", "x 1 thread", "Error"]
+    headings = [
+        "Case",
+        "Library",
+        "ms a call",
+        "G cells/s",
+        *(f"x {name}" for name in baselines),
+        "x 1 thread",
+        "Error",
+    ]
     print_table(headings, rows, title=f"{machine['processor']}, {machine['cores']} cores; {versions}")
     if any(timing.beats_timed < timing.case.beats for timing in results.timings):
         print("* Scaled up from as many beats as fit in --seconds.")

@@ -1,8 +1,5 @@
 """Dynamic time warping for any series of numbers, many pairs at a time in SIMD lanes."""
 
-from ecgsig.dtw._barycenter import barycenter
-from ecgsig.dtw._matrix import distance_matrix
-from ecgsig.dtw._neighbours import Nearest, nearest
-from ecgsig.dtw._pair import distance, warping_path
+import lazy_loader
 
-__all__ = ["Nearest", "barycenter", "distance", "distance_matrix", "nearest", "warping_path"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

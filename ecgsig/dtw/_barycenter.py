@@ -1,12 +1,11 @@
 """The average of a set of series under DTW."""
 
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.dtw._inputs import (
+    FLOAT64,
     Batch,
     SeriesSet,
     as_batch,
@@ -32,8 +31,6 @@ from ecgsig.dtw._scale import exponents, is_ordinary, scaled
 from ecgsig.dtw._simd import get_lane
 from ecgsig.dtw._tiles import interruptibly
 from ecgsig.jit import exact_kernel
-
-_FLOAT64 = np.dtype(np.float64)
 
 
 def barycenter(
@@ -69,14 +66,14 @@ def barycenter(
     """
     batch, reach = as_batch(series, "series"), as_radius(radius)
     iterations, dtype = as_count(iterations, "iterations", least=0), result_type(batch.values, batch.values)
-    values = flat(batch.values, _FLOAT64)
+    values = flat(batch.values, FLOAT64)
     power = 0 if is_ordinary(values, batch.bounds) else exponents(values, batch.bounds, "series").max()
     if initial is not None:
         initial, channels = as_series(initial, "initial")
         shared_channels(batch.channels, channels)
-        initial = flat(initial, _FLOAT64)
+        initial = flat(initial, FLOAT64)
         power = max(power, exponents(initial, None, "initial")[0])
-    batch = batch.holding(flat(scaled(values, -power), _FLOAT64) if power else values)
+    batch = batch.holding(flat(scaled(values, -power), FLOAT64) if power else values)
     average = _most_central(batch) if initial is None else scaled(initial, -power)
     average = scaled(_refine(batch, average, reach, iterations), power).astype(dtype)
     return average if batch.channels == 1 else average.reshape(-1, batch.channels)
@@ -94,15 +91,19 @@ def _most_central(batch: Batch) -> Floats:
 
 def _refine(batch: Batch, average: Floats, radius: int, iterations: int) -> Floats:
     n, shortest, m = (size // batch.channels for size in (batch.longest, batch.shortest, len(average)))
-    cells, count = m * band_width(n, shortest, m, radius), vector_lanes(batch.longest, _FLOAT64)
+    cells, count = m * band_width(n, shortest, m, radius), vector_lanes(batch.longest, FLOAT64)
     count = count if cells * count <= MAX_ROOM_BYTES else 1
-    steps, path = make_steps(n, shortest, m, radius, count), np.empty((n + m, 2), np.int64)
-    room, fence = make_room(2, batch.longest, count, _FLOAT64), make_fence(batch, len(average), count)
-    channels = shared_channels(batch.channels, batch.channels)
+    steps, paths = make_steps(n, shortest, m, radius, count), np.empty((n + m, count, 2), np.int64)
+    room, fence = make_room(2, batch.longest, count, FLOAT64), make_fence(batch, len(average), count)
+    channels, work = (
+        shared_channels(batch.channels, batch.channels),
+        len(batch.order) * cells * batch.channels,
+    )
     for _ in range(iterations):
-        previous, sums, counts = flat(average, _FLOAT64), np.zeros((m, batch.channels)), np.zeros(m)
-        align = partial(_align, batch[:3], previous, channels, radius, room, fence, steps, path, sums, counts)
-        interruptibly(align, len(batch.order) * cells * batch.channels)
+        previous, sums, counts = flat(average, FLOAT64), np.zeros((m, batch.channels)), np.zeros(m)
+        interruptibly(
+            work, _align, batch[:3], previous, channels, radius, room, fence, steps, paths, sums, counts
+        )
         average = (sums / counts[:, None]).ravel()
         if np.array_equal(average, previous):
             break
@@ -118,7 +119,7 @@ def _align(
     room: Floats,
     fence: Floats | None,
     steps: Ints,
-    path: Ints,
+    paths: Ints,
     sums: Floats,
     counts: Floats,
     halt: Ints,
@@ -130,9 +131,12 @@ def _align(
         band = open_band(n, shortest, len(counts), radius, row, fence)
         if not choose_steps(band, (block, average, channels, row), fence, steps, halt):
             return
+        walk_back(steps, used, band, paths)
         for lane in range(used):
-            for k in range(walk_back(steps, lane, band, path)):
-                j, i = path[k, 0], np.uintp(path[k, 1])
+            for k in range(len(paths)):
+                if paths[k, lane, 1] < 0:
+                    break
+                j, i = paths[k, lane, 0], np.uintp(paths[k, lane, 1])
                 counts[i] += 1
                 for channel in range(width):
                     sums[i, channel] += get_lane(block, j * width + channel, lane)

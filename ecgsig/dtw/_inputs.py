@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,8 +16,9 @@ SeriesSet: TypeAlias = ArrayLike | Sequence[ArrayLike]
 NO_BAND = 2**60  # Wider than any series, and safe to add a length to.
 # Each addition along a path can lose 2**-24 of a float32 sum, so up to here a distance is right to 1e-4.
 MAX_FLOAT32_TERMS = 3000
+FEW_SERIES = 512  # For so few, the cost of a call shows beside that of the distances.
 
-_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 
 class Batch(NamedTuple):
@@ -37,6 +39,8 @@ class Batch(NamedTuple):
         return Batch(values, *self[1:])
 
     def part(self, start: int, stop: int) -> "Batch":
+        if start == 0 and stop >= len(self.order):
+            return self
         bounds = self.bounds[start : stop + 1]
         return _laid_out(self.values[bounds[0] : bounds[-1]], bounds - bounds[0], self.channels)
 
@@ -87,8 +91,8 @@ def as_batch(series: SeriesSet, name: str) -> Batch:
             f"{name} has shape {array.shape}, which means series of one sample and {size} channels; if it is "
             f"(series, channels, samples), as in aeon and sktime, pass np.swapaxes({name}, 1, 2)"
         )
-    bounds = np.arange(0, array.size + 1, size)
-    return Batch(array.ravel(), bounds, np.arange(len(array)), size // array.shape[1], size, size)
+    bounds, order = (_remembered_rows if len(array) <= FEW_SERIES else _rows)(len(array), size)
+    return Batch(array.ravel(), bounds, order, size // array.shape[1], size, size)
 
 
 def shared_channels(first: int, second: int) -> int | None:
@@ -103,12 +107,12 @@ def shared_channels(first: int, second: int) -> int | None:
 def result_type(x: Floats, y: Floats) -> np.dtype[Any]:
     """float32 if neither input is more precise, and otherwise float64."""
     single = x.itemsize <= 4 and y.itemsize <= 4 and x.dtype.kind == y.dtype.kind == "f"
-    return _FLOAT32 if single else _FLOAT64
+    return FLOAT32 if single else FLOAT64
 
 
 def working_type(x: Floats, y: Floats, terms: int) -> np.dtype[Any]:
     """The type in which to add up that many squared differences."""
-    return result_type(x, y) if terms <= MAX_FLOAT32_TERMS else _FLOAT64
+    return result_type(x, y) if terms <= MAX_FLOAT32_TERMS else FLOAT64
 
 
 def flat(array: Floats, dtype: np.dtype[Any]) -> Floats:
@@ -143,10 +147,18 @@ def _join(series: Any, name: str) -> Batch:
     if len(set(channels)) > 1:
         raise InputError(
             f"{name} mixes series of {min(channels)} and {max(channels)} channels; "
-            "samples come first and channels last"
+            "samples come first and channels last, so transpose each if it is (channels, samples)"
         )
     bounds = np.cumsum([0, *(array.size for array in arrays)])
     return _laid_out(np.concatenate(arrays, axis=None), bounds, channels[0])
+
+
+def _rows(count: int, size: int) -> tuple[Ints, Ints]:
+    """The bounds and the order of series that all hold `size` values."""
+    return np.arange(0, count * size + 1, size), np.arange(count)
+
+
+_remembered_rows = lru_cache(maxsize=256)(_rows)
 
 
 def _laid_out(values: Floats, bounds: Ints, channels: int) -> Batch:

@@ -9,6 +9,7 @@ Each lane then has a band of its own, and a *fence* holds, for each diagonal, 0 
 in and infinity in the others. Equal lengths pass None for the fence, and numba compiles them without it.
 """
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,7 @@ Band = tuple[int, int, int, int, int]
 
 MAX_ROOM_BYTES = 2**26  # Past this, series are taken one at a time, so that memory stays near the input's.
 CACHE_LINE = 64  # bytes; a vector that straddles two lines costs two accesses
-FENCE_MARGIN = (
-    4  # A strip's spare rows reach three diagonals past the table, and row 0 holds the lanes' starts.
-)
+FENCE_MARGIN = 4  # A strip's spare rows reach three diagonals past the table, and row 0 holds the starts.
 
 # These neither allocate nor keep an array, and counting references would slow both them and the compiler.
 inlined = register_jitable(forceinline=True, _nrt=False)
@@ -49,10 +48,10 @@ def vector_lanes(longest: int, dtype: np.dtype[Any]) -> int:
 
 def make_room(parts: int, rows: int, count: int, dtype: np.dtype[Any]) -> Floats:
     """`parts` arrays of `rows` vectors of `count` lanes, on cache lines. Spare lanes compute on the zeros."""
-    size = parts * rows * count
-    room = np.zeros(size + CACHE_LINE, dtype)
-    skip = -room.ctypes.data % CACHE_LINE // dtype.itemsize
-    return room[skip : skip + size].reshape((parts, rows, count) if count > 1 else (parts, rows))
+    room = np.zeros(parts * rows * count + CACHE_LINE, dtype)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(room.data))  # `room.ctypes` is far slower.
+    skip = -address % CACHE_LINE
+    return np.ndarray((parts, rows, count) if count > 1 else (parts, rows), dtype, room, skip)
 
 
 def make_fence(x: Batch, longest: int, count: int) -> Floats | None:
@@ -92,20 +91,21 @@ def gather(
             set_lane(fence, 0, lane, padding // width)
             for k in range(padding):
                 set_lane(block, k, lane, np.inf)
-        for k in range(padding, size):
-            set_lane(
-                block, k, lane, values[np.uintp(end - size + k)]
-            )  # unsigned: no test for a negative index
+        for k in range(padding, size):  # An unsigned index is not tested for being negative.
+            set_lane(block, k, lane, values[np.uintp(end - size + k)])
     return used, size // width, least // width
 
 
 @inlined
 def open_band(n: int, shortest: int, m: int, radius: int, row: Floats, fence: Floats | None) -> Band:
-    """The band between lanes of `shortest` to `n` samples and `m` rows. Sets the fence and the row above."""
+    """The band between lanes of `shortest` to `n` samples and `m` rows.
+
+    Sets the fence, and the row above the table as far as the highest diagonal.
+    """
     wall, zero = spread(np.inf, row), spread(0, row)
     late, end = n - shortest, n - m
     low, high = min(0, end) - radius, max(late, end) + radius
-    for j in range(n):
+    for j in range(min(high, n)):
         store(row, j, wall)
     if fence is not None:
         starts = load(fence, 0)

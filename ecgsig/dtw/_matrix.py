@@ -27,7 +27,7 @@ from ecgsig.dtw._lanes import (
 from ecgsig.dtw._recurrence import sweep
 from ecgsig.dtw._scale import exponents, is_ordinary, scaled
 from ecgsig.dtw._simd import get_lane, is_set, lanes, store
-from ecgsig.dtw._tiles import Tile, cut, share
+from ecgsig.dtw._tiles import Tile, cut, interruptibly, share
 from ecgsig.jit import exact_kernel
 
 
@@ -49,6 +49,11 @@ def distance_matrix(
     Returns
     -------
     ``(len(x), len(y))`` distances: float32 if both inputs are, and otherwise float64.
+
+    Examples
+    --------
+    >>> distance_matrix([[0, 5, 0, 0], [0, 3, 0]], [[0, 0, 5, 0]]).tolist()
+    [[0.0], [2.0]]
     """
     first = as_batch(x, "x")
     second = first if y is None else as_batch(y, "y")
@@ -103,8 +108,12 @@ def _fill(x: Batch, y: Batch, mirror: bool, radius: int, threads: int, out: Floa
         fill_tile(x[:3], y[:3], channels, radius, mirror, out, tile, room, fence, halt)
 
     rows, columns = len(x.order), len(y.order)
-    tiles = cut(rows, columns, row_step=count, pair_cells=pair_cells, threads=threads)
-    share(tiles, fill, threads=threads, cells=rows * columns * pair_cells)
+    cells = (rows + count - 1) // count * columns * pair_cells
+    if threads == 1:
+        interruptibly(cells, fill, (0, rows, 0, columns))
+    else:
+        tiles = cut(rows, columns, row_step=count, pair_cells=pair_cells, threads=threads)
+        share(tiles, fill, threads=threads, cells=cells)
 
 
 @exact_kernel

@@ -1,18 +1,17 @@
 """The distance and the warping path of one pair of series."""
 
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.dtw._inputs import as_radius, as_series, flat, shared_channels, working_type
+from ecgsig.dtw._inputs import FLOAT64, as_radius, as_series, flat, shared_channels, working_type
 from ecgsig.dtw._lanes import open_band, width_of
 from ecgsig.dtw._paths import choose_steps, make_steps, walk_back
 from ecgsig.dtw._recurrence import add_cost, pruned_sweep
 from ecgsig.dtw._scale import exponents, is_ordinary, scaled
 from ecgsig.dtw._simd import spread, store
 from ecgsig.dtw._tiles import interruptibly
+from ecgsig.errors import InputError
 from ecgsig.jit import exact_kernel
 
 
@@ -27,36 +26,62 @@ def distance(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> float:
         Sample i of `x` may meet sample j of `y` only if ``|i - j| <= radius``. For unequal lengths the band
         widens on one side by the difference. None means no band.
 
+    Returns
+    -------
+    The distance, in the series' unit.
+
     Raises
     ------
     InputError
         For an empty series, a value that is not finite, a wrong shape or a wrong radius.
+
+    Examples
+    --------
+    >>> distance([0, 5, 0, 0], [0, 0, 3, 0])
+    2.0
     """
     first, second, channels, exponent = _prepare(x, y)
     n, m, reach = len(first), len(second), as_radius(radius)
-    work = partial(_pair_distance, first, second, channels, reach)
-    found = interruptibly(work, min(n * m, max(n, m) * (2 * reach + 1 + abs(n - m))))
+    cells = (n + m) * (reach + 1 + abs(n - m)) if reach < n else n * m  # roughly
+    found = interruptibly(cells, _pair_distance, first, second, channels, reach)
     return float(scaled(np.array(found), exponent)) if exponent else found
 
 
 def warping_path(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> Ints:
-    """The cheapest path, as ``(steps, 2)`` indices into `x` and `y`, from their first samples to their last.
+    """The cheapest path, from the first samples to the last. Diagonal steps win ties.
 
-    The arguments are those of `distance`. Among equally cheap paths, diagonal steps are preferred.
+    Parameters
+    ----------
+    x, y, radius
+        As for `distance`.
+
+    Returns
+    -------
+    ``(steps, 2)`` indices into `x` and `y`.
+
+    Examples
+    --------
+    >>> warping_path([0, 5, 0], [0, 0, 5, 0]).tolist()
+    [[0, 0], [0, 1], [1, 2], [2, 3]]
     """
     first, second, channels, _ = _prepare(x, y)
-    first, second = (flat(series, np.dtype(np.float64)) for series in (first, second))
+    first, second = (flat(series, FLOAT64) for series in (first, second))
     n, m, reach = len(first) // (channels or 1), len(second) // (channels or 1), as_radius(radius)
     steps = make_steps(n, n, m, reach, 1)
-    room, path = np.empty(n), np.empty((n + m, 2), np.int64)
-    work = partial(_pair_path, first, second, channels, reach, room, steps, path)
-    return path[: interruptibly(work, steps.size * (channels or 1))][::-1].copy()
+    row, paths = np.empty(n), np.full((n + m, 1, 2), -1)
+    interruptibly(steps.size * (channels or 1), _pair_path, first, second, channels, reach, row, steps, paths)
+    return paths[paths[:, 0, 1].argmin() - 1 :: -1, 0].copy()
 
 
 def _prepare(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, int | None, int]:
     """Both series as the kernels take them, their channels, and the power of two they were divided by."""
     (first, x_channels), (second, y_channels) = as_series(x, "x"), as_series(y, "y")
     channels = shared_channels(x_channels, y_channels)
+    if channels and len(first) == len(second) == 1:
+        raise InputError(
+            f"x and y have shape {first.shape}, which means one sample of {channels} channels; if they are "
+            "(channels, samples), as in aeon and sktime, pass x.T and y.T"
+        )
     dtype = working_type(first, second, first.size + second.size)
     first, second = flat(first, dtype), flat(second, dtype)
     if is_ordinary(first, None) and is_ordinary(second, None):
@@ -83,9 +108,8 @@ def _pair_distance(x: Floats, y: Floats, channels: int | None, radius: int, halt
 
 @exact_kernel
 def _pair_path(
-    x: Floats, y: Floats, channels: int | None, radius: int, row: Floats, steps: Ints, path: Ints, halt: Ints
-) -> int:
+    x: Floats, y: Floats, channels: int | None, radius: int, row: Floats, steps: Ints, paths: Ints, halt: Ints
+) -> None:
     band = open_band(len(row), len(row), len(steps), radius, row, None)
-    return (
-        walk_back(steps, 0, band, path) if choose_steps(band, (x, y, channels, row), None, steps, halt) else 0
-    )
+    if choose_steps(band, (x, y, channels, row), None, steps, halt):
+        walk_back(steps, 1, band, paths)

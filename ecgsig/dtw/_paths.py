@@ -37,6 +37,8 @@ def choose_steps(band: Band, operands: Operands, fence: Floats | None, steps: In
     for i in range(m):
         if is_set(halt):
             return False
+        if i + high < n:
+            store(row, i + high, wall)  # the one cell that the row before did not reach
         first, start = max(0, i + low), i * width_of(channels)
         corner = load(row, first - 1) if first else wall if i else spread(0, row)
         left, level, offset = wall, spread(y[start], x), i * steps.shape[1] - first
@@ -51,13 +53,21 @@ def choose_steps(band: Band, operands: Operands, fence: Floats | None, steps: In
 
 
 @inlined
-def walk_back(steps: Ints, lane: int, band: Band, path: Ints) -> int:
-    """Write a lane's path as ``(column, row)``, from the last cell to the first, and return its length."""
+def walk_back(steps: Ints, used: int, band: Band, paths: Ints) -> None:
+    """Write `used` lanes' paths, from the last cell to row -1, as ``(cells, lanes, 2)`` column and row.
+
+    Each step waits for the one before, so the lanes take turns.
+    """
     n, m, low, _, _ = band
-    i, j, count = m - 1, n - 1, 0
-    while i >= 0:
-        path[count, 0], path[count, 1] = j, i
-        count += 1
-        step = steps[np.uintp(i), np.uintp(j - max(0, i + low)), lane]
-        i, j = i - (step != _X_ONLY), j - (step != _Y_ONLY)
-    return count
+    for lane in range(used):
+        paths[0, lane, 0], paths[0, lane, 1] = n - 1, m - 1
+    for k in range(n + m - 1):
+        walking = False
+        for lane in range(used):
+            j, i = paths[k, lane, 0], paths[k, lane, 1]
+            if i >= 0:
+                step = steps[np.uintp(i), np.uintp(j - max(0, i + low)), lane]
+                i, j, walking = i - (step != _X_ONLY), j - (step != _Y_ONLY), True
+            paths[k + 1, lane, 0], paths[k + 1, lane, 1] = j, i
+        if not walking:
+            return

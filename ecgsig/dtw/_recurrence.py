@@ -73,11 +73,8 @@ def _advance(
     """Take the strip that starts at row `i` through the columns from `j` up to `stop`."""
     x, y, channels, _ = operands
     _, m, low, high, late = band
-    first, last, width = (
-        i + low,
-        i + high,
-        width_of(channels),
-    )  # of the top row; each later row's are one more
+    first, last = i + low, i + high  # in the top row's band; each later row's lies one column further on
+    width = width_of(channels)
     a, b, c, d = i * width, min(i + 1, m - 1) * width, min(i + 2, m - 1) * width, min(i + 3, m - 1) * width
     rows = (a, b, c, d), (spread(y[a], x), spread(y[b], x), spread(y[c], x), spread(y[d], x))
     every = (True, True, True, True)
@@ -112,10 +109,12 @@ def sweep(band: Band, operands: Operands, fence: Floats | None, halt: Ints) -> A
     for i in range(0, m, 4):
         if is_set(halt):
             break
-        first = i + low
+        first, last = i + low, i + high
+        if last < n:
+            store(row, last, wall)  # the one cell above the top row that the strip before did not reach
         corner = load(row, first - 1) if first > 0 else wall if i else spread(0, row)
         cells = (corner, wall, wall, wall, wall)
-        cells = _advance(cells, max(0, first), min(i + high + 4, n), i, band, operands, fence)
+        cells = _advance(cells, max(0, first), min(last + 4, n), i, band, operands, fence)
     return square_root(cells[1 + (m - 1) % 4])
 
 
@@ -130,6 +129,8 @@ def pruned_sweep(band: Band, operands: Operands, fence: Floats | None, allowed: 
     row = operands[3]
     wall = spread(np.inf, row)
     cells = (wall, wall, wall, wall, wall)
+    for j in range(high, n):
+        store(row, j, wall)
     j, live_start, live_stop = 0, 0, late  # Outside these columns, the row above is over its allowance.
     for i in range(0, m, 4):
         if (i and live_start == live_stop) or is_set(halt):

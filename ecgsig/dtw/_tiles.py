@@ -19,7 +19,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MIN_TILE_CELLS = 4_000_000  # About 0.1 ms, which repays waking a thread.
-MAX_DEAF_CELLS = 100_000_000  # About 0.2 s in the slowest kernel.
+MAX_DEAF_CELLS = 100_000_000  # About 0.2 s. A whole vector of cells takes about as long as one.
 TILES_PER_THREAD = 16  # Columns are cut too when the rows alone would give fewer.
 MAX_THREADS = 512  # For all callers together; more than any machine has cores.
 WAKE_S = 0.1  # On Windows, Ctrl-C does not end a wait.
@@ -32,8 +32,6 @@ def cut(rows: int, columns: int, *, row_step: int, pair_cells: int, threads: int
 
     They shrink towards the end, so that threads seldom need the GIL and yet finish together.
     """
-    if threads == 1:
-        return [(0, rows, 0, columns)]
     least = max(1, MIN_TILE_CELLS // (row_step * pair_cells))
     sweeps = columns * math.ceil(rows / row_step)
     width = min(columns, max(least, sweeps // (threads * TILES_PER_THREAD)))
@@ -46,16 +44,16 @@ def cut(rows: int, columns: int, *, row_step: int, pair_cells: int, threads: int
     return tiles
 
 
-def interruptibly(work: Callable[[Ints], Result], cells: int) -> Result:
-    """``work(halt)``, where `work` takes up to that many cells and returns early once ``halt[0]`` is set.
+def interruptibly(cells: int, work: Callable[..., Result], *arguments: object) -> Result:
+    """``work(*arguments, halt)``, of up to `cells` vectors of cells, which ends once ``halt[0]`` is set.
 
     Python cannot raise KeyboardInterrupt inside a kernel, so the main thread hands long work over and waits.
     """
     if cells <= MAX_DEAF_CELLS or threading.current_thread() is not threading.main_thread():
-        return work(_NEVER)
+        return work(*arguments, _NEVER)
     halt = np.zeros(1, np.uint8)
     try:
-        running = _pool(os.getpid()).submit(work, halt)
+        running = _pool(os.getpid()).submit(work, *arguments, halt)
         while wait([running], WAKE_S).not_done:
             pass
         return running.result()
@@ -85,7 +83,7 @@ def share(jobs: Iterable[Job], do: Callable[[Job, Ints], None], *, threads: int,
             if not other.cancel():
                 other.result()
 
-    interruptibly(lead, cells)
+    interruptibly(cells, lead)
 
 
 @cache

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from ecgsig.dtw import DTWNeighboursClassifier
 from ecgsig.errors import InputError
 
 from . import _select
@@ -146,6 +147,7 @@ def _single(name: str, seed: int, *, many: bool) -> SklearnEstimator:
         "genetic": GeneticRuleClassifier(random_state=seed),
         "logistic": LogisticRegression(max_iter=300),
         "knn": NeighboursClassifier(),
+        "dtw": DTWNeighboursClassifier(),
         "mlp": MLPClassifier((64,), alpha=0.1, random_state=seed),
         # 500 trees is the SMOTE paper's forest. Ten is Weka's, which the multi-tier paper nests.
         "random-forest": RandomForestClassifier(10 if many else 500, random_state=seed),

@@ -10,6 +10,7 @@ MODELS = {
     "genetic": "Rule list bred by a genetic algorithm",
     "logistic": "Logistic regression",
     "knn": "Seven nearest neighbours, weighted by distance",
+    "dtw": "The nearest row by dynamic time warping, for columns that are samples of a series",
     "mlp": "Neural network with one hidden layer",
     "random-forest": "Random forest of 500 trees, or of 10 inside a tier",
     "xgboost": "Gradient-boosted trees",

@@ -36,6 +36,7 @@ _OWN_TYPES = {
 
 ALLOWED_TYPES = (
     *(f"ecgsig.tabular.{module}.{name}" for module, names in _OWN_TYPES.items() for name in names.split()),
+    "ecgsig.dtw._classifier.DTWNeighboursClassifier",
     "numpy.dtype",
     "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
     "sklearn.tree._tree.Tree",

@@ -6,6 +6,7 @@ from ecgsig import dtw
 from ecgsig.cli import main
 
 SMALL = "--beats 50 --templates 2 --lengths 16 --pair-lengths 30 --radii 2,None --threads 1 --seconds 0"
+SMALL += " --queries 6 --candidates 9 --windows 70"
 
 
 def bench(*options):
@@ -20,6 +21,9 @@ def test_prints_a_table_and_draws_a_plot(tmp_path, capsys):
     for expected in (
         "50 x 2, 16 samples, radius 2",
         "one pair, 30 samples, no band",
+        "nearest of 9 for 6, 16 samples, radius 2",
+        "search in 70 windows",
+        "barycenter of 6",
         "G cells/s",
         "* Scaled",
     ):
@@ -49,6 +53,8 @@ def test_fails_when_the_answers_differ(monkeypatch, capsys):
         (["--radii", "1.5"], "or none, not '1.5'"),
         (["--radii", ""], "nothing to time"),
         (["--peers", "fastdtw"], "unknown peer 'fastdtw'"),
+        (["--tasks", "cluster"], "unknown task 'cluster'"),
+        (["--queries", "1000000000"], "too large"),
         (["--plot", "speed.txt"], "must end in"),
         (["--beats", "1000000000"], "too large"),
     ],

@@ -11,7 +11,7 @@ import ecgsig
 from ecgsig.cli import main
 from ecgsig.models.model_file import SHIPPED
 
-QUICK_BENCH = "--lengths 8 --pair-lengths 8 --radii 2 --threads 1 --peers , --beats 2 --rounds 1 --seconds 0"
+QUICK_BENCH = "--tasks matrix --lengths 8 --radii 2 --threads 1 --peers , --beats 2 --rounds 1 --seconds 0"
 
 
 def run(*arguments):

@@ -45,3 +45,24 @@ def average_once(series, average, radius):
         for i, j in path_backwards(one, average, radius):
             met[j].append(one[i])
     return np.array([np.mean(samples, axis=0) for samples in met])
+
+
+def normalised(window):
+    window = np.asarray(window, np.float64)
+    return (window - window.mean(axis=0)) / np.where(np.ptp(window, axis=0) > 0, window.std(axis=0), np.inf)
+
+
+def search(query, series, k, radius, measure=distance):
+    n = len(query)
+    windows = {start: series[start : start + n] for start in range(len(series) - n + 1)}
+    ranked = sorted(
+        (measure(normalised(query), normalised(window), radius=radius), start)
+        for start, window in windows.items()
+        if np.isfinite(window).all()
+    )
+    starts, distances = [], []
+    for found, start in ranked:
+        if len(starts) < k and all(abs(start - other) >= n for other in starts):
+            starts.append(start)
+            distances.append(found)
+    return starts, distances

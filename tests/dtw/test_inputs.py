@@ -1,3 +1,5 @@
+import doctest
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from ecgsig.errors import InputError
 
 X = np.random.default_rng(0).integers(-9, 9, size=(6, 10)).astype(float)
 for_pairs = pytest.mark.parametrize("function", [dtw.distance, dtw.warping_path])
-for_sets = pytest.mark.parametrize("function", [dtw.distance_matrix, dtw.nearest])
+for_sets = pytest.mark.parametrize("function", [dtw.distance_matrix, dtw.nearest, dtw.k_nearest])
 
 
 @pytest.mark.parametrize(
@@ -47,6 +49,7 @@ def test_long_float32_series_still_give_float32():
 def test_inputs_stay_unchanged_and_writable(scale):
     x = X * scale
     dtw.distance(x[0], x[1]), dtw.warping_path(x[0], x[1]), dtw.distance_matrix(x), dtw.nearest(x, x)
+    dtw.search(x[0, :4], x[1]), dtw.barycenter(x, initial=x[0])
     np.testing.assert_array_equal(x, X * scale)
     assert x.flags.writeable
 
@@ -87,6 +90,8 @@ def test_a_bad_series_is_named(function, bad, message):
         (np.ones((5, 0)), "x is empty"),
         ([[1, 2], []], r"x\[1\] is empty"),
         (X[0], r"expected \(series, samples\)"),
+        (np.ones((2, 1, 10)), r"as in aeon and sktime, pass np.swapaxes\(x, 1, 2\)"),
+        ([np.ones((1, 4)), np.ones((1, 5))], "transpose each"),
         (np.ones((2, 5, 3)), "3 and 1 channels"),
         ([np.ones((4, 2)), np.ones(5)], "mixes series of 1 and 2 channels"),
         ([[1, 2], [3, 4], [5, np.nan]], r"x\[2\] holds NaN"),
@@ -99,6 +104,12 @@ def test_a_bad_series_is_named(function, bad, message):
 def test_a_bad_set_is_named(function, bad, message):
     with pytest.raises(InputError, match=message):
         function(bad, X)
+
+
+@for_pairs
+def test_a_pair_with_its_channel_first_is_refused(function):
+    with pytest.raises(InputError, match=r"pass x\.T and y\.T"):
+        function(X[:1], X[1:2])
 
 
 def test_a_bad_template_is_named():
@@ -118,3 +129,10 @@ def test_a_bad_radius_is_refused(function, radius):
 def test_a_bad_thread_count_is_refused(function, threads):
     with pytest.raises(InputError, match="threads must be"):
         function(X, X, threads=threads)
+
+
+@pytest.mark.parametrize("name", sorted(set(dtw.__all__) - {"Matches", "Nearest"}))
+def test_the_docstring_s_example(name):
+    (example,) = doctest.DocTestFinder(recurse=False).find(getattr(dtw, name))
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert (failed, bool(tried)) == (0, True)

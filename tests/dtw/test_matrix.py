@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecgsig import dtw
-from ecgsig.dtw import _lanes, _neighbours, _tiles
+from ecgsig.dtw import _lanes, _tiles
 from tests.dtw import naive
 
 both_types = pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -84,16 +84,13 @@ def test_very_long_series_are_taken_one_at_a_time():
     assert dtw.distance_matrix(x, radius=2).tolist() == [[dtw.distance(a, b, radius=2) for b in x] for a in x]
 
 
-@both_types
-def test_nearest_is_the_first_least_distance(dtype, monkeypatch):
-    monkeypatch.setattr(_neighbours, "NEAREST_DISTANCES", 1)
-    x = [row[: 18 + k % 2] for k, row in enumerate(noise(70, 20, dtype=dtype))]
-    templates = np.tile(noise(4, 20, dtype=dtype), (2, 1))
-    matrix = dtw.distance_matrix(x, templates, radius=3)
-    indices, distances = dtw.nearest(x, templates, radius=3)
-    assert set(indices) == {0, 1, 2, 3}
-    np.testing.assert_array_equal(indices, matrix.argmin(axis=1))
-    np.testing.assert_array_equal(distances, matrix.min(axis=1), strict=True)
+@pytest.mark.parametrize("radius", [0, 1, 5, None])
+def test_series_that_all_differ_in_length(radius):
+    x = [noise(n).cumsum() for n in np.random.default_rng(0).permutation(np.arange(1, 90))]
+    found = dtw.distance_matrix(x, radius=radius)
+    assert found.tolist() == [[dtw.distance(a, b, radius=radius) for b in x] for a in x]
+    window = None if radius is None else radius + 1
+    np.testing.assert_allclose(found, peer.distance_matrix_fast(x, window=window, parallel=False), rtol=1e-9)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(1, 1), (32, 32), (2000, 32), (77, 500)])
@@ -149,6 +146,8 @@ for dtype in (np.float32, np.float64):
     x = np.random.default_rng(0).normal(size=(19, 21)).astype(dtype)
     found = dtw.distance_matrix(x, x[:2], radius=3)
     np.testing.assert_allclose(found, naive.distance_matrix(x, x[:2], 3), rtol=10 * np.finfo(dtype).eps)
+starts, distances = dtw.search(x[0, :9], x[1:].ravel(), k=3, radius=2)
+np.testing.assert_allclose((starts, distances), naive.search(x[0, :9], x[1:].ravel(), 3, 2))
 """
     plain = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run(

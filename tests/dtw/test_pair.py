@@ -21,7 +21,8 @@ def pairs(draw):
     """Two series with the same channels. Whole numbers make ties, which trouble a path most."""
     channels = draw(st.sampled_from([(), (1,), (2,), (3,)]))
     values = st.integers(-2, 2).map(float) | st.integers(-(10**6), 10**6).map(lambda k: k / 977)
-    return [draw(arrays(float, (draw(st.integers(1, 24)), *channels), elements=values)) for _ in "xy"]
+    lengths = draw(st.permutations([draw(st.integers(1, 24)), draw(st.integers(2, 24))]))
+    return [draw(arrays(float, (n, *channels), elements=values)) for n in lengths]
 
 
 def test_a_worked_example():
