@@ -115,7 +115,7 @@ def test_ten_seconds_of_twelve_leads_are_a_sheet(tab, tmp_path):
     tab.locator("#sheet .beat").nth(2).click()
     press(tab, "q")
     assert save(tab).samples.tolist() == [beats.samples[2]]
-    assert printed(tab, "A4")[0] <= 2
+    assert printed(tab, "Letter")[0] == 1
 
 
 def test_the_hours_the_trend_and_the_morphologies(tab, tmp_path):

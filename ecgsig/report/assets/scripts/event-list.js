@@ -1,13 +1,17 @@
 // The list of every event, a page at a time. Its spans follow the decisions; the other events are those of the outputs.
 
 const EVENTS_A_PAGE = 12;
+const MOST_PRINTED = 200;
 
 const EPISODES = await (async ({ kind, start, length, beats: counts, rate }) => {
   const columns = [unpack(kind, Int8Array), unpack(start, Float64Array), unpack(length, Float64Array), unpack(counts, Int32Array)];
   const [kinds, starts, lengths, sizes, rates] = await Promise.all([...columns, unpack(rate, Float32Array)]);
   return Array.from(accumulate(starts), (at, i) => ({
-    ...{ kind: data.titles[kinds[i]][0], start: at, stop: at + lengths[i] },
-    ...{ beats: sizes[i], rate: rates[i] },
+    kind: data.titles[kinds[i]][0],
+    start: at,
+    stop: at + lengths[i],
+    beats: sizes[i],
+    rate: rates[i],
   }));
 })(data.events);
 
@@ -51,12 +55,15 @@ const eventList = {
   turnTo(page) {
     const pages = Math.ceil(this.listed.length / EVENTS_A_PAGE);
     this.page = clamp(page, 0, pages - 1);
-    const first = this.page * EVENTS_A_PAGE;
-    const events = this.listed.slice(first, first + EVENTS_A_PAGE);
+    [byId("page-back").disabled, byId("page-on").disabled] = [this.page === 0, this.page >= pages - 1];
+    this.list(this.page * EVENTS_A_PAGE, EVENTS_A_PAGE);
+  },
+
+  list(first, count) {
+    const events = this.listed.slice(first, first + count);
     byId("event-rows").replaceChildren(...events.map((event, i) => this.row(event, first + i)));
     const place = `${formatted(first + 1)} to ${formatted(first + events.length)} of ${formatted(this.listed.length)}`;
     byId("event-page").textContent = events.length ? place : "None found";
-    [byId("page-back").disabled, byId("page-on").disabled] = [this.page === 0, this.page >= pages - 1];
   },
 
   row(event, index) {
@@ -86,7 +93,7 @@ const eventList = {
     select(null);
     viewer.frame(event);
     if (KINDS[event.kind] && this.all.includes(event)) selectSpan(event);
-    say(`${eventTitle(event)} at ${clock(event.start)}: ${eventSize(event)}.`);
+    say(selection ? "" : `${eventTitle(event)} at ${clock(event.start)}: ${eventSize(event)}.`);
     viewer.scrollIntoView();
   },
 

@@ -63,7 +63,7 @@ function drawSheet(figure) {
     return { lead, start, trace, baseline, row: i % SHEET_ROWS, reach: Math.max(values.at(-1) - baseline, baseline - values[0]) || 0 };
   });
   const reach = Math.max(...cells.map((cell) => cell.reach));
-  const scaleMv = fittingScale(1.2 * reach, 2 * reach, SHEET_LANE);
+  const scaleMv = fittingScale(1.3 * reach, 2 * reach, SHEET_LANE);
   const sheet = paper(toX(data.length), SHEET_ROWS * SHEET_LANE + 2 * SQUARE);
   for (const { lead, start, trace, baseline, row } of cells) {
     const zero = SQUARE + (row + 0.5) * SHEET_LANE;
@@ -74,7 +74,7 @@ function drawSheet(figure) {
     );
   }
   const rhythm = [LEADS.find((lead) => lead.site === "ii" && lead.height) ?? LEADS[0]];
-  figure.append(sheet, new Strip(0, data.length, { leads: rhythm, scaleMv }).element);
+  figure.append(sheet, new Strip(0, data.length, { leads: rhythm, scalesMv: [scaleMv] }).element);
   figure.querySelector("figcaption .note").textContent = scaleInWords(UNITS_PER_S, leads, [scaleMv]);
 }
 

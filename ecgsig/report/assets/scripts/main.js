@@ -21,8 +21,10 @@ addEventListener("resize", () => matchMedia("print").matches || rrPlot.draw());
 addEventListener("beforeprint", () => {
   drawPlots({ all: true });
   rrPlot.draw(...PRINTED_PLOT);
+  eventList.list(0, MOST_PRINTED);
 });
 addEventListener("afterprint", () => {
+  eventList.turnTo(eventList.page);
   stalePlots.add(byId("timeline"));
   requestAnimationFrame(() => drawPlots({ all: true }));
 });

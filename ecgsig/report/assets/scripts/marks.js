@@ -60,7 +60,7 @@ function selectionMarks(strip) {
   const range = selectedRange();
   if (!overlap({ start: range.start - 1, stop: range.stop + 1 }, strip)) return [];
   const [box, y] = [strip.box(range), LABEL_BAND + 14];
-  const marks = [svg("rect", { class: "calipers", ...box, height: strip.height })];
+  const marks = selection.span && !isResized() ? [] : [svg("rect", { class: "calipers", ...box, height: strip.height })];
   selection.ends.forEach((sample, end) => {
     if (!holds(sample)) return;
     marks.push(

@@ -4,7 +4,7 @@ const SQUARE = 20;
 const UNITS_PER_S = 100; // 25 mm/s.
 const STANDARD_MV = 0.5; // In a large square: 10 mm/mV.
 const SCALES_MV = [0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 100];
-const OVERFLOW = 1.15; // A trace may reach a little into the next lane, as on a printed ECG.
+const OVERFLOW = 1.3; // A trace may reach a little into the next lane, as on a printed ECG.
 
 function element(made, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);

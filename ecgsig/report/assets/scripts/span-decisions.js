@@ -59,7 +59,9 @@ const spanDecisions = {
       const preview = without([...left, ...added(kind)], added(...hiding));
       const open = ofKind(changed, kind, ...hiding);
       return united([...without(ofKind(data.spans.applied, kind), open), ...within(preview, open)]).map(({ start, stop }) => ({
-        ...{ kind, start, stop },
+        kind,
+        start,
+        stop,
         verdict: added(kind).some((edit) => overlap(edit, { start, stop })) ? "added" : undefined,
       }));
     });

@@ -7,17 +7,17 @@ const strips = new WeakMap(); // By SVG element.
 const insideRecording = (start, length) => clamp(start, 0, data.length - length);
 
 class Strip {
-  /** `example` is a beat to shade, `event` a time to underline, and `scaleMv` overrides the fitted scale. */
-  constructor(start, length, { width, leads = CLEAREST_LEADS, lane, scaleMv, example, event, inViewer = false } = {}) {
+  /** `example` is a beat to shade, `event` a time to underline, and `scalesMv` override the fitted scale of each lead. */
+  constructor(start, length, { width, leads = CLEAREST_LEADS, lane, scalesMv = [], example, event, inViewer = false } = {}) {
     Object.assign(this, { start, stop: start + length, example, event, inViewer });
     this.width = width ?? (length / SECOND) * UNITS_PER_S;
-    lane ??= leads.length > 1 ? 70 : 120;
+    lane ??= leads.length > 1 ? 80 : 120;
     this.height = LABEL_BAND + lane * leads.length + RIBBON;
     this.element = paper(this.width, this.height);
     [this.under, this.over] = [svg("g", {}), svg("g", {})];
     this.element.append(this.under);
     for (const gap of signalGaps(start, this.stop)) this.drawGap(gap);
-    this.scalesMv = leads.map((lead, i) => this.drawLead(lead, LABEL_BAND + i * lane, lane, scaleMv));
+    this.scalesMv = leads.map((lead, i) => this.drawLead(lead, LABEL_BAND + i * lane, lane, scalesMv[i]));
     this.element.append(this.over);
     strips.set(this.element, this);
   }

@@ -13,7 +13,8 @@ const viewer = {
   scaleMv: undefined,
 
   get length() {
-    return Math.min(ZOOMS[this.zoom].length, Math.max(data.length, LEAST_LENGTH) * ZOOMS[this.zoom].length / ZOOMS[Math.min(this.zoom, USUAL_ZOOM)].length);
+    const share = this.zoom > USUAL_ZOOM ? 1 : Math.max(data.length, LEAST_LENGTH) / ZOOMS[USUAL_ZOOM].length;
+    return ZOOMS[this.zoom].length * Math.min(share, 1);
   },
 
   get centre() {
@@ -41,18 +42,23 @@ const viewer = {
     const { rows, length: fullLength } = ZOOMS[this.zoom];
     const [length, count] = [Math.min(fullLength / rows, this.length), this.leads.length];
     const options = {
-      ...{ leads: this.leads, scaleMv: this.scaleMv, event: this.event, inViewer: true },
+      leads: this.leads,
+      event: this.event,
+      inViewer: true,
       width: (VIEWER_WIDTH * length * rows) / fullLength,
-      lane: rows > 1 ? (count > 1 ? 50 : 80) : count > 2 ? 80 : count > 1 ? 100 : 160,
+      lane: rows > 1 ? (count > 1 ? 54 : 80) : count > 2 ? 80 : count > 1 ? 100 : 160,
     };
     const starts = Array.from({ length: rows }, (_, row) => this.start + row * length).filter((start) => start < data.length);
-    this.strips = starts.map((start) => new Strip(start, length, options));
+    const drawRows = (scalesMv) => starts.map((start) => new Strip(start, length, { ...options, scalesMv }));
+    this.strips = drawRows(this.leads.map(() => this.scaleMv));
+    // Rows share their scales, or a wave would seem to grow from one to the next.
+    const scalesMv = this.leads.map((_, i) => Math.max(...this.strips.map((strip) => strip.scalesMv[i])));
+    if (rows > 1) this.strips = drawRows(scalesMv);
     this.host.replaceChildren(...this.strips.map((strip) => strip.element));
     drawMarksIn(this.host);
     const ofDay = data.startOfDay === null ? "" : ` (${timeOfDay(this.start)} by the clock)`;
     const decimals = this.length < 10 * data.fs ? 1 : 0;
     byId("viewer-time").textContent = `${clock(this.start, decimals)} to ${clock(Math.min(this.stop, data.length), decimals)}${ofDay}`;
-    const scalesMv = this.strips.flatMap((strip) => strip.scalesMv);
     byId("viewer-scale").textContent = scaleInWords((options.width * SECOND) / length, this.leads, scalesMv);
     byId("viewer-fault").hidden = true;
     [byId("zoom-in").disabled, byId("zoom-out").disabled] = [this.zoom === 0, this.zoom === WIDEST_ZOOM];
