@@ -54,22 +54,30 @@ def row(browser: Browser, hours: float, keep: Path | None) -> list[str]:
         page = ecgsig.report.write_page((keep or folder) / f"{hours:g}h.html", record, beats)
         writing_s = time.perf_counter() - start
         medians = map(statistics.median, zip(*(visit(browser, page) for _ in range(ROUNDS)), strict=True))
-        size = f"{page.stat().st_size / 1e6:.1f}"
-    return [f"{hours:g} h", f"{len(beats):,}", size, *(f"{seconds:.2f}" for seconds in (writing_s, *medians))]
+        ecgsig.report.write_page(folder / "whole.html", record, beats, full_disclosure=True)
+        beside = sum(path.stat().st_size for path in folder.glob("whole.*.js"))
+        sizes = [f"{size / 1e6:.1f}" for size in (page.stat().st_size, beside)]
+    return [
+        f"{hours:g} h",
+        f"{len(beats):,}",
+        *sizes,
+        *(f"{seconds:.2f}" for seconds in (writing_s, *medians)),
+    ]
 
 
 def take_picture(browser: Browser, path: Path) -> None:
-    """The bundled sample's page without its events, and with only its largest V group."""
+    """The bundled sample's summary, its viewer with the calipers open, and its largest V group."""
     record = ecgsig.read(ecgsig.SAMPLE)
     beats = ecgsig.label(record)
     sizes = [len(group) * (group.label == "V") for group in ecgsig.group_beats(beats)]
-    tab = browser.new_page(viewport={"width": 1366, "height": 1130}, offline=True)
+    tab = browser.new_page(viewport={"width": 1366, "height": 1340}, offline=True)
     with tempfile.TemporaryDirectory() as scratch:
         tab.goto(ecgsig.report.write_page(Path(scratch) / "sample.html", record, beats).as_uri())
         tab.wait_for_selector("body[data-ready]")
+    hidden = f"#trend, #shapes, #events, footer, .group:not(:nth-of-type({1 + sizes.index(max(sizes))}))"
+    tab.add_style_tag(content=f"{hidden} {{ display: none; }}")
     tab.click("#timeline canvas")
-    tab.add_style_tag(content="#events, footer, .group:not(.selected) { display: none; }")
-    tab.evaluate("number => document.querySelectorAll('.group')[number].click()", sizes.index(max(sizes)))
+    tab.keyboard.press("c")
     tab.evaluate(PAINTED)
     Image.open(io.BytesIO(tab.screenshot())).quantize(256, Image.Quantize.MAXCOVERAGE).save(
         path, optimize=True
@@ -92,7 +100,18 @@ def main() -> None:
             return take_picture(browser, options.picture)
         rows = [row(browser, hours, options.keep) for hours in options.hours]
         print(f"{machine()}; Chromium {browser.version}")
-    print_markdown(["Recording", "Beats", "MB", "Writing, s", "Opening, s", "A decision, s"], rows)
+    print_markdown(
+        [
+            "Recording",
+            "Beats",
+            "Page, MB",
+            "Full disclosure, MB",
+            "Writing, s",
+            "Opening, s",
+            "A decision, s",
+        ],
+        rows,
+    )
 
 
 if __name__ == "__main__":

@@ -36,11 +36,11 @@ def number(value: float | None, decimals: int = 0) -> str:
     return MISSING if value is None or math.isnan(value) else f"{value:,.{decimals}f}"
 
 
-def clock(time_s: float) -> str:
-    """A moment of the recording: ``4:07`` or ``13:04:07``."""
+def clock(time_s: float, of_s: float = 0.0) -> str:
+    """A moment of a recording that lasts `of_s`: ``4:07``, or ``0:04:07`` if that is an hour or more."""
     minutes, seconds = divmod(int(time_s), 60)
     hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours or of_s >= 3600 else f"{minutes}:{seconds:02}"
 
 
 def duration(time_s: float | None) -> str:

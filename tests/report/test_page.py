@@ -128,7 +128,7 @@ def test_the_hours_the_trend_and_the_morphologies(tab, tmp_path):
         for x in hourly_table(beats).itertuples()
     ]
     tab.get_by_role("button", name="1:00:00").click()
-    assert text(tab, "#viewer-time") == "59:53 to 1:00:07 (00:29:53 by the clock)"
+    assert text(tab, "#viewer-time") == "0:59:53 to 1:00:07 (00:29:53 by the clock)"
 
     levels = tab.locator("#trend-plot .level").evaluate_all(
         "all => all.map(x => [x.textContent, x.y.baseVal[0].value - 4])"

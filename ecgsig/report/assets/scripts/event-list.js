@@ -1,7 +1,7 @@
 // The list of every event, a page at a time. Its spans follow the decisions; the other events are those of the outputs.
 
 const EVENTS_A_PAGE = 12;
-const MOST_PRINTED = 200;
+const MOST_PRINTED = 60;
 
 const EPISODES = await (async ({ kind, start, length, beats: counts, rate }) => {
   const columns = [unpack(kind, Int8Array), unpack(start, Float64Array), unpack(length, Float64Array), unpack(counts, Int32Array)];
@@ -56,14 +56,22 @@ const eventList = {
     const pages = Math.ceil(this.listed.length / EVENTS_A_PAGE);
     this.page = clamp(page, 0, pages - 1);
     [byId("page-back").disabled, byId("page-on").disabled] = [this.page === 0, this.page >= pages - 1];
-    this.list(this.page * EVENTS_A_PAGE, EVENTS_A_PAGE);
+    const first = this.page * EVENTS_A_PAGE;
+    const events = this.listed.slice(first, first + EVENTS_A_PAGE);
+    this.list(events, `${formatted(first + 1)} to ${formatted(first + events.length)}`);
   },
 
-  list(first, count) {
-    const events = this.listed.slice(first, first + count);
-    byId("event-rows").replaceChildren(...events.map((event, i) => this.row(event, first + i)));
-    const place = `${formatted(first + 1)} to ${formatted(first + events.length)} of ${formatted(this.listed.length)}`;
-    byId("event-page").textContent = events.length ? place : "None found";
+  /** Paper has no pages to turn, so of a long list it gets the longest events of each kind. */
+  listForPrint() {
+    const kinds = [...new Set(this.listed.map((event) => event.kind))];
+    const each = this.listed.length > MOST_PRINTED ? Math.ceil(MOST_PRINTED / kinds.length) : Infinity;
+    const chosen = new Set(kinds.flatMap((kind) => ofKind(this.listed, kind).sort(longestFirst).slice(0, each)));
+    this.list(this.listed.filter((event) => chosen.has(event)), `${each < Infinity ? "The longest of each kind: " : ""}${chosen.size}`);
+  },
+
+  list(events, which) {
+    byId("event-rows").replaceChildren(...events.map((event) => this.row(event, this.listed.indexOf(event))));
+    byId("event-page").textContent = events.length ? `${which} of ${formatted(this.listed.length)}` : "None found";
   },
 
   row(event, index) {

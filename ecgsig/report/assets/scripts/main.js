@@ -21,7 +21,7 @@ addEventListener("resize", () => matchMedia("print").matches || rrPlot.draw());
 addEventListener("beforeprint", () => {
   drawPlots({ all: true });
   rrPlot.draw(...PRINTED_PLOT);
-  eventList.list(0, MOST_PRINTED);
+  eventList.listForPrint();
 });
 addEventListener("afterprint", () => {
   eventList.turnTo(eventList.page);

@@ -66,6 +66,12 @@ function calibration(lead, scaleMv, x, y) {
   ];
 }
 
+/** One path over all the spans of a kind, so that many short ones shade no darker than a long one. */
+function spansPath(spans, kind, toX, top, height) {
+  const box = ({ start, stop }) => `M${toX(start)} ${top}v${height}H${Math.max(toX(stop), toX(start) + 1)}V${top}Z`;
+  return ofKind(spans, kind).map(box).join("");
+}
+
 // Paths around the origin, about one unit in radius, under matplotlib's names for them.
 const SHAPES = {
   o: "M-.6 0a.6 .6 0 1 0 1.2 0a.6 .6 0 1 0-1.2 0",

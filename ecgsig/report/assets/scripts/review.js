@@ -65,7 +65,12 @@ const review = {
     journal.restore();
     beatDecisions.reset();
     spanDecisions.reset();
-    for (const entry of journal.unapplied) this.play(entry);
+    try {
+      for (const entry of journal.unapplied) this.play(entry);
+    } catch {
+      Object.assign(journal, { log: [], stored: false }); // What the browser held is damaged.
+      return this.restore();
+    }
     for (const { label, group, steps } of journal.leftByRelease1()) {
       const samples = accumulate(steps).filter((sample) => !group || !isSingle(beatDecisions.get(sample)));
       const changes = beatDecisions.decide(samples, LABELS.indexOf(label) + (group ? 0 : SINGLY));

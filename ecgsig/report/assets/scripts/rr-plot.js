@@ -40,8 +40,9 @@ const rrPlot = {
     const fill = (colour, ...box) => Object.assign(context, { fillStyle: colour }).fillRect(...box);
     const write = (text, x, y, textAlign) =>
       Object.assign(context, { fillStyle: "#5b6672", textAlign, font: "11px system-ui, sans-serif" }).fillText(text, x, y);
-    for (const { kind, start, stop } of shown.spans) {
-      fill(`${KINDS[kind].colour}38`, this.toX(start), MARGIN.top, Math.max(1, this.toX(stop) - this.toX(start)), bottom - MARGIN.top);
+    for (const kind of DRAWING_ORDER) {
+      context.fillStyle = `${KINDS[kind].colour}40`;
+      context.fill(new Path2D(spansPath(shown.spans, kind, (sample) => this.toX(sample), MARGIN.top, bottom - MARGIN.top)));
     }
     for (let rrS = 0; rrS <= this.topS; rrS += 0.5) {
       const y = this.toY(rrS * SECOND);

@@ -20,10 +20,7 @@ function drawTrend(figure) {
   ];
   const bar = (i, from, to) => `M${toX(i * step)} ${from}V${to}H${toX((i + 1) * step)}V${from}Z`;
 
-  for (const { kind, start, stop } of data.spans.applied) {
-    const box = { x: toX(start), width: Math.max(1, toX(stop) - toX(start)), y: top, height: rateHeight };
-    plot.append(svg("rect", { class: `shade is-${kind}`, ...box }));
-  }
+  for (const kind of DRAWING_ORDER) plot.append(svg("path", { class: `shade is-${kind}`, d: spansPath(shown.spans, kind, toX, top, rateHeight) }));
   for (let rate = low; rate <= high; rate += tick) plot.append(...rule(toY(rate), rate));
   const band = lowest.map((rate, i) => (rate === null || highest[i] === null ? "" : bar(i, toY(rate), toY(highest[i]))));
   const line = mean.map((rate, i) => (rate === null ? "" : `${(mean[i - 1] ?? null) === null ? "M" : "L"}${toX((i + 0.5) * step)} ${toY(rate)}h.1`));

@@ -6,13 +6,13 @@ const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const milliseconds = (length) => formatted(Math.round((1000 * length) / data.fs));
 const twoDigits = (value) => String(value).padStart(2, "0");
 
-/** A moment of the recording: 4:07 or 13:04:07, with so many decimals. */
+/** A moment of the recording: 4:07, or 0:04:07 if it lasts an hour, with so many decimals. */
 function clock(sample, decimals = 0) {
   const ticks = Math.floor((sample / data.fs) * 10 ** decimals + 1e-6);
   const timeS = Math.floor(ticks / 10 ** decimals);
   const [hours, minutes, seconds] = [timeS / 3600, (timeS / 60) % 60, timeS % 60].map(Math.floor);
   const rest = decimals ? `.${String(ticks % 10 ** decimals).padStart(decimals, "0")}` : "";
-  return `${hours ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(seconds)}${rest}`;
+  return `${data.length >= 3600 * data.fs ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(seconds)}${rest}`;
 }
 
 const timeOfDay = (sample) => new Date(1000 * (data.startOfDay + sample / data.fs)).toISOString().slice(11, 19);
