@@ -22,7 +22,27 @@ class IndexRow:
 
 
 def write_index(path: str | PathLike[str], rows: Iterable[IndexRow]) -> Path:
-    """Write a sortable table, with the records that most need a look at the top."""
+    """Write a sortable table, with the records that most need a look at the top.
+
+    Parameters
+    ----------
+    path
+        The HTML file to write.
+    rows
+        One for each record.
+
+    Returns
+    -------
+    pathlib.Path
+        The page.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_index(f"{folder}/index.html", [IndexRow("100", "failed", reason="truncated")]).name
+    'index.html'
+    """
     path = Path(path)
     ordered = sorted(rows, key=_urgency)
     links = [link(Path(row.page), page=path) if row.page else None for row in ordered]

@@ -65,6 +65,25 @@ def group_beats(beats: Beats, count: int | None = None) -> list[Group]:
 
     Every class present has a group of its own, even if that makes more than `count`. There are fewer if too
     few beats differ. Doubtful beats weigh more, so that groups are spent where labels may be wrong.
+
+    Parameters
+    ----------
+    beats
+        The automatic labels of one recording.
+    count
+        By default 12 for up to an hour, and 6 more each time the duration doubles, up to 48.
+
+    Returns
+    -------
+    list of Group
+        Each beat is in one of them.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+    >>> sum(map(len, ecgsig.group_beats(beats))) == len(beats)
+    True
     """
     if count is None:
         count = default_count(beats.length / beats.fs)

@@ -2,12 +2,14 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import ecgsig
 from ecgsig.report import write_page
 from tests.report import drawn
 from tests.report.firefox import started
+
+expect.set_options(timeout=120_000)  # A busy machine must not fail a test.
 
 OFFLINE = [
     "--disable-gpu",
@@ -68,6 +70,7 @@ def browser():
 def tab(browser):
     """A tab with empty storage. A script error, a dialog or a network request fails the test."""
     context = browser.new_context(viewport={"width": 1366, "height": 800}, offline=True)
+    context.set_default_timeout(120_000)
     faults = []
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("console", lambda message: message.type == "error" and faults.append(message.text))

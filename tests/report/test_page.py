@@ -154,3 +154,12 @@ def test_on_paper_the_marker_is_on_the_rr_plot_and_nothing_is_cut_off(tab, write
     assert marker_right <= right and (marker_left - left) / (right - left) == pytest.approx(
         106 / 120, abs=0.02
     )
+
+
+def test_paper_gets_the_longest_events_of_each_kind(tab, tmp_path):
+    spans = [*(("af", 5 * n, 5 * n + 2 + n % 2) for n in range(70)), ("vf", 380, 390)]
+    visit(tab, write_page(tmp_path / "p.html", drawn.record(400), drawn.beats(400, spans=spans), groups=1))
+    tab.evaluate("dispatchEvent(new Event('beforeprint'))")
+    rows = text(tab, "#event-rows")
+    assert "flutter" in rows and "3.0 s" in rows and "2.0 s" not in rows
+    assert text(tab, "#event-page").startswith("The longest of each kind")

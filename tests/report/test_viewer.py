@@ -62,6 +62,16 @@ def test_going_to_a_time_zooming_and_measuring(tab, write):
     assert text(tab, "#detail").startswith("800 ms · 75 bpm")
 
 
+def test_a_faster_heart_gets_faster_paper_and_true_times(tab, tmp_path, case):
+    record, beats = replace(case[0], fs=2000), replace(case[1], fs=2000, time_scale=8)
+    visit(tab, write_page(tmp_path / "p.html", record, beats, groups=3))
+    assert text(tab, "#viewer-scale") == "Large squares are 0.025 s and 0.5 mV."
+    assert heights_mv(tab)[0] == pytest.approx(drawn.HEIGHT_MV, rel=0.01)
+    press(tab, "j ArrowRight q")
+    assert text(tab, "#detail").startswith("RR 100 ms before")
+    assert listed(save(tab).apply(beats, record)).items() - listed(beats).items() == listed(save(tab)).items()
+
+
 def test_a_click_on_the_rr_plot_opens_a_beat_to_relabel(tab, write, case):
     visit(tab, write())
     tab.click("#timeline canvas", position={"x": 355, "y": 80})
@@ -98,7 +108,8 @@ def test_full_disclosure_reaches_all_of_a_long_recording(tab, tmp_path):
 
     visit(tab, write_page(page, record, beats, groups=1, full_disclosure=True))
     go_to(tab, "2:54:46")
-    expect(tab.locator("#viewer .absent")).to_have_count(0)
+    expect(tab.locator("#viewer")).to_have_attribute("aria-busy", "false")
+    assert tab.locator("#viewer .absent").count() == 0
     tab.click("#leads summary")
     tab.click("#all-leads")
     assert heights_mv(tab) == pytest.approx([drawn.HEIGHT_MV * 0.9**n for n in range(4)], rel=0.02)

@@ -18,22 +18,30 @@ function commit(text, changes, { more = () => "" } = {}) {
 
 /** With no `label`, confirm the one that the selection has. */
 function decide(label) {
-  const hint = selection?.type === "point" ? "There is no beat at the cursor. Press A to add one." : "Select a beat or a group first.";
+  const hint =
+    selection?.type === "point" ? "There is no beat at the cursor. Press A to add one." : "Select a beat or a group first.";
   if (!canActOn(["beat", "group"], hint)) return;
   if (selection.type === "group") return decideGroup(selection.group, label);
   const beat = beatAt(selection.sample);
   if (!hasSignal(selection.sample)) return say("Nothing was changed, because this beat's signal is not shown.");
   if (label === NOT_A_BEAT && beats.sources[beat] < 0) return withdraw();
   label ??= beats.labels[beat];
-  commit(`${selectionName()}: ${data.looks[label].name.toLowerCase()}`, { beats: beatDecisions.decide([selection.sample], label + SINGLY) });
+  commit(`${selectionName()}: ${data.looks[label].name.toLowerCase()}`, {
+    beats: beatDecisions.decide([selection.sample], label + SINGLY),
+  });
 }
 
 function decideGroup(group, chosen) {
   const [label, samples] = [chosen ?? tally(group).label, groupSamples(group, (code) => !isSingle(code))];
-  if (!samples.length && chosen !== undefined) return say("Nothing was changed: each beat here was decided singly. W withdraws that.");
+  if (!samples.length && chosen !== undefined)
+    return say("Nothing was changed: each beat here was decided singly. W withdraws that.");
   const standing = groupMembers[group].length - samples.length;
   const more = () => (standing ? ` ${counted(standing, "beat")} decided singly stayed.` : "");
-  commit(`${selectionName()}: ${data.looks[label].name.toLowerCase()}`, { beats: beatDecisions.decide(samples, label), isGroup: true }, { more });
+  commit(
+    `${selectionName()}: ${data.looks[label].name.toLowerCase()}`,
+    { beats: beatDecisions.decide(samples, label), isGroup: true },
+    { more },
+  );
   // After the last group nothing is selected, so that one key too many changes nothing.
   selectGroup(group + 1);
   reveal();
@@ -43,16 +51,22 @@ function decideGroup(group, chosen) {
 function withdraw() {
   if (!canActOn(["beat", "group", "span"], "Select a beat, a group or a span first.")) return;
   const { type, group, sample, span } = selection;
-  let changes;
+  let [changes, what] = [undefined, "decision"];
   if (type === "span") {
     // With the time that a resizing took from it.
-    const trimmed = judged(spanDecisions.edits, "removed", span.kind).filter((edit) => edit.start <= span.stop && span.start <= edit.stop);
+    const trimmed = judged(spanDecisions.edits, "removed", span.kind).filter(
+      (edit) => edit.start <= span.stop && span.start <= edit.stop,
+    );
     changes = { spans: [span, ...trimmed].flatMap((range) => spanDecisions.decide(range, "withdrawn")) };
   } else {
     const together = type === "group" ? groupSamples(group, (code) => isDecided(code) && !isSingle(code)) : [sample];
-    changes = { beats: beatDecisions.decide(together.length ? together : groupSamples(group), WITHDRAWN), isGroup: type === "group" };
+    changes = {
+      beats: beatDecisions.decide(together.length ? together : groupSamples(group), WITHDRAWN),
+      isGroup: type === "group",
+    };
+    if (!together.length) what = "decisions on its single beats";
   }
-  if ((changes.beats ?? changes.spans).length) commit(`${selectionName()}: decision withdrawn`, changes);
+  if ((changes.beats ?? changes.spans).length) commit(`${selectionName()}: ${what} withdrawn`, changes);
   else say("There is no decision on this to withdraw.");
 }
 
@@ -62,7 +76,9 @@ function peakNear(sample) {
   for (const lead of viewer.leads) {
     const around = sortedValues(readLead(lead, sample - 5 * SNAP, 10 * SNAP).points);
     const { points, at } = readLead(lead, sample - SNAP, 2 * SNAP);
-    points.forEach((mv, i) => scores.set(at + i * STRIDE, (scores.get(at + i * STRIDE) ?? 0) + ((mv - around[around.length >> 1]) ** 2 || 0)));
+    points.forEach((mv, i) =>
+      scores.set(at + i * STRIDE, (scores.get(at + i * STRIDE) ?? 0) + ((mv - around[around.length >> 1]) ** 2 || 0)),
+    );
   }
   const [peak] = [...scores].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [sample, 0]);
   return clamp(Math.round(peak), 0, data.length - 1);
@@ -76,8 +92,11 @@ function addBeat(near) {
     return say("There is a beat here already.");
   }
   const changes = beatDecisions.decide([sample], LABELS.indexOf("N") + SINGLY);
-  const hiding = ofKind(shown.spans, ...data.rules.obscured).find((span) => overlap(span, { start: sample, stop: sample + 1 }));
-  const more = () => ` It is N unless you label it.${hiding ? ` It has no RR interval while this time is ${spanName(hiding)}.` : ""}`;
+  const hiding = ofKind(shown.spans, ...data.rules.obscured).find((span) =>
+    overlap(span, { start: sample, stop: sample + 1 }),
+  );
+  const more = () =>
+    ` It is N unless you label it.${hiding ? ` It has no RR interval while this time is ${spanName(hiding)}.` : ""}`;
   commit(`Added a beat at ${clock(sample, 1)}`, { beats: changes }, { more });
   selectBeat(sample);
 }
@@ -113,7 +132,10 @@ function removeSpan() {
   const { span } = selection;
   commitSpans(`Removed ${KINDS[span.kind].term} at ${clock(span.start)}`, [[span, "removed"]]);
   const isEmpty = firstFrom(beats.samples, span.start) === firstFrom(beats.samples, span.stop);
-  if (isEmpty) byId("message").append(` No beat is marked there, so it may become ${span.kind === "unreadable" ? "a pause or asystole" : "unreadable"}.`);
+  if (isEmpty)
+    byId("message").append(
+      ` No beat is marked there, so it may become ${span.kind === "unreadable" ? "a pause or asystole" : "unreadable"}.`,
+    );
 }
 
 function confirmSelection() {

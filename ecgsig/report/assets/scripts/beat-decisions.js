@@ -7,7 +7,9 @@ const sameDecision = (a, b) => a === b || (!isDecided(a) && !isDecided(b));
 
 /** The applied decisions that lie on none of the model's beats, such as added beats. */
 const APPLIED_ELSEWHERE = new Map(data.corrections.document.withdrawn.map((sample) => [sample, WITHDRAWN]));
-LABELS.forEach((label, code) => data.corrections.document.labels[label].forEach((sample) => APPLIED_ELSEWHERE.set(sample, code)));
+LABELS.forEach((label, code) =>
+  data.corrections.document.labels[label].forEach((sample) => APPLIED_ELSEWHERE.set(sample, code)),
+);
 for (const sample of data.corrections.document.singly) APPLIED_ELSEWHERE.set(sample, APPLIED_ELSEWHERE.get(sample) + SINGLY);
 
 const beatDecisions = {

@@ -55,7 +55,8 @@ addEventListener("click", ({ target, detail: clicks }) => {
   pressButton(button, clicks);
   // After a click, Enter confirms the selection. A keyboard user keeps the button, unless it has gone or led to the viewer.
   const { listed, open, view, time, kind } = button.dataset;
-  if (clicks || button.hidden || listed || open || view || time || kind) (selectedCard() ?? viewer.host).focus({ preventScroll: true });
+  if (clicks || button.hidden || listed || open || view || time || kind)
+    (selectedCard() ?? viewer.host).focus({ preventScroll: true });
 });
 
 function showLeads(leads) {
@@ -114,7 +115,9 @@ function onTimes(fields, action) {
 onTimes([byId("go-to")], goTo);
 onTimes([byId("from"), byId("to")], (...typed) => {
   // An end whose text was left alone keeps its exact place.
-  const ends = Object.values(selectedRange()).map((sample, end) => (parseClock(clock(sample, 2)) === typed[end] ? sample : typed[end]));
+  const ends = Object.values(selectedRange()).map((sample, end) =>
+    parseClock(clock(sample, 2)) === typed[end] ? sample : typed[end],
+  );
   const active = ends[0] === selectedRange().start ? 1 : 0;
   select({ ...selection, ends });
   takeEnd(active);

@@ -22,7 +22,7 @@ const sortedValues = (points) => points.filter((value) => !Number.isNaN(value)).
 /** The index of the first of the rising `samples` that is at least `sample`; their number if there is none. */
 function firstFrom(samples, sample) {
   let low = 0;
-  for (let high = samples.length; low < high; ) {
+  for (let high = samples.length; low < high;) {
     const middle = (low + high) >> 1;
     if (samples[middle] < sample) low = middle + 1;
     else high = middle;

@@ -17,7 +17,8 @@ function drawPlots({ all = false } = {}) {
 function showDecisions() {
   const counts = LABELS.map(() => 0);
   for (let beat = 0; beat < beats.count; beat++) counts[beats.labels[beat]]++;
-  for (const cell of document.querySelectorAll("[data-count]")) cell.textContent = formatted(counts[LABELS.indexOf(cell.dataset.count)]);
+  for (const cell of document.querySelectorAll("[data-count]"))
+    cell.textContent = formatted(counts[LABELS.indexOf(cell.dataset.count)]);
   const due = Object.entries(review.unapplied).filter(([, count]) => count);
   byId("stale").hidden = !due.length;
   byId("due").textContent = due.map(([noun, count]) => counted(count, noun.slice(0, -1))).join(" and ");

@@ -4,7 +4,12 @@ const EVENTS_A_PAGE = 12;
 const MOST_PRINTED = 60;
 
 const EPISODES = await (async ({ kind, start, length, beats: counts, rate }) => {
-  const columns = [unpack(kind, Int8Array), unpack(start, Float64Array), unpack(length, Float64Array), unpack(counts, Int32Array)];
+  const columns = [
+    unpack(kind, Int8Array),
+    unpack(start, Float64Array),
+    unpack(length, Float64Array),
+    unpack(counts, Int32Array),
+  ];
   const [kinds, starts, lengths, sizes, rates] = await Promise.all([...columns, unpack(rate, Float32Array)]);
   return Array.from(accumulate(starts), (at, i) => ({
     kind: data.titles[kinds[i]][0],
@@ -39,7 +44,9 @@ const eventList = {
     for (const { kind } of this.all) counts.set(kind, counts.get(kind) + 1);
     byId("event-kind").replaceChildren(
       new Option(`All kinds (${formatted(this.all.length)})`, ""),
-      ...[...counts].filter(([, count]) => count).map(([kind, count]) => new Option(`${TITLES[kind]} (${formatted(count)})`, kind)),
+      ...[...counts]
+        .filter(([, count]) => count)
+        .map(([kind, count]) => new Option(`${TITLES[kind]} (${formatted(count)})`, kind)),
     );
     this.choose(counts.get(this.kind) ? this.kind : "", this.byLength, this.page);
   },
@@ -66,7 +73,10 @@ const eventList = {
     const kinds = [...new Set(this.listed.map((event) => event.kind))];
     const each = this.listed.length > MOST_PRINTED ? Math.ceil(MOST_PRINTED / kinds.length) : Infinity;
     const chosen = new Set(kinds.flatMap((kind) => ofKind(this.listed, kind).sort(longestFirst).slice(0, each)));
-    this.list(this.listed.filter((event) => chosen.has(event)), `${each < Infinity ? "The longest of each kind: " : ""}${chosen.size}`);
+    this.list(
+      this.listed.filter((event) => chosen.has(event)),
+      `${each < Infinity ? "The longest of each kind: " : ""}${chosen.size}`,
+    );
   },
 
   list(events, which) {
@@ -79,7 +89,11 @@ const eventList = {
     const isAtHand = canReach(event.start, event.start);
     const button = html(
       "button",
-      { "data-listed": index, "aria-current": Boolean(this.current && sameSpan(event, this.current)), class: isAtHand ? "" : "no-signal" },
+      {
+        "data-listed": index,
+        "aria-current": Boolean(this.current && sameSpan(event, this.current)),
+        class: isAtHand ? "" : "no-signal",
+      },
       html("span", { class: "note" }, clock(event.start)),
       html("b", { class: isGrave ? "alarm" : "" }, eventTitle(event)),
       html("span", {}, eventSize(event)),
@@ -110,7 +124,9 @@ const eventList = {
     const isOpen = this.current && (this.byLength || viewer.event === this.current);
     const open = isOpen ? this.listed.findIndex((event) => sameSpan(event, this.current)) : -1;
     const from = isOpen ? this.current.start : !this.current && viewer.start === this.restartedAt ? 0 : viewer.start;
-    const ahead = this.listed.filter((event) => (this.byLength ? true : direction > 0 ? event.start >= from : event.start < from));
+    const ahead = this.listed.filter((event) =>
+      this.byLength ? true : direction > 0 ? event.start >= from : event.start < from,
+    );
     const next = open >= 0 ? this.listed[open + direction] : ahead.at(direction > 0 ? 0 : -1);
     if (next) this.open(next);
     else say(`There is no ${direction > 0 ? "further" : "earlier"} event in the list.`);

@@ -14,7 +14,12 @@ function drawOverlay(samples, { median }) {
       const { points, at } = readLead(lead, sample - length / 2, length);
       const values = sortedValues(points);
       const baseline = values[values.length >> 1];
-      return { points: points.map((mv) => mv - baseline), at: at - sample, low: values[0] - baseline, high: values.at(-1) - baseline };
+      return {
+        points: points.map((mv) => mv - baseline),
+        at: at - sample,
+        low: values[0] - baseline,
+        high: values.at(-1) - baseline,
+      };
     });
     // One artefact must not flatten the rest.
     const most = (values) => sortedValues(Float64Array.from(values)).at(-1 - Math.floor(values.length / 10)) ?? 0;
@@ -60,7 +65,14 @@ function drawSheet(figure) {
     const trace = readLead(lead, start, length - 2 * STRIDE);
     const values = sortedValues(trace.points);
     const baseline = values[values.length >> 1] ?? 0;
-    return { lead, start, trace, baseline, row: i % SHEET_ROWS, reach: Math.max(values.at(-1) - baseline, baseline - values[0]) || 0 };
+    return {
+      lead,
+      start,
+      trace,
+      baseline,
+      row: i % SHEET_ROWS,
+      reach: Math.max(values.at(-1) - baseline, baseline - values[0]) || 0,
+    };
   });
   const reach = Math.max(...cells.map((cell) => cell.reach));
   const scaleMv = fittingScale(1.3 * reach, 2 * reach, SHEET_LANE);

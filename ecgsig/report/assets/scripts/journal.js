@@ -41,7 +41,9 @@ const journal = {
 
   /** Note that all is being saved. Returns the times of every file that the new one includes, its own last. */
   markSaved() {
-    const earlier = [...new Set([...APPLIED_SAVES, ...this.log.map((entry) => entry.save).filter(Boolean)])].sort((a, b) => a - b);
+    const earlier = [...new Set([...APPLIED_SAVES, ...this.log.map((entry) => entry.save).filter(Boolean)])].sort(
+      (a, b) => a - b,
+    );
     const now = Math.max(Date.now(), (earlier.at(-1) ?? 0) + 1); // The clock may have been put back.
     for (const entry of this.log) entry.save ??= now;
     this.store();

@@ -58,7 +58,11 @@ function onKey(event) {
   const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
   const isTyping = event.target.matches("input:not([type=checkbox]), select");
   if (isTyping && key === "Escape") return viewer.host.focus({ preventScroll: true });
-  const control = { S: save, Z: !isTyping && (() => retrace(event.shiftKey ? "redo" : "undo")), Y: !isTyping && (() => retrace("redo")) };
+  const control = {
+    S: save,
+    Z: !isTyping && (() => retrace(event.shiftKey ? "redo" : "undo")),
+    Y: !isTyping && (() => retrace("redo")),
+  };
   const isPlain = !event.ctrlKey && !event.metaKey;
   const deciding = (isPlain ? (isTyping ? {} : decidingKeys(event)) : control)[key];
   const action = deciding || (isPlain && !isTyping && movingKeys(event)[key]);
@@ -69,9 +73,13 @@ function onKey(event) {
   const focused = document.activeElement;
   action();
   // Enter must confirm the selection, and not press the button that Tab reached earlier.
-  if (document.activeElement === focused && selection && !isTyping) (selectedCard() ?? viewer.host).focus({ preventScroll: true });
+  if (document.activeElement === focused && selection && !isTyping)
+    (selectedCard() ?? viewer.host).focus({ preventScroll: true });
 }
 
 addEventListener("keydown", onKey);
 // Tab selects the group that it reaches. A click that gives a card the focus does not.
-addEventListener("keyup", ({ key, target }) => key === "Tab" && cards.includes(target) && selectGroup(cards.indexOf(target)));
+addEventListener(
+  "keyup",
+  ({ key, target }) => key === "Tab" && cards.includes(target) && selectGroup(cards.indexOf(target)),
+);

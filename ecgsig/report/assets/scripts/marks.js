@@ -12,7 +12,12 @@ function spanName({ kind, verdict }) {
 function beatClasses(strip, beat) {
   const sample = beats.samples[beat];
   const isSelected = selection?.type === "beat" && selection.sample === sample && selection.host.contains(strip.element);
-  const flags = { decided: isDecided(beats.codes[beat]), unapplied: isUnapplied(beat), example: sample === strip.example, selected: isSelected };
+  const flags = {
+    decided: isDecided(beats.codes[beat]),
+    unapplied: isUnapplied(beat),
+    example: sample === strip.example,
+    selected: isSelected,
+  };
   return ["beat", `is-${LABELS[beats.labels[beat]]}`, ...Object.keys(flags).filter((name) => flags[name])].join(" ");
 }
 
@@ -33,7 +38,13 @@ function intervalText(strip, beat) {
   const [left, right] = [beats.samples[beat] - beats.rr[beat], beats.samples[beat]].map(strip.toX);
   const isHidden = beats.labels[beat] === NOT_A_BEAT || beats.labels[beat - 1] === NOT_A_BEAT;
   if (isHidden || !(right - left > 42)) return [];
-  return [svg("text", { class: "interval", x: (Math.max(left, 0) + right) / 2, y: 15 }, right > 42 ? milliseconds(beats.rr[beat]) : "")];
+  return [
+    svg(
+      "text",
+      { class: "interval", x: (Math.max(left, 0) + right) / 2, y: 15 },
+      right > 42 ? milliseconds(beats.rr[beat]) : "",
+    ),
+  ];
 }
 
 function spanMark(strip, span) {
@@ -46,7 +57,8 @@ function spanMark(strip, span) {
   // Beats are still judged in AF, so it gets only a ribbon.
   if (span.kind !== "af" && span.verdict !== "removed") mark.append(svg("rect", { class: "shade", ...box, height: top }));
   mark.append(svg("rect", { class: "ribbon", ...box, y: top, height: RIBBON }));
-  const name = box.width > 110 ? spanName(span) : box.width > 6.5 * KINDS[span.kind].term.length + 6 ? KINDS[span.kind].term : "";
+  const name =
+    box.width > 110 ? spanName(span) : box.width > 6.5 * KINDS[span.kind].term.length + 6 ? KINDS[span.kind].term : "";
   mark.append(svg("text", { x: box.x + 4, y: top + 12 }, name));
   return mark;
 }
@@ -54,8 +66,9 @@ function spanMark(strip, span) {
 /** The cursor, the calipers or the edges of the selected span. */
 function selectionMarks(strip) {
   const holds = (sample) => strip.start <= sample && sample <= strip.stop + 1;
-  const line = (sample) => `M${strip.toX(sample)} 0V${strip.height}`;
-  if (selection?.type === "point") return holds(selection.sample) ? [svg("path", { class: "cursor", d: line(selection.sample) })] : [];
+  const line = (sample) => `M${strip.toX(sample)} ${LABEL_BAND}V${strip.height}`;
+  if (selection?.type === "point")
+    return holds(selection.sample) ? [svg("path", { class: "cursor", d: line(selection.sample) })] : [];
   if (!selection?.ends || selection.span?.verdict === "removed") return [];
   const range = selectedRange();
   if (!overlap({ start: range.start - 1, stop: range.stop + 1 }, strip)) return [];
@@ -75,15 +88,20 @@ function selectionMarks(strip) {
   });
   if (selection.type === "span") return marks;
   const isWide = box.width > 110;
-  const x = isWide ? box.x + box.width / 2 : box.x + box.width + (box.x + box.width < strip.width - 70 ? 36 : -box.width - 36);
+  const x = isWide
+    ? box.x + box.width / 2
+    : box.x + box.width + (box.x + box.width < strip.width - 70 ? 36 : -box.width - 36);
   return [...marks, svg("text", { class: "reading", x, y: y + 4 }, lengthInWords(range))];
 }
 
 /** Bring a strip up to date. One whose marks are as they were is left alone, since a day's page has hundreds. */
 function drawMarks(strip) {
   const first = firstFrom(beats.samples, strip.start);
-  const classes = Array.from({ length: firstFrom(beats.samples, strip.stop) - first }, (_, i) => beatClasses(strip, first + i));
-  const spans = [...shown.removed, ...DRAWING_ORDER.flatMap((kind) => ofKind(shown.spans, kind))].filter((span) => overlap(span, strip));
+  const classes = Array.from({ length: firstFrom(beats.samples, strip.stop) - first }, (_, i) =>
+    beatClasses(strip, first + i),
+  );
+  const [removed, standing] = [shown.removed, shown.spans].map((all) => all.filter((span) => overlap(span, strip)));
+  const spans = [...removed, ...DRAWING_ORDER.flatMap((kind) => ofKind(standing, kind))];
   const content = JSON.stringify([classes, spans, beats.samples.slice(first, first + classes.length)]);
   if (content === strip.content && !strip.inViewer) return;
   strip.content = content;
@@ -92,9 +110,11 @@ function drawMarks(strip) {
   if (strip.event && overlap(strip.event, strip)) {
     strip.under.append(svg("rect", { class: "extent", ...strip.box(strip.event), y: strip.height - 3, height: 3 }));
   }
-  if (strip.inViewer) strip.over.append(...classes.flatMap((_, i) => intervalText(strip, first + i)), ...selectionMarks(strip));
+  if (strip.inViewer)
+    strip.over.append(...classes.flatMap((_, i) => intervalText(strip, first + i)), ...selectionMarks(strip));
 }
 
 function drawMarksIn(...hosts) {
-  for (const host of hosts) for (const sheet of host?.querySelectorAll("svg.paper") ?? []) strips.has(sheet) && drawMarks(strips.get(sheet));
+  for (const host of hosts)
+    for (const sheet of host?.querySelectorAll("svg.paper") ?? []) strips.has(sheet) && drawMarks(strips.get(sheet));
 }

@@ -22,7 +22,14 @@ function moveGroup(step) {
   if (!cards.length) return moveSideways(step);
   const card = selectedCard();
   const next = selection?.type === "beat" && step < 0 ? 0 : step;
-  selectGroup(card ? clamp(cards.indexOf(card) + next, 0, cards.length - 1) : Math.max(0, cards.findIndex((other) => !isDone(other))));
+  selectGroup(
+    card
+      ? clamp(cards.indexOf(card) + next, 0, cards.length - 1)
+      : Math.max(
+          0,
+          cards.findIndex((other) => !isDone(other)),
+        ),
+  );
   if (!card) (selection.group ? selection.host : byId("groups")).scrollIntoView();
   reveal();
 }
@@ -42,9 +49,11 @@ function moveBeat(step) {
 
 /** The arrows move whatever is selected. With nothing selected, they take the viewer's first or last beat. */
 function moveSideways(step, times = 1) {
-  const by = Math.sign(step) * Math.max(1, Math.round((times * NUDGE * ZOOMS[viewer.zoom].length) / ZOOMS[viewer.zoom].rows));
+  const by =
+    Math.sign(step) * Math.max(1, Math.round((times * NUDGE * ZOOMS[viewer.zoom].length) / ZOOMS[viewer.zoom].rows));
   if (!selection) {
-    const sample = beats.samples[step > 0 ? firstFrom(beats.samples, viewer.start) : firstFrom(beats.samples, viewer.stop) - 1];
+    const sample =
+      beats.samples[step > 0 ? firstFrom(beats.samples, viewer.start) : firstFrom(beats.samples, viewer.stop) - 1];
     if (viewer.holds(sample)) selectBeat(sample);
     else placeCursor();
   } else if (selection.type === "point") {
@@ -93,7 +102,9 @@ function openCalipers() {
 }
 
 /** Show the selected beat, or the selected group's typical one, in the viewer. */
-function openInViewer(sample = selection?.sample ?? Number(selection?.host.querySelector("[data-example]")?.dataset.example)) {
+function openInViewer(
+  sample = selection?.sample ?? Number(selection?.host.querySelector("[data-example]")?.dataset.example),
+) {
   if (Number.isNaN(sample)) return viewer.scrollIntoView();
   viewer.zoom = Math.min(viewer.zoom, USUAL_ZOOM);
   viewer.show(sample);

@@ -11,7 +11,8 @@ function element(made, attributes, children) {
   made.append(...children);
   return made;
 }
-const svg = (tag, attributes, ...children) => element(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  element(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 const html = (tag, attributes, ...children) => element(document.createElement(tag), attributes, children);
 
 function gridPath(width, height, step) {
@@ -41,7 +42,8 @@ function extentOf(points) {
 
 /** Millivolts a square: the standard, unless `rangeMv` would overflow a lane of this height, or beats of `beatMv` be lost in it. */
 function fittingScale(rangeMv, beatMv, height) {
-  const legible = SCALES_MV.findLast((mv) => mv <= STANDARD_MV && (!beatMv || (beatMv / mv) * SQUARE >= height / 5)) ?? SCALES_MV[0];
+  const legible =
+    SCALES_MV.findLast((mv) => mv <= STANDARD_MV && (!beatMv || (beatMv / mv) * SQUARE >= height / 5)) ?? SCALES_MV[0];
   return SCALES_MV.find((mv) => mv >= legible && (rangeMv / mv) * SQUARE <= OVERFLOW * height) ?? SCALES_MV.at(-1);
 }
 

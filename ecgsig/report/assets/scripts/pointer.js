@@ -30,7 +30,6 @@ function watchDrags(host, locate, dropped) {
       listening.abort();
       if (!isDragging) return;
       endedDrag = true; // The click that follows is part of the drag.
-      setTimeout(() => (endedDrag = false));
       dropped();
     });
   });
@@ -39,7 +38,8 @@ function watchDrags(host, locate, dropped) {
 function onViewerClick(event) {
   const { sample, span, end } = event.target.closest("[data-sample], [data-span], [data-end]")?.dataset ?? {};
   const at = Math.min(viewer.locate(event), data.length - 1);
-  if (event.shiftKey && selection?.host === viewer.host && !selection.span) selectRange(selection.sample ?? selection.ends[0], at);
+  if (event.shiftKey && selection?.host === viewer.host && !selection.span)
+    selectRange(selection.sample ?? selection.ends[0], at);
   else if (isAdding()) addBeat(at);
   else if (end) takeEnd(Number(end));
   else if (sample) selectBeat(Number(sample));
@@ -68,6 +68,15 @@ function onClick(event) {
   else select(null);
 }
 
+addEventListener("pointerdown", () => (endedDrag = false));
 addEventListener("click", (event) => event.target.closest("#bar, dialog") || onClick(event));
-watchDrags(viewer.host, (event) => viewer.locate(event), () => isResized() && markSpan());
-watchDrags(rrPlot.canvas, (event) => rrPlot.sampleAt(event.clientX), () => selection?.ends && viewer.show(selectedRange().start));
+watchDrags(
+  viewer.host,
+  (event) => viewer.locate(event),
+  () => isResized() && markSpan(),
+);
+watchDrags(
+  rrPlot.canvas,
+  (event) => rrPlot.sampleAt(event.clientX),
+  () => selection?.ends && viewer.show(selectedRange().start),
+);

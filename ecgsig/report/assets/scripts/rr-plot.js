@@ -74,7 +74,8 @@ const rrPlot = {
   },
 
   drawLegend() {
-    const entry = (d, fill, text) => html("span", {}, svg("svg", { viewBox: "-1.2 -1.2 2.4 2.4" }, svg("path", { d, fill })), text);
+    const entry = (d, fill, text) =>
+      html("span", {}, svg("svg", { viewBox: "-1.2 -1.2 2.4 2.4" }, svg("path", { d, fill })), text);
     const kinds = data.kinds.filter(({ kind }) => ofKind(shown.spans, kind).length);
     byId("legend").replaceChildren(
       ...data.looks.map(({ label, colour, marker }) => entry(SHAPES[marker], colour, label === "X" ? "not a beat" : label)),
@@ -84,10 +85,15 @@ const rrPlot = {
 
   /** In shares of the width, which hold on paper too. */
   placeMarkers() {
-    for (const [id, range] of [["window", viewer], ["range", selection?.type === "range" && selectedRange()]]) {
+    for (const [id, range] of [
+      ["window", viewer],
+      ["range", selection?.type === "range" && selectedRange()],
+    ]) {
       byId(id).hidden = !range;
       if (!range) continue;
-      const [left, right] = [range.start, Math.min(range.stop, data.length)].map((sample) => (100 * this.toX(sample)) / this.width);
+      const [left, right] = [range.start, Math.min(range.stop, data.length)].map(
+        (sample) => (100 * this.toX(sample)) / this.width,
+      );
       Object.assign(byId(id).style, { left: `${left}%`, width: `${right - left}%` });
     }
   },
@@ -98,7 +104,10 @@ const rrPlot = {
     const [first, stop] = [-10, 10].map((pixels) => firstFrom(beats.samples, this.sampleAt(clientX + pixels)));
     let [best, least] = [undefined, Infinity];
     for (let beat = first; beat < stop; beat++) {
-      const distance = Math.hypot(left + this.toX(beats.samples[beat]) - clientX, (top + this.toY(beats.rr[beat] || 0) - clientY) / 3);
+      const distance = Math.hypot(
+        left + this.toX(beats.samples[beat]) - clientX,
+        (top + this.toY(beats.rr[beat] || 0) - clientY) / 3,
+      );
       if (distance < least) [best, least] = [beats.samples[beat], distance];
     }
     return best;

@@ -6,7 +6,8 @@ let selection = null;
 
 const selectedRange = () => ({ start: Math.min(...selection.ends), stop: Math.max(...selection.ends) });
 const selectedCard = () => selection?.host.closest(".group");
-const isResized = () => selection?.type === "span" && !sameSpan(selection.span, { kind: selection.span.kind, ...selectedRange() });
+const isResized = () =>
+  selection?.type === "span" && !sameSpan(selection.span, { kind: selection.span.kind, ...selectedRange() });
 
 function select(next) {
   const before = selection?.host;
@@ -39,7 +40,8 @@ function selectionMarksOnPage() {
 function reveal() {
   if (!selection) return;
   if (selection.host === viewer.host) {
-    if (!selection.host.querySelector(".selected, .cursor, .calipers")) viewer.show(selection.sample ?? selection.ends[selection.active]);
+    if (!selection.host.querySelector(".selected, .cursor, .calipers"))
+      viewer.show(selection.sample ?? selection.ends[selection.active]);
     viewer.scrollIntoView();
   } else (selectedCard() ?? selection.host).scrollIntoView({ block: "nearest" });
   const marks = selectionMarksOnPage();

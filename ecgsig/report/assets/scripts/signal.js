@@ -17,7 +17,10 @@ const ownPart = await unpackPart(data.signal.part);
 const fileParts = new Map();
 const loadingFiles = new Map();
 
-const LEADS = data.signal.leads.map((lead) => ({ ...lead, gain: lead.millivolts ?? (lead.height ? USUAL_MV / lead.height : 1) }));
+const LEADS = data.signal.leads.map((lead) => ({
+  ...lead,
+  gain: lead.millivolts ?? (lead.height ? USUAL_MV / lead.height : 1),
+}));
 const CLEAREST_LEADS = LEADS.slice(0, 2).filter((lead, i) => !i || lead.height);
 const inPrintedOrder = (leads) => [...leads].sort((a, b) => a.place - b.place);
 
@@ -77,7 +80,11 @@ async function loadSignal(start, stop) {
     if (fileParts.size + lacking.length > FILES_HELD && !numbers.has(number)) fileParts.delete(number);
   }
   for (const number of lacking) {
-    if (!loadingFiles.has(number)) loadingFiles.set(number, loadFile(number).finally(() => loadingFiles.delete(number)));
+    if (!loadingFiles.has(number))
+      loadingFiles.set(
+        number,
+        loadFile(number).finally(() => loadingFiles.delete(number)),
+      );
   }
   await Promise.all(lacking.map((number) => loadingFiles.get(number)));
   return lacking.length > 0;

@@ -4,7 +4,8 @@ const VERDICTS = ["added", "removed", "withdrawn"];
 const APPLIED_EDITS = VERDICTS.flatMap((verdict) =>
   data.corrections.document.spans[verdict].map(([kind, start, stop]) => ({ kind, start, stop, verdict })),
 );
-const rivalsOf = (kind) => (data.rules.exclusive.includes(kind) ? data.rules.exclusive.filter((other) => other !== kind) : []);
+const rivalsOf = (kind) =>
+  data.rules.exclusive.includes(kind) ? data.rules.exclusive.filter((other) => other !== kind) : [];
 const judged = (edits, verdict, ...kinds) => united(ofKind(edits, ...kinds).filter((edit) => edit.verdict === verdict));
 
 const spanDecisions = {
@@ -21,7 +22,8 @@ const spanDecisions = {
   decide({ kind, start, stop }, to) {
     const [range, own] = [[{ kind, start, stop }], ofKind(this.edits, kind)];
     const change = ({ verdict = "withdrawn", ...piece }, verdictNow) => ({ ...piece, from: verdict, to: verdictNow });
-    const rivals = to === "added" ? rivalsOf(kind).flatMap((rival) => within(judged(this.edits, "added", rival), range)) : [];
+    const rivals =
+      to === "added" ? rivalsOf(kind).flatMap((rival) => within(judged(this.edits, "added", rival), range)) : [];
     const changes = [
       ...[...within(own, range), ...without(range, own)].map((piece) => change(piece, to)),
       ...rivals.map((piece) => change(piece, "withdrawn")),
@@ -58,12 +60,14 @@ const spanDecisions = {
       const left = without(ofKind(data.spans.undecided, kind), judged(this.edits, "removed", kind));
       const preview = without([...left, ...added(kind)], added(...hiding));
       const open = ofKind(changed, kind, ...hiding);
-      return united([...without(ofKind(data.spans.applied, kind), open), ...within(preview, open)]).map(({ start, stop }) => ({
-        kind,
-        start,
-        stop,
-        verdict: added(kind).some((edit) => overlap(edit, { start, stop })) ? "added" : undefined,
-      }));
+      return united([...without(ofKind(data.spans.applied, kind), open), ...within(preview, open)]).map(
+        ({ start, stop }) => ({
+          kind,
+          start,
+          stop,
+          verdict: added(kind).some((edit) => overlap(edit, { start, stop })) ? "added" : undefined,
+        }),
+      );
     });
     const hidesOne = (edit) => ofKind(data.spans.undecided, edit.kind).some((span) => overlap(span, edit));
     const removed = Object.keys(KINDS).flatMap((kind) => judged(this.edits, "removed", kind).filter(hidesOne));
@@ -72,6 +76,8 @@ const spanDecisions = {
 
   toEntry() {
     const listed = (verdict) => Object.keys(KINDS).flatMap((kind) => judged(this.edits, verdict, kind));
-    return Object.fromEntries(VERDICTS.map((verdict) => [verdict, listed(verdict).map(({ kind, start, stop }) => [kind, start, stop])]));
+    return Object.fromEntries(
+      VERDICTS.map((verdict) => [verdict, listed(verdict).map(({ kind, start, stop }) => [kind, start, stop])]),
+    );
   },
 };

@@ -39,14 +39,16 @@ class Strip {
     const box = this.box(gap);
     this.element.append(svg("rect", { class: "absent", ...box, y: LABEL_BAND, height: this.height - LABEL_BAND - RIBBON }));
     const text = data.signal.files ? "Signal not loaded" : "Signal not on this page; label with --full-disclosure";
-    if (box.width > 300) this.element.append(svg("text", { class: "centred", x: box.x + box.width / 2, y: this.height / 2 }, text));
+    if (box.width > 300)
+      this.element.append(svg("text", { class: "centred", x: box.x + box.width / 2, y: this.height / 2 }, text));
   }
 
   drawLead(lead, top, height, chosenMv) {
     const trace = readLead(lead, this.start, this.stop - this.start);
     const { middle, range } = extentOf(trace.points);
     // Beats far smaller than usual are enlarged; a pause is not, or its baseline would look like activity.
-    const isBeating = firstFrom(found.samples, this.stop) - firstFrom(found.samples, this.start) > (this.stop - this.start) / SECOND / 2;
+    const isBeating =
+      firstFrom(found.samples, this.stop) - firstFrom(found.samples, this.start) > (this.stop - this.start) / SECOND / 2;
     const scaleMv = chosenMv ?? fittingScale(range, Math.min(lead.height * lead.gain, isBeating ? range : Infinity), height);
     const toY = (mv) => top + height / 2 - ((mv - middle) / scaleMv) * SQUARE;
     this.element.append(

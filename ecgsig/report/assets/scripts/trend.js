@@ -13,29 +13,41 @@ function drawTrend(figure) {
   const [low, high] = [tick * Math.floor(least / tick), tick * (Math.floor(most / tick) + 1)];
   const toY = (rate) => top + (rateHeight * (high - rate)) / (high - low);
   const bottom = top + rateHeight + 2 * (barHeight + 10);
-  const plot = svg("svg", { viewBox: `0 0 ${width} ${bottom + 20}`, role: "img", "aria-label": "Heart rate and ectopic beats over time" });
+  const plot = svg("svg", {
+    viewBox: `0 0 ${width} ${bottom + 20}`,
+    role: "img",
+    "aria-label": "Heart rate and ectopic beats over time",
+  });
   const rule = (y, text, textY = y + 4) => [
     svg("path", { class: "rule", d: `M${left} ${y}H${width - right}` }),
     svg("text", { class: "level", x: left - 6, y: textY }, text),
   ];
   const bar = (i, from, to) => `M${toX(i * step)} ${from}V${to}H${toX((i + 1) * step)}V${from}Z`;
 
-  for (const kind of DRAWING_ORDER) plot.append(svg("path", { class: `shade is-${kind}`, d: spansPath(shown.spans, kind, toX, top, rateHeight) }));
+  for (const kind of DRAWING_ORDER)
+    plot.append(svg("path", { class: `shade is-${kind}`, d: spansPath(shown.spans, kind, toX, top, rateHeight) }));
   for (let rate = low; rate <= high; rate += tick) plot.append(...rule(toY(rate), rate));
   const band = lowest.map((rate, i) => (rate === null || highest[i] === null ? "" : bar(i, toY(rate), toY(highest[i]))));
-  const line = mean.map((rate, i) => (rate === null ? "" : `${(mean[i - 1] ?? null) === null ? "M" : "L"}${toX((i + 0.5) * step)} ${toY(rate)}h.1`));
+  const line = mean.map((rate, i) =>
+    rate === null ? "" : `${(mean[i - 1] ?? null) === null ? "M" : "L"}${toX((i + 0.5) * step)} ${toY(rate)}h.1`,
+  );
   plot.append(svg("path", { class: "band", d: band.join("") }), svg("path", { class: "rate", d: line.join("") }));
 
   ["V", "S"].forEach((label, row) => {
     const code = LABELS.indexOf(label);
-    const counts = histogram(beats.samples.filter((_, beat) => beats.labels[beat] === code), step);
+    const counts = histogram(
+      beats.samples.filter((_, beat) => beats.labels[beat] === code),
+      step,
+    );
     const [tallest, base] = [Math.max(...counts), top + rateHeight + (row + 1) * (barHeight + 10)];
     const bars = counts.map((count, i) => (count ? bar(i, base, base - Math.max(1.5, (barHeight * count) / tallest)) : ""));
     plot.append(svg("path", { class: `bars is-${label}`, d: bars.join("") }), ...rule(base, label, base - 2));
     if (tallest) plot.append(svg("text", { class: "level", x: left - 6, y: base - barHeight + 8 }, formatted(tallest)));
   });
   for (const sample of timeTicks(width / 2)) {
-    plot.append(svg("text", { class: width - toX(sample) < 40 ? "level" : "centred", x: toX(sample), y: bottom + 16 }, clock(sample)));
+    plot.append(
+      svg("text", { class: width - toX(sample) < 40 ? "level" : "centred", x: toX(sample), y: bottom + 16 }, clock(sample)),
+    );
   }
   figure.replaceChildren(plot);
 }

@@ -1,9 +1,15 @@
 // The strip that can be moved, zoomed and measured. Zoomed far out, it wraps into rows.
 
 const VIEWER_WIDTH = data.seconds.viewer * UNITS_PER_S;
-const ZOOMS = [0.125, 0.25, 0.5, 1, 2, 4, 8].map((times) => ({ length: times * data.seconds.viewer * SECOND, rows: Math.ceil(times / 2) }));
+const ZOOMS = [0.125, 0.25, 0.5, 1, 2, 4, 8].map((times) => ({
+  length: times * data.seconds.viewer * SECOND,
+  rows: Math.ceil(times / 2),
+}));
 const USUAL_ZOOM = 3;
-const WIDEST_ZOOM = Math.max(USUAL_ZOOM, ZOOMS.findLastIndex((zoom) => zoom.length / 2 < data.length));
+const WIDEST_ZOOM = Math.max(
+  USUAL_ZOOM,
+  ZOOMS.findLastIndex((zoom) => zoom.length / 2 < data.length),
+);
 const LEAST_LENGTH = 8 * SECOND; // Of the paper, for a very short recording.
 
 const viewer = {
@@ -32,10 +38,22 @@ const viewer = {
     this.event = event && overlap({ start: event.start - 1, stop: event.stop + 1 }, this) ? event : undefined;
     if (selection?.host === this.host && "sample" in selection && !this.holds(selection.sample)) select(null);
     this.draw();
-    loadSignal(this.start, this.stop).then(
-      (isNew) => isNew && this.draw(),
-      (error) => Object.assign(byId("viewer-fault"), { hidden: false, textContent: error.message }),
+    this.load();
+  },
+
+  /** Draw again once the files of a full disclosure have arrived, unless the viewer has moved on. */
+  async load() {
+    const request = (this.request = loadSignal(this.start, this.stop));
+    byId("viewer-fault").hidden = true;
+    this.host.setAttribute("aria-busy", true);
+    const { isNew, fault } = await request.then(
+      (loaded) => ({ isNew: loaded }),
+      (error) => ({ fault: error.message }),
     );
+    if (request !== this.request) return;
+    if (fault) Object.assign(byId("viewer-fault"), { hidden: false, textContent: fault });
+    if (isNew || fault) this.draw();
+    this.host.setAttribute("aria-busy", false);
   },
 
   draw() {
@@ -48,7 +66,9 @@ const viewer = {
       width: (VIEWER_WIDTH * length * rows) / fullLength,
       lane: rows > 1 ? (count > 1 ? 54 : 80) : count > 2 ? 80 : count > 1 ? 100 : 160,
     };
-    const starts = Array.from({ length: rows }, (_, row) => this.start + row * length).filter((start) => start < data.length);
+    const starts = Array.from({ length: rows }, (_, row) => this.start + row * length).filter(
+      (start) => start < data.length,
+    );
     const drawRows = (scalesMv) => starts.map((start) => new Strip(start, length, { ...options, scalesMv }));
     this.strips = drawRows(this.leads.map(() => this.scaleMv));
     // Rows share their scales, or a wave would seem to grow from one to the next.
@@ -58,9 +78,9 @@ const viewer = {
     drawMarksIn(this.host);
     const ofDay = data.startOfDay === null ? "" : ` (${timeOfDay(this.start)} by the clock)`;
     const decimals = this.length < 10 * data.fs ? 1 : 0;
-    byId("viewer-time").textContent = `${clock(this.start, decimals)} to ${clock(Math.min(this.stop, data.length), decimals)}${ofDay}`;
+    byId("viewer-time").textContent =
+      `${clock(this.start, decimals)} to ${clock(Math.min(this.stop, data.length), decimals)}${ofDay}`;
     byId("viewer-scale").textContent = scaleInWords((options.width * SECOND) / length, this.leads, scalesMv);
-    byId("viewer-fault").hidden = true;
     [byId("zoom-in").disabled, byId("zoom-out").disabled] = [this.zoom === 0, this.zoom === WIDEST_ZOOM];
     rrPlot.placeMarkers();
   },
@@ -103,7 +123,9 @@ const viewer = {
 
   scrollIntoView() {
     const panel = byId("rhythm");
-    (panel.offsetHeight < innerHeight - byId("bar").offsetHeight - 30 ? panel : byId("viewing")).scrollIntoView({ block: "nearest" });
+    (panel.offsetHeight < innerHeight - byId("bar").offsetHeight - 30 ? panel : byId("viewing")).scrollIntoView({
+      block: "nearest",
+    });
   },
 
   /** The strip and the position nearest to a pointer. */

@@ -1,6 +1,6 @@
 // Times and counts as text, and times from text.
 
-const formatted = (count) => count.toLocaleString("en");
+const formatted = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${formatted(count)} ${noun}${count === 1 ? "" : "s"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const milliseconds = (length) => formatted(Math.round((1000 * length) / data.fs));
@@ -36,6 +36,7 @@ const TIME_STEPS_S = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 2160
 
 /** Round times along an axis of so many pixels that spans the recording. */
 function timeTicks(pixels) {
-  const step = data.fs * (TIME_STEPS_S.find((stepS) => (stepS * data.fs * pixels) / data.length > 70) ?? TIME_STEPS_S.at(-1));
+  const step =
+    data.fs * (TIME_STEPS_S.find((stepS) => (stepS * data.fs * pixels) / data.length > 70) ?? TIME_STEPS_S.at(-1));
   return Array.from({ length: 1 + Math.floor(data.length / step) }, (_, i) => i * step);
 }
