@@ -73,6 +73,17 @@ def test_a_long_span_is_drawn_on_the_rr_plot_and_a_slip_is_none(tab, write, span
     assert spans_s() == [("af", 0, 80), ("vf", 80, 90), ("af", 90, 120)]
 
 
+def test_a_button_marks_the_times_that_are_typed_or_nothing(tab, write, spans_s):
+    visit(tab, write())
+    press(tab, "c t 1 : 4 0 Tab 1 : 5 0")
+    tab.click("[data-mark=asystole]")
+    assert spans_s() == [("af", 40, 60), ("vf", 80, 90), ("asystole", 100, 110)]
+    press(tab, "Escape c t 9 : 0 0")
+    box = tab.locator("[data-mark=vt]").bounding_box()
+    tab.mouse.click(box["x"] + 9, box["y"] + 9)
+    assert text(tab, "#message").startswith("Type a time") and len(spans_s()) == 3
+
+
 def test_the_page_previews_the_labels_and_spans_that_applying_gives(tab, write, case):
     record, beats = case
     rng = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-// Buttons, menus and fields.
+// Buttons and menus.
 
 const BUTTONS = {
   earlier: () => viewer.page(-1),
@@ -95,30 +95,3 @@ byId("height").append(...[2, 1, 0.5, 0.25, 0.1].map((mv) => new Option(scaleName
 onChoice("height", (mv) => Object.assign(viewer, { scaleMv: Number(mv) || undefined }).show());
 onChoice("event-kind", (kind) => eventList.restart(kind));
 onChoice("event-order", (order) => eventList.restart(eventList.kind, order === "length"));
-
-/** Enter in any of the fields gives `action` their positions, unless one holds no time of this recording. */
-function onTimes(fields, action) {
-  for (const field of fields) {
-    field.addEventListener("focus", () => field.select());
-    field.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter") return;
-      event.stopPropagation();
-      const samples = fields.map(({ value }) => parseClock(value));
-      if (samples.some(Number.isNaN)) return say(`Type a time from 0:00 to ${clock(data.length)}, counted from the start.`);
-      say("");
-      viewer.host.focus({ preventScroll: true });
-      action(...samples);
-    });
-  }
-}
-
-onTimes([byId("go-to")], goTo);
-onTimes([byId("from"), byId("to")], (...typed) => {
-  // An end whose text was left alone keeps its exact place.
-  const ends = Object.values(selectedRange()).map((sample, end) =>
-    parseClock(clock(sample, 2)) === typed[end] ? sample : typed[end],
-  );
-  const active = ends[0] === selectedRange().start ? 1 : 0;
-  select({ ...selection, ends });
-  takeEnd(active);
-});

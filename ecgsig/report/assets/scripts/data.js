@@ -1,4 +1,5 @@
-// What entries.py wrote into the page. Every position and length in these scripts is in samples, unless its name says otherwise.
+// What entries.py wrote into the page.
+// Every position and length in these scripts is in samples, unless its name says otherwise.
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);

@@ -40,7 +40,7 @@ function extentOf(points) {
   return low <= high ? { middle: (low + high) / 2, range: high - low } : { middle: 0, range: 0 };
 }
 
-/** Millivolts a square: the standard, unless `rangeMv` would overflow a lane of this height, or beats of `beatMv` be lost in it. */
+/** Millivolts a square: the standard, unless `rangeMv` would overflow the lane, or beats of `beatMv` be lost in it. */
 function fittingScale(rangeMv, beatMv, height) {
   const legible =
     SCALES_MV.findLast((mv) => mv <= STANDARD_MV && (!beatMv || (beatMv / mv) * SQUARE >= height / 5)) ?? SCALES_MV[0];
