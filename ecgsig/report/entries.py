@@ -22,7 +22,7 @@ from ecgsig.review.document import DECISIONS
 from ecgsig.review.groups import Group
 from ecgsig.rhythm.timeline import Event, Timeline
 from ecgsig.spans import Spans
-from ecgsig.waves.figures import column_names, printed_order
+from ecgsig.waves.figures import printed_order
 
 UNDECIDED, WITHDRAWN, SINGLY = (
     -1,
@@ -139,13 +139,12 @@ def signal_entry(record: Record, part: waveform.Part, peaks: Positions, files: i
     ranked = part.ranked(peaks, record.fs)
     carried = ranked[: part.grid.room(len(part.blocks))]
     gains = millivolts_per_unit(record.units, np.array(part.heights))
-    order, sites = printed_order(record.leads), column_names(record.leads)
+    order = printed_order(record.leads)
     return {
         "leads": [
             {
                 "number": lead,
-                "name": _SPELLINGS.get(record.leads[lead], record.leads[lead]),
-                "site": sites[lead],
+                "name": _SPELLINGS.get(record.leads[lead].lower(), record.leads[lead]),
                 "place": order.index(lead),
                 "height": part.heights[lead],
                 "millivolts": None if np.isnan(gains[lead]) else gains[lead],

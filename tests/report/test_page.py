@@ -104,7 +104,7 @@ def test_pages_need_no_plotting_library():
 def test_ten_seconds_of_twelve_leads_are_a_sheet(tab, tmp_path):
     record, beats = drawn.record(10, leads=TWELVE[::-1]), drawn.beats(10, spans=())
     visit(tab, write_page(tmp_path / "p.html", record, beats))
-    assert tab.locator("#sheet .lead").all_text_contents() == [*TWELVE, "II"]
+    assert tab.locator("#sheet .lead").all_text_contents() == [*TWELVE, "V6"]
     assert tab.locator(".group").count() == 0
     boxes = tab.locator("#sheet .trace").evaluate_all(
         "all => all.map(x => [x.getBBox().x, x.getBBox().width])"

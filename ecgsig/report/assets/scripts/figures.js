@@ -55,7 +55,7 @@ function drawOccurrence(samples) {
   return svg("svg", { viewBox: `0 0 ${bins.length} 1`, preserveAspectRatio: "none" }, svg("path", { d: bars.join("") }));
 }
 
-/** Every lead as an ECG is printed, each column a part of the time, above a rhythm strip. All have one scale. */
+/** Every lead as an ECG is printed, each column a part of the time, above the clearest. All have one scale. */
 function drawSheet(figure) {
   const leads = inPrintedOrder(LEADS);
   const length = data.length / Math.ceil(leads.length / SHEET_ROWS);
@@ -85,8 +85,7 @@ function drawSheet(figure) {
       svg("text", { class: "lead", x: toX(start) + 5, y: zero - 40 }, lead.name),
     );
   }
-  const rhythm = [LEADS.find((lead) => lead.site === "ii" && lead.height) ?? LEADS[0]];
-  figure.append(sheet, new Strip(0, data.length, { leads: rhythm, scalesMv: [scaleMv] }).element);
+  figure.append(sheet, new Strip(0, data.length, { leads: [LEADS[0]], scalesMv: [scaleMv] }).element);
   figure.querySelector("figcaption .note").textContent = scaleInWords(UNITS_PER_S, leads, [scaleMv]);
 }
 
