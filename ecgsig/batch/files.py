@@ -22,6 +22,7 @@ PAGE = f"{REPORT}.html"
 OUTPUTS = (ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE)
 
 _PARTIAL = re.compile(r"\.[0-9a-f]{16}\.part")  # As `io.atomic` names them too.
+_BLOCK_BYTES = 1 << 16  # Clearing the buffer of `hashlib.file_digest` takes longer than hashing a short file.
 
 Writer = Callable[[Path], object]
 
@@ -57,20 +58,21 @@ class FileSet:
 
     def replace(self, writers: Mapping[str, Writer], notify: Callable[[str], None]) -> dict[str, str]:
         """Write a new set and return its hashes. No file changes until all are whole."""
-        partials = {
-            suffix: self.path(suffix).with_name(f".{secrets.token_hex(8)}.part") for suffix in writers
-        }
-        digests = {}
+        paths = {suffix: self.path(suffix) for suffix in writers}
+        partials = {suffix: path.with_name(f".{secrets.token_hex(8)}.part") for suffix, path in paths.items()}
+        digests: dict[str, str] = {}
         try:
             for suffix, write in writers.items():
-                partials[suffix].parent.mkdir(parents=True, exist_ok=True)
+                if not digests:
+                    paths[suffix].parent.mkdir(parents=True, exist_ok=True)
                 write(partials[suffix])
                 digests[suffix] = sha256(partials[suffix])
             # The old set goes first, so that a kill cannot leave a mixture of old and new.
             self._clear(digests, notify)
-            for suffix, partial in partials.items():
-                if not self.path(suffix).exists():
-                    partial.replace(self.path(suffix))
+            for suffix, path in paths.items():
+                if not path.exists():
+                    partials[suffix].replace(path)
+                    del partials[suffix]
         except (OSError, io.WriteError) as error:
             cause = error if isinstance(error, OSError) else error.__cause__
             reason = getattr(cause, "strerror", None) or error
@@ -130,8 +132,11 @@ def annotation_files(recording: Path, annotator: str) -> tuple[Path, Path]:
 def sha256(path: Path) -> str:
     """The hash of a file, or ``""`` if it cannot be read."""
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        with path.open("rb", buffering=0) as file:
+            digest = hashlib.sha256()
+            while block := file.read(_BLOCK_BYTES):
+                digest.update(block)
+            return digest.hexdigest()
     except OSError:
         return ""
 

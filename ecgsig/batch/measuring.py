@@ -98,14 +98,13 @@ class _Ledger:
         self.progress(len(self.tables) + in_hand, self.total)
 
 
-def _measure_record(task: Task, watch: Watcher = lambda fraction: None) -> Outcome:
+def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Outcome:
     try:
         record = io.read(task.path, lead=task.lead, fs=task.fs)
         first_half = watched(record, lambda fraction: watch(fraction / 2))
         second_half = watched(record, lambda fraction: watch((1 + fraction) / 2))
-        beats = labelling.label(
-            first_half, model=models.load_model(task.model_file), time_scale=task.time_scale
-        )
+        model = models.load_model(task.model_file)
+        beats = labelling.label(first_half, model=model, time_scale=task.time_scale, threads=threads)
         rows = list(measured_rows(second_half, beats, task.period_s))
     except Exception as error:
         return _give_up(task, *failure_of(error, task.path))

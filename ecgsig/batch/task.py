@@ -84,10 +84,10 @@ class Outcome:
     notes: tuple[str, ...] = ()
 
 
-def label_record(task: Task, watch: Watcher | None = None) -> Outcome:
+def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> Outcome:
     """Whatever is wrong with the record becomes its result. What would fail every record is raised."""
     try:
-        return _label(task, watch or (lambda fraction: None))
+        return _label(task, watch or (lambda fraction: None), threads)
     except Exception as error:
         return give_up(task, *failure_of(error, task.path))
 
@@ -118,7 +118,7 @@ def give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
     )
 
 
-def _label(task: Task, watch: Watcher) -> Outcome:
+def _label(task: Task, watch: Watcher, threads: int) -> Outcome:
     options, files = task.options, task.files
     model = models.load_model(options.model_file)
     if (model.digest, __version__) != (options.model, options.release):
@@ -126,17 +126,23 @@ def _label(task: Task, watch: Watcher) -> Outcome:
             f"a worker has another model or release than this run's, {options.release}; match them"
         )
     record = io.read(task.path, lead=options.lead, fs=options.fs)
-    signal = io.fingerprint(watched(record, lambda fraction: watch(0)))
     positions = None if options.at is None else io.beats_within(record, task.path, options.at).samples
+    label = partial(
+        labelling.label, model=model, at=positions, time_scale=options.time_scale, threads=threads
+    )
+    if task.previous is None or options.force:  # Nothing can be reused, so one reading serves both.
+        passing = io.Fingerprinter(watched(record, watch))
+        automatic, signal = label(replace(record, source=passing)), passing.finish()
+    else:
+        automatic, signal = None, io.fingerprint(watched(record, lambda fraction: watch(0)))
     corrections = _kept_corrections(task, signal)
     result = _provenance(task, record, signal, positions, corrections)
     signal_files = _signal_files(task, record)
-    if not options.force and (done := _already_done(task, result, signal_files)):
-        return Outcome(done, reused=True)
+    if automatic is None:
+        if done := _already_done(task, result, signal_files):
+            return Outcome(done, reused=True)
+        automatic = label(watched(record, watch))
 
-    automatic = labelling.label(
-        watched(record, watch), model=model, at=positions, time_scale=options.time_scale
-    )
     beats = automatic if corrections is None else corrections.apply(automatic, record)
     timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
     tables = {BEAT_TABLE: beats.columns(), EVENTS: event_columns(timeline), HOURS: hourly_columns(timeline)}

@@ -22,7 +22,7 @@ from ecgsig.record import Record
 from ecgsig.sample import SAMPLE
 
 # Threads start at once, and long records seldom hold the GIL. Short ones mostly do, and from about this
-# many records, processes win back the second that they take to start (benchmarks/speed).
+# many records, processes win back the second that they take to start.
 PROCESSES_FROM = 200
 TICK_S = 0.25  # Between looks at the progress inside long records, and at whether the parent lives.
 WARM_UP_S = 20
@@ -46,7 +46,7 @@ AnyTask = TypeVar("AnyTask", bound=Named)
 
 @dataclass(frozen=True)
 class Work(Generic[AnyTask]):
-    """``run(task, watch=None)`` gives a task's outcome, and ``give_up(task, reason)`` that of a lost one."""
+    """``run(task, watch=None, threads=1)`` gives an outcome, and ``give_up(task, reason)`` a lost task's."""
 
     run: Callable[..., Any]
     give_up: Callable[[AnyTask, str], Any]
@@ -70,14 +70,15 @@ def run_locally(tasks: Sequence[Task], collector: Collector, *, jobs: int | None
 def run_tasks(
     work: Work[AnyTask], tasks: Sequence[AnyTask], collector: Collector, *, jobs: int | None
 ) -> None:
-    """Run `jobs` tasks at a time, one thread each. By default, as many as this process has cores."""
-    jobs = min(jobs or loky.cpu_count(), max(len(tasks), 1))
+    """Use `jobs` cores, by default all that this process has: one for each task, or more if tasks are few."""
+    cores = jobs or loky.cpu_count()
+    jobs = min(cores, max(len(tasks), 1))
     _warm_up(work.model_file)
     if jobs > 1 and len(tasks) >= PROCESSES_FROM:
         _in_processes(work, deque(tasks), collector, jobs)
     else:
         with threadpool_limits(1):
-            _in_threads(work, deque(tasks), collector, jobs)
+            _in_threads(work, deque(tasks), collector, jobs, cores // jobs)
 
 
 def _warm_up(model_file: Path | None) -> None:
@@ -87,7 +88,9 @@ def _warm_up(model_file: Path | None) -> None:
     labelling.label(start, model=models.load_model(model_file))
 
 
-def _in_threads(work: Work[AnyTask], queue: deque[AnyTask], collector: Collector, jobs: int) -> None:
+def _in_threads(
+    work: Work[AnyTask], queue: deque[AnyTask], collector: Collector, jobs: int, threads: int
+) -> None:
     over = threading.Event()
     fractions: dict[str, float] = {}
 
@@ -98,7 +101,7 @@ def _in_threads(work: Work[AnyTask], queue: deque[AnyTask], collector: Collector
             fractions[task.name] = max(fraction, fractions.get(task.name, 0))
 
         try:
-            return work.run(task, watch)
+            return work.run(task, watch, threads)
         finally:
             fractions.pop(task.name, None)
 

@@ -6,6 +6,7 @@ from .annotation_beats import write_annotations as write_annotations
 from .download import DownloadError as DownloadError
 from .download import Fetched as Fetched
 from .download import fetch as fetch
+from .hashing import Fingerprinter as Fingerprinter
 from .hashing import fingerprint as fingerprint
 from .output import WriteError as WriteError
 from .output import as_text_cell as as_text_cell

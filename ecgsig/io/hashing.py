@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 
+from ecgsig.arrays import Floats
 from ecgsig.record import Record
 
 # Samples per read. Small enough to stay in the processor's cache; the hash does not depend on it.
@@ -15,10 +16,27 @@ def fingerprint(record: Record) -> str:
 
     No name or path enters it. Models and manifests store it, so its definition must not change.
     """
-    leads = [hashlib.sha256() for _ in record.leads]
-    for start in range(0, record.length, PIECE):
-        for lead, samples in zip(leads, record.read(start, start + PIECE).T, strict=True):
+    return Fingerprinter(record).finish()
+
+
+class Fingerprinter:
+    """A source of a record's samples that hashes them in passing, so that they need be read only once."""
+
+    def __init__(self, record: Record) -> None:
+        self._record, self._leads, self._hashed = record, [hashlib.sha256() for _ in record.leads], 0
+
+    def __call__(self, start: int, stop: int) -> Floats:
+        samples = self._record.read(start, stop)
+        if start <= self._hashed < stop:
             with np.errstate(over="ignore"):
-                lead.update(np.ascontiguousarray(samples, dtype="<f4").data)
-    whole = hashlib.sha256(f"{record.fs:.9g}".encode() + b"".join(lead.digest() for lead in leads))
-    return whole.hexdigest()[:32]
+                for lead, column in zip(self._leads, samples[self._hashed - start :].T, strict=True):
+                    lead.update(np.ascontiguousarray(column, dtype="<f4").data)
+            self._hashed = stop
+        return samples
+
+    def finish(self) -> str:
+        """The `fingerprint`. What has not passed yet is read now."""
+        while self._hashed < self._record.length:
+            self(self._hashed, self._hashed + PIECE)
+        digests = b"".join(lead.digest() for lead in self._leads)
+        return hashlib.sha256(f"{self._record.fs:.9g}".encode() + digests).hexdigest()[:32]

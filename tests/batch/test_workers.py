@@ -11,6 +11,8 @@ import pytest
 
 from ecgsig.batch import Manifest, label_folder, task, workers
 from ecgsig.batch.files import OUTPUTS, PAGE
+from ecgsig.labelling import pieces
+from ecgsig.sample import SAMPLE
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
@@ -48,6 +50,24 @@ def test_threads_give_the_same_files(many_inputs, many_outputs, out, contents):
     label_folder(many_inputs, out, jobs=3)
     assert contents(out) == many_outputs
     assert list(Manifest(out).results) == sorted(Manifest(out).results)
+
+
+def test_one_long_record_gives_the_same_files_on_any_number_of_cores(tmp_path, contents, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_S", 60.0)
+    monkeypatch.setattr(pieces, "_SHORTEST_S", 60.0)
+    asked, real = [], pieces.in_order
+    monkeypatch.setattr(pieces, "in_order", lambda *given: asked.append(given[-1]) or real(*given))
+    for jobs in (1, 3):
+        label_folder(SAMPLE, tmp_path / str(jobs), jobs=jobs)
+        assert asked[-1] == jobs
+    assert contents(tmp_path / "1") == contents(tmp_path / "3")
+
+
+def test_processes_give_the_same_files_in_parcels(many_inputs, many_outputs, out, contents, monkeypatch):
+    monkeypatch.setattr(workers, "PROCESSES_FROM", 1)
+    monkeypatch.setattr(workers, "PARCEL_S", 1e9)
+    label_folder(many_inputs, out, jobs=2)
+    assert contents(out) == many_outputs
 
 
 def test_only_a_record_that_kills_its_worker_fails(many_inputs, many_outputs, out, contents, monkeypatch):
