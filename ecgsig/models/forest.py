@@ -6,8 +6,8 @@ does not depend on any library's file format.
 
 import json
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,9 +16,10 @@ from ecgsig.models.descent import SPLIT, UNDECIDED, sum_trees
 
 _LEAF = -1
 _BINS = 128
+_SPLITS: WeakKeyDictionary["Forest", tuple[np.ndarray, Ints, Ints]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Forest:
     """Trees as ``(trees, nodes)`` arrays, in which a node's children follow it and are neighbours.
 
@@ -41,9 +42,10 @@ class Forest:
 
     def log_odds(self, matrix: Floats) -> Floats:
         """``(rows,)`` sums over the trees, for a float32 ``(columns, rows)`` matrix."""
-        return sum_trees(matrix, *self._splits)
+        if self not in _SPLITS:  # Kept apart, so that a forest that is copied or pickled is only its fields.
+            _SPLITS[self] = self._splits()
+        return sum_trees(matrix, *_SPLITS[self])
 
-    @cached_property
     def _splits(self) -> tuple[np.ndarray, Ints, Ints]:
         """The trees as `sum_trees` reads them. NaN fails every test, so one that sends it left is negated."""
         inner = self.column != _LEAF
