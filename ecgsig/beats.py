@@ -81,6 +81,15 @@ class Beats:
         ``(beats,)`` each V beat's group of like shapes, from 1 for the largest. Other beats have 0.
     time_scale
         How many times as fast as a human heart this one runs. Thresholds follow it; times stay true.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.Beats([360, 648, 1080], ["N", "V", "N"], [1, 1, 1], fs=360, length=3600)
+    >>> beats.rr_s.tolist()
+    [nan, 0.8, 1.2]
+    >>> beats[beats.labels == "V"].times_s.tolist()
+    [1.8]
     """
 
     samples: Positions
@@ -98,6 +107,9 @@ class Beats:
     time_scale: float = 1.0
 
     def __post_init__(self) -> None:
+        for name, dtype in (("samples", np.int64), ("labels", np.str_), ("confidence", np.float64)):
+            if not isinstance(values := getattr(self, name), np.ndarray):  # A list would compare as a whole.
+                object.__setattr__(self, name, np.asarray(values, dtype))
         if not isinstance(self.spans, Spans):
             object.__setattr__(self, "spans", Spans(self.spans))
 
@@ -143,6 +155,7 @@ class Beats:
 
     @property
     def times_s(self) -> Floats:
+        """The R peaks, in seconds from the start of the recording."""
         return self.samples / self.fs
 
     @property
@@ -210,6 +223,7 @@ class Beats:
         return (*found, *self.notices)
 
     def spans_of(self, *kinds: SpanKind) -> Spans:
+        """The spans of these kinds: ``af``, ``vt``, ``vf``, ``asystole`` or ``unreadable``."""
         return self.spans.of_kind(*kinds)
 
     def columns(self) -> dict[str, np.ndarray]:

@@ -87,3 +87,8 @@ def test_warnings_come_gravest_first(beats):
         "Most of the recording is unreadable (60%).",
         "Lead 2 is no ECG.",
     )
+
+
+def test_lists_are_taken_as_arrays():
+    beats = Beats([360, 720], ["N", "V"], [1, 1], fs=360, length=1080)
+    assert beats[beats.labels == "V"].times_s.tolist() == [2]

@@ -56,12 +56,14 @@ def barycenter(
 
     Returns
     -------
-    ``(samples,)``, or ``(samples, channels)`` for several channels: float32 if `series` is, and otherwise
-    float64.
+    numpy.ndarray
+        ``(samples,)``, or ``(samples, channels)`` for several channels: float32 if `series` is, and otherwise
+        float64.
 
     Examples
     --------
-    >>> barycenter([[0, 5, 0, 0, 0], [0, 0, 6, 0, 0], [0, 0, 0, 7, 0]])
+    >>> from ecgsig import dtw
+    >>> dtw.barycenter([[0, 5, 0, 0, 0], [0, 0, 6, 0, 0], [0, 0, 0, 7, 0]])
     array([0., 6., 0., 0., 0.])
     """
     batch, reach = as_batch(series, "series"), as_radius(radius)

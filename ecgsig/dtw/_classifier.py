@@ -34,7 +34,8 @@ class DTWNeighboursClassifier(ClassifierMixin, BaseEstimator):
 
     Examples
     --------
-    >>> model = DTWNeighboursClassifier(radius=2).fit([[0, 5, 0, 0], [0, 2, 2, 0]], ["narrow", "wide"])
+    >>> from ecgsig import dtw
+    >>> model = dtw.DTWNeighboursClassifier(radius=2).fit([[0, 5, 0, 0], [0, 2, 2, 0]], ["narrow", "wide"])
     >>> model.predict([[0, 0, 5, 0]]).tolist()
     ['narrow']
     """

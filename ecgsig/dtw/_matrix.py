@@ -48,11 +48,13 @@ def distance_matrix(
 
     Returns
     -------
-    ``(len(x), len(y))`` distances: float32 if both inputs are, and otherwise float64.
+    numpy.ndarray
+        ``(len(x), len(y))`` distances: float32 if both inputs are, and otherwise float64.
 
     Examples
     --------
-    >>> distance_matrix([[0, 5, 0, 0], [0, 3, 0]], [[0, 0, 5, 0]]).tolist()
+    >>> from ecgsig import dtw
+    >>> dtw.distance_matrix([[0, 5, 0, 0], [0, 3, 0]], [[0, 0, 5, 0]]).tolist()
     [[0.0], [2.0]]
     """
     first = as_batch(x, "x")

@@ -42,11 +42,13 @@ def nearest(
 
     Returns
     -------
-    ``(indices, distances)``, each ``(len(x),)``.
+    Nearest
+        The pair ``(indices, distances)``, each ``(len(x),)``.
 
     Examples
     --------
-    >>> nearest([[0, 0, 5, 0], [1, 1, 1, 1]], [[1, 1, 1, 3], [0, 5, 0, 0]])
+    >>> from ecgsig import dtw
+    >>> dtw.nearest([[0, 0, 5, 0], [1, 1, 1, 1]], [[1, 1, 1, 3], [0, 5, 0, 0]])
     Nearest(indices=array([1, 0]), distances=array([0., 2.]))
     """
     found = _neighbours(x, templates, "templates", 1, radius, threads)
@@ -69,11 +71,13 @@ def k_nearest(
 
     Returns
     -------
-    ``(indices, distances)``, each ``(len(x), k)``.
+    Nearest
+        The pair ``(indices, distances)``, each ``(len(x), k)``.
 
     Examples
     --------
-    >>> k_nearest([[0, 0, 5, 0]], [[1, 1, 1, 1], [0, 3, 0, 0], [0, 5, 0, 0]], k=2)
+    >>> from ecgsig import dtw
+    >>> dtw.k_nearest([[0, 0, 5, 0]], [[1, 1, 1, 1], [0, 3, 0, 0], [0, 5, 0, 0]], k=2)
     Nearest(indices=array([[2, 1]]), distances=array([[0., 2.]]))
     """
     return _neighbours(x, candidates, "candidates", as_count(k, "k", least=1), radius, threads)

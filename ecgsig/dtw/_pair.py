@@ -28,7 +28,8 @@ def distance(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> float:
 
     Returns
     -------
-    The distance, in the series' unit.
+    float
+        The distance, in the series' unit.
 
     Raises
     ------
@@ -37,7 +38,8 @@ def distance(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> float:
 
     Examples
     --------
-    >>> distance([0, 5, 0, 0], [0, 0, 3, 0])
+    >>> from ecgsig import dtw
+    >>> dtw.distance([0, 5, 0, 0], [0, 0, 3, 0])
     2.0
     """
     first, second, channels, exponent = _prepare(x, y)
@@ -57,11 +59,13 @@ def warping_path(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> In
 
     Returns
     -------
-    ``(steps, 2)`` indices into `x` and `y`.
+    numpy.ndarray
+        ``(steps, 2)`` indices into `x` and `y`.
 
     Examples
     --------
-    >>> warping_path([0, 5, 0], [0, 0, 5, 0]).tolist()
+    >>> from ecgsig import dtw
+    >>> dtw.warping_path([0, 5, 0], [0, 0, 5, 0]).tolist()
     [[0, 0], [0, 1], [1, 2], [2, 3]]
     """
     first, second, channels, _ = _prepare(x, y)

@@ -49,11 +49,14 @@ def search(
 
     Returns
     -------
-    ``(starts, distances)``, each of length `k`, or less when no window is left. Distances are float64.
+    Matches
+        The pair ``(starts, distances)``, each of length `k`, or less when no window is left. Distances are
+        float64.
 
     Examples
     --------
-    >>> starts, distances = search([0, 1, 0], [5, 5, 9, 5, 4, np.nan, 1, 3, 2], k=2)
+    >>> from ecgsig import dtw
+    >>> starts, distances = dtw.search([0, 1, 0], [5, 5, 9, 5, 4, float("nan"), 1, 3, 2], k=2)
     >>> starts.tolist(), distances.round(2).tolist()
     ([1, 6], [0.0, 0.9])
     """

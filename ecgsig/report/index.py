@@ -12,7 +12,25 @@ from ecgsig.rhythm import Summary
 
 @dataclass(frozen=True)
 class IndexRow:
-    """One record, whose ``status`` is ``ok``, ``skipped`` or ``failed``, with any figures and page."""
+    """One record's row in the index page.
+
+    Attributes
+    ----------
+    name
+        The record's name.
+    status, reason
+        ``ok``, ``skipped`` or ``failed``, and why if it is not ``ok``.
+    summary
+        Its figures, from `ecgsig.summarise`.
+    page
+        Its page, from `write_page`.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+    >>> row = ecgsig.report.IndexRow("sample", "ok", ecgsig.summarise(beats))
+    """
 
     name: str
     status: str
@@ -38,9 +56,8 @@ def write_index(path: str | PathLike[str], rows: Iterable[IndexRow]) -> Path:
 
     Examples
     --------
-    >>> import tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_index(f"{folder}/index.html", [IndexRow("100", "failed", reason="truncated")]).name
+    >>> from ecgsig.report import IndexRow, write_index
+    >>> write_index("index.html", [IndexRow("100", "failed", reason="truncated")]).name
     'index.html'
     """
     path = Path(path)

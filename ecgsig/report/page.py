@@ -76,11 +76,10 @@ def write_page(
 
     Examples
     --------
-    >>> import tempfile
     >>> import ecgsig
     >>> record = ecgsig.read(ecgsig.SAMPLE)
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     ecgsig.report.write_page(f"{folder}/sample.html", record, ecgsig.label(record)).name
+    >>> beats = ecgsig.label(record)
+    >>> ecgsig.report.write_page("sample.html", record, beats).name
     'sample.html'
     """
     path = Path(path)

@@ -87,7 +87,20 @@ class Corrections:
 
     @classmethod
     def for_record(cls, record: Record, *, time_scale: float = 1.0) -> "Corrections":
-        """No decisions yet."""
+        """Start a review, with no decisions yet.
+
+        Parameters
+        ----------
+        record
+            The recording to review.
+        time_scale
+            The one with which its beats were labelled.
+
+        Returns
+        -------
+        Corrections
+            Decisions on it apply to no other recording.
+        """
         return cls(record.name, io.fingerprint(record), record.fs, record.length, time_scale=time_scale)
 
     @classmethod

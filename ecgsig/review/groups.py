@@ -39,6 +39,15 @@ class Group:
         Indices into the `Beats`, from the most typical to the least.
     confidence
         The members' mean confidence.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+    >>> group = ecgsig.group_beats(beats)[0]
+    >>> typical_s = beats.times_s[group.typical]
+    >>> set(beats.labels[group.members]) == {group.label}
+    True
     """
 
     label: str

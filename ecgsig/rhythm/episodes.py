@@ -28,7 +28,28 @@ class Episode(Span):
 
 
 def find_episodes(beats: Beats, settings: RhythmSettings = DEFAULTS) -> list[Episode]:
-    """Every episode, in time order. An asystole that has no beat on either side is only in `Beats.spans`."""
+    """Find the pauses and the patterns of ectopic beats, each with its first and last beat.
+
+    An asystole that has no beat on either side is only in `Beats.spans`.
+
+    Parameters
+    ----------
+    beats, settings
+        As for `summarise`.
+
+    Returns
+    -------
+    list of Episode
+        In time order. Each is a `Span` with a ``duration_s``, and the indices of its ``first`` and ``last``
+        beat.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.Beats([360, 600, 840, 1260], list("NVVN"), [1, 1, 1, 1], fs=360, length=1440)
+    >>> [(episode.kind, episode.first) for episode in ecgsig.rhythm.find_episodes(beats)]
+    [('v_couplet', 1)]
+    """
     spans = episode_spans(beats, settings.scaled(beats.time_scale))
     return [
         Episode(span.kind, span.start, span.stop, first, stop - 1, (span.stop - 1 - span.start) / beats.fs)

@@ -27,6 +27,14 @@ class RhythmSettings:
         Bradycardia is a lower rate for at least this time.
     fewest_nn
         With fewer NN intervals, or fewer pairs of them, there is no SDNN or no RMSSD.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.Beats([360, 1260], ["N", "N"], [1, 1], fs=360, length=1440)
+    >>> settings = ecgsig.rhythm.RhythmSettings(pause_s=3.0)
+    >>> ecgsig.summarise(beats).pauses, ecgsig.summarise(beats, settings).pauses
+    (1, 0)
     """
 
     pause_s: float = 2.0

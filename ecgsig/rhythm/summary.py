@@ -81,7 +81,29 @@ class Summary:
 
 
 def summarise(beats: Beats, settings: RhythmSettings = DEFAULTS) -> Summary:
-    """Counts, rates, episodes and variability, as plain numbers rounded to three decimals."""
+    """Work out a recording's counts, heart rates, episodes and variability.
+
+    Parameters
+    ----------
+    beats
+        All the beats of one recording.
+    settings
+        The thresholds, such as the length of a pause.
+
+    Returns
+    -------
+    Summary
+        An attribute for each figure of ``summary.csv``, rounded to three decimals, or None if it cannot be
+        measured.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+    >>> summary = ecgsig.summarise(beats)
+    >>> summary.duration_s, round(summary.hr_mean_bpm, -1)
+    (300.0, 100.0)
+    """
     return summary_of(Timeline(beats, settings))
 
 

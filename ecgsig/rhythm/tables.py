@@ -23,14 +23,53 @@ SHORTEST_HOUR_S = 60  # A shorter last part joins the hour before.
 def event_table(
     beats: Beats, settings: RhythmSettings = DEFAULTS, *, start: datetime | time | None = None
 ) -> "pd.DataFrame":
-    """The rows of ``NAME.events.csv``. Given the record's ``start``, it has the column ``clock``."""
+    """List a recording's spans, runs, pauses and other events.
+
+    Parameters
+    ----------
+    beats, settings
+        As for `summarise`.
+    start
+        The record's ``start``, to add the time of day as the column ``clock``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of ``NAME.events.csv``.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+    >>> list(ecgsig.event_table(beats))
+    ['kind', 'start_s', 'stop_s', 'beats', 'rate_bpm', 'duration_s']
+    """
     return _frame(event_columns(Timeline(beats, settings)), start)
 
 
 def hourly_table(
     beats: Beats, settings: RhythmSettings = DEFAULTS, *, start: datetime | time | None = None
 ) -> "pd.DataFrame":
-    """The rows of ``NAME.hourly.csv``. Given the record's ``start``, it has the column ``clock``."""
+    """Count a recording's beats, rates and rhythms hour by hour.
+
+    Parameters
+    ----------
+    beats, settings, start
+        As for `event_table`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of ``NAME.hourly.csv``.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+    >>> ecgsig.hourly_table(beats)[["hour", "start_s", "stop_s"]]
+       hour  start_s  stop_s
+    0     0      0.0   300.0
+    """
     return _frame(hourly_columns(Timeline(beats, settings)), start)
 
 

@@ -29,11 +29,32 @@ def compare(
     window_s: float = WINDOW_S,
     scored: Span | None = None,
 ) -> Confusion:
-    """The EC57 matrix of one recording, equal to that of WFDB's ``bxb``.
+    """Count one recording's beats by their reference and test class, as WFDB's ``bxb`` does for EC57.
 
-    Scoring runs from 5:00, unless `from_start`, to ``reference.length``, or else over the reference's
-    samples in `scored`. The two may differ in rate.
     Ventricular fibrillation in the reference is not scored, and each side's beats in its own are discarded.
+
+    Parameters
+    ----------
+    reference, test
+        The true beats, and those to score. They may differ in sampling rate.
+    from_start
+        Whether to score the first five minutes too.
+    window_s
+        Two beats match if they are at most this far apart.
+    scored
+        The reference's samples to score, in place of all from 5:00.
+
+    Returns
+    -------
+    Confusion
+        Its ``score`` gives the sensitivity, positive predictivity and F1.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+    >>> ecgsig.scoring.compare(beats[:100], beats[:90], from_start=True).score("QRS").se
+    0.9
     """
     fs = reference.fs
     reference, test = (beats[~beats.spans_of("vf").holds(beats.samples)] for beats in (reference, test))

@@ -24,6 +24,19 @@ class Confusion:
     """Beat counts by reference class (`ROWS`) and test class (`COLUMNS`).
 
     ``sum(matrices, Confusion())`` is the gross matrix of several records.
+
+    Attributes
+    ----------
+    counts
+        ``(7, 7)``. The rows and columns are N, S, V, F and Q, then no beat, and no beat in unreadable time.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> reference = ecgsig.Beats([360, 720], ["N", "V"], [1, 1], fs=360, length=1080)
+    >>> test = ecgsig.Beats([360, 720], ["V", "V"], [1, 1], fs=360, length=1080)
+    >>> ecgsig.scoring.compare(reference, test, from_start=True).score("V")
+    Score(hits=1, actual=1, claimed=2)
     """
 
     counts: Ints = field(default_factory=lambda: np.zeros((len(ROWS), len(COLUMNS)), np.int64))

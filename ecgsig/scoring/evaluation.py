@@ -94,7 +94,29 @@ def score_record(
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Scores by record name, how they were made, and what a reader of the figures should know."""
+    """The result of `ecgsig.evaluate`.
+
+    Attributes
+    ----------
+    records
+        Each record's scores, by its name. ``score("V")`` gives a `Score`, and ``matrix`` is a `Confusion`.
+    from_start, classes, marked_span
+        The options with which they were scored.
+    notices
+        What a reader of the figures should know, such as which records the model learnt from.
+
+    Examples
+    --------
+    Here the sample, with the shipped model's labels, stands in for your labelled recordings.
+
+    >>> import shutil
+    >>> import ecgsig
+    >>> run = ecgsig.label_folder(ecgsig.SAMPLE, "mine")
+    >>> copies = [shutil.copy(file, "mine") for file in ecgsig.read(ecgsig.SAMPLE).files]
+    >>> evaluation = ecgsig.evaluate("mine", "mine", reference="ecgsig", from_start=True)
+    >>> evaluation.average("QRS")
+    {'se': 1.0, 'ppv': 1.0, 'f1': 1.0}
+    """
 
     records: Mapping[str, RecordScores] = field(repr=False)
     from_start: bool = False

@@ -19,6 +19,13 @@ class Score:
         Events in the reference.
     claimed
         Events in the test that count for or against it.
+
+    Examples
+    --------
+    >>> from ecgsig.scoring import Score
+    >>> score = Score(hits=90, actual=100, claimed=120)
+    >>> score.se, score.ppv
+    (0.9, 0.75)
     """
 
     hits: float = 0

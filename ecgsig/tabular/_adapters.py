@@ -15,6 +15,26 @@ class XGBoostClassifier(TableClassifier):
     """XGBoost for labels of any kind, stored in the format that XGBoost keeps readable across its releases.
 
     The defaults are XGBoost's own, but for the single thread.
+
+    Parameters
+    ----------
+    n_estimators, learning_rate, max_depth
+        As in XGBoost.
+    column_share
+        The share of the columns that each tree may use.
+    threads
+        The threads to fit with.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.XGBoostClassifier(n_estimators=10)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(
@@ -74,6 +94,20 @@ class NeighboursClassifier(TableClassifier):
     """k-NN with votes weighted by inverse distance, which also works with fewer than k rows.
 
     The default of seven neighbours is the wrapper-selection paper's. Scale the columns first.
+
+    Parameters
+    ----------
+    n_neighbors
+        How many rows vote.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.NeighboursClassifier(n_neighbors=3)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(self, *, n_neighbors: int = 7) -> None:

@@ -20,6 +20,15 @@ class ADTreeClassifier(TableClassifier):
     ----------
     n_tests
         Rounds of boosting. Each adds one test.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.ADTreeClassifier(n_tests=5)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(self, *, n_tests: int = 10) -> None:

@@ -26,6 +26,15 @@ class NaiveBayesClassifier(TableClassifier):
     density
         ``"normal"``, or ``"kernel"`` for a Gaussian on each value, of width range / sqrt(rows) within the
         class.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.NaiveBayesClassifier(density="kernel")
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(self, *, density: str = "normal") -> None:

@@ -24,6 +24,17 @@ class AdaBoostM1Classifier(TableClassifier):
         The member to boost; C4.5 by default.
     n_estimators
         Rounds of boosting.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.AdaBoostM1Classifier(random_state=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(
@@ -78,7 +89,22 @@ class AdaBoostM1Classifier(TableClassifier):
 
 
 class MultiBoostClassifier(AdaBoostM1Classifier):
-    """Webb's MultiBoost: AdaBoost in about sqrt(`n_estimators`) committees, each from random weights."""
+    """Webb's MultiBoost: AdaBoost in about sqrt(`n_estimators`) committees, each from random weights.
+
+    Parameters
+    ----------
+    estimator, n_estimators, random_state
+        As in `AdaBoostM1Classifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.MultiBoostClassifier(random_state=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
+    """
 
     def _restarts(self) -> set[int]:
         committees = int(np.sqrt(self.n_estimators))

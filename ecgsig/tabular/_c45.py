@@ -51,6 +51,15 @@ class C45Classifier(TableClassifier):
         The least weight on each side of a split.
     max_depth
         The most tests on a path, or ``None`` for any number.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.C45Classifier(max_depth=3)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(

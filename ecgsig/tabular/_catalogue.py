@@ -57,10 +57,25 @@ def make_classifier(
     name
         One of `classifier_names`, or tiers over a model, as in ``adaboost:bagging:random-forest`` or
         ``stacking:c45+knn``.
+    seed
+        Fixes whatever is random in it.
     outliers, imputer, scaler, resampler, selector
         Steps, named as in `describe_names`, which replace a paper's own; ``"none"`` removes one. Selectors
         can be chained with commas. Columns are z-scored, and gaps filled with the mean, where a part needs
         it.
+
+    Returns
+    -------
+    sklearn.base.BaseEstimator
+        The classifier, with its steps.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> tabular.make_classifier("knn", scaler="min-max").fit(X, y).predict(X[:1])
+    array([0])
     """
     given = {
         "outliers": outliers,

@@ -28,7 +28,26 @@ WORTH_SAYING_S = 60
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Results by name, starting with the majority baseline, and the reason for each model that has none."""
+    """The result of `compare`.
+
+    Attributes
+    ----------
+    classes
+        The table's classes.
+    results
+        Each model's performance by its name, starting with the majority baseline.
+    failures
+        The reason for each model that has no result.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> scores = tabular.compare(tabular.Table(X, y), ["c45"], folds=3).to_frame()
+    >>> scores.accuracy.idxmax()
+    'c45'
+    """
 
     classes: tuple[str, ...]
     results: dict[str, Performance]
@@ -83,6 +102,8 @@ def compare(
 
     Parameters
     ----------
+    table
+        The rows and their classes.
     models
         Names for `make_classifier`, or names with any classifiers that have ``predict_proba``.
     folds, repeats
@@ -97,8 +118,24 @@ def compare(
         Train on a stratified sample of about this size. Test rows are never sampled.
     limit_s
         A model expected to take longer than this in all is not run. ``None`` runs everything.
+    seed
+        Fixes the splits and the named models.
     say, progress
         Called with messages about slow models, before any is run; and with the fits done and their total.
+
+    Returns
+    -------
+    Comparison
+        The scores, and the reason for each model that has none.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> comparison = tabular.compare(tabular.Table(X, y), ["c45"], folds=3)
+    >>> list(comparison.results)
+    ['majority', 'c45']
     """
     if not isinstance(models, Mapping):
         models = {name: make_classifier(name, seed=seed) for name in models}

@@ -31,6 +31,17 @@ class DaggingClassifier(TableClassifier):
         The member; C4.5 by default.
     n_estimators
         The number of parts. There are fewer if a part would have under ten rows.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.DaggingClassifier(n_estimators=3, random_state=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(
@@ -93,6 +104,17 @@ class StackingClassifier(_Combiner):
         Learns the class from the members' probabilities; logistic regression by default.
     folds
         The folds that give the judge its training rows.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.StackingClassifier(random_state=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def _fit(self, X: Floats, y: Ints) -> None:
@@ -116,6 +138,17 @@ class GradingClassifier(_Combiner):
         As in `StackingClassifier`.
     judge
         Learns from the table's columns whether a member is right; C4.5 by default.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.GradingClassifier(random_state=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def _allows_nan(self) -> bool:

@@ -33,6 +33,17 @@ class GeneticRuleClassifier(TableClassifier):
         The size of the search for each rule.
     max_conditions, max_rules
         The most conditions in a rule, and rules in the list.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.GeneticRuleClassifier(generations=10, random_state=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(

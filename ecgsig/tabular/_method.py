@@ -69,6 +69,15 @@ class Method(TableClassifier):
         The classifier; C4.5 by default.
     preparation
         Transformers and resamplers, in order. Resamplers act only in `fit`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.Method(tabular.C45Classifier(), preparation=[tabular.PerClassSMOTE()])
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(
@@ -108,6 +117,17 @@ class NestedChoiceClassifier(TableClassifier):
         Classifiers or whole methods; only C4.5 by default.
     folds
         The inner folds.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.NestedChoiceClassifier([tabular.C45Classifier(), tabular.NaiveBayesClassifier()])
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(

@@ -105,7 +105,19 @@ def classifier_names() -> list[str]:
 
 
 def describe_names() -> dict[str, dict[str, str]]:
-    """A line on every name, by kind: ``model``, ``tier``, ``paper`` and each kind of step."""
+    """Describe every name that `make_classifier` takes.
+
+    Returns
+    -------
+    dict
+        A line on each name, by its kind: ``model``, ``tier``, ``paper`` and each kind of step.
+
+    Examples
+    --------
+    >>> from ecgsig import tabular
+    >>> "c45" in tabular.describe_names()["model"]
+    True
+    """
     return {
         "model": dict(MODELS),
         "tier": {name: f"{words} (alone: {name}:{inner})" for name, (words, inner) in TIERS.items()},

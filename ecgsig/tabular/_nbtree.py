@@ -37,6 +37,15 @@ class NBTreeClassifier(TableClassifier):
     ----------
     n_candidates
         How many columns to try at each node.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.NBTreeClassifier()
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(self, *, n_candidates: int = 20) -> None:

@@ -36,6 +36,17 @@ class ThresholdPartitionClassifier(TableClassifier):
         The candidates for q. With only one there is no search.
     max_depth
         Three levels give up to eight regions.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.ThresholdPartitionClassifier(tabular.C45Classifier(), random_state=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(
@@ -127,6 +138,17 @@ class TwoStageClassifier(TableClassifier):
         The model for both stages; XGBoost by default.
     normal
         The label of the normal class; the commonest by default.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.TwoStageClassifier(tabular.C45Classifier(), normal=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(

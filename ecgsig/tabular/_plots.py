@@ -60,7 +60,25 @@ def plot_roc(result: Performance, *, title: str = "") -> Figure:
 def plot_importance(
     scores: Iterable[tuple[str, float]], *, title: str = "", unit: str = "Share of importance"
 ) -> Figure:
-    """Bars for the twenty highest of some (column, score) pairs."""
+    """Draw bars for the twenty columns with the highest scores.
+
+    Parameters
+    ----------
+    scores
+        Pairs of a column's name and its score.
+    title, unit
+        The plot's title, and the label of its axis.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The plot.
+
+    Examples
+    --------
+    >>> from ecgsig import tabular
+    >>> figure = tabular.plot_importance([("qrs_ms", 0.7), ("rr_ms", 0.3)])
+    """
     names, values = zip(*sorted(scores, key=lambda pair: -pair[1])[:MOST_BARS], strict=True)
     figure = Figure((6, 1.5 + 0.25 * len(names)), layout="constrained")
     axes = figure.subplots()

@@ -54,6 +54,8 @@ def read_table(
 
     Parameters
     ----------
+    path
+        The file to read.
     target
         The column of classes: its name, its number from 1, ``"first"`` or ``"last"``. A table from
         ``ecgsig features`` needs none.
@@ -64,6 +66,20 @@ def read_table(
         Columns that are no features, and columns that are although they look like identifiers.
     header, decimal
         Whether the first row names the columns, and ``"."`` or ``","``, where the guess needs help.
+
+    Returns
+    -------
+    Table
+        The features and classes, for `compare`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from ecgsig import tabular
+    >>> rows = pd.DataFrame({"qrs_ms": [88, 142, 95, 156], "label": ["N", "V", "N", "V"]})
+    >>> rows.to_csv("rows.csv", index=False)
+    >>> tabular.read_table("rows.csv", target="label").columns
+    ('qrs_ms',)
     """
     path = Path(path)
     if decimal not in (None, ".", ","):

@@ -40,6 +40,17 @@ class PerClassSMOTE(Resampler):
     growth
         Each class grows by this factor, but not beyond the largest class. ``None`` makes all as large as
         that.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> more_X, more_y = tabular.PerClassSMOTE(random_state=0).fit_resample(X[:60], y[:60])
+    >>> len(more_y)
+    100
     """
 
     def __init__(

@@ -45,7 +45,25 @@ ALLOWED_TYPES = (
 
 
 def dumps(estimator: SklearnEstimator) -> bytes:
-    """A classifier from `make_classifier`, or built of this package's and scikit-learn's parts, as bytes."""
+    """Store a classifier without pickle.
+
+    Parameters
+    ----------
+    estimator
+        One from `make_classifier`, or built of this package's and scikit-learn's parts.
+
+    Returns
+    -------
+    bytes
+        A skops archive, for `loads`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> data = tabular.dumps(tabular.C45Classifier().fit(X, y))
+    """
     data = skops.io.dumps({"format": FORMAT, "estimator": estimator}, compression=zipfile.ZIP_DEFLATED)
     if foreign := sorted(set(skops.io.get_untrusted_types(data=data)) - set(ALLOWED_TYPES)):
         raise ModelError(f"cannot store a classifier that holds {foreign[0]}; build it with make_classifier")
@@ -53,7 +71,26 @@ def dumps(estimator: SklearnEstimator) -> bytes:
 
 
 def loads(data: bytes) -> SklearnEstimator:
-    """The classifier that `dumps` stored. Only listed types are built, and no code in `data` is run."""
+    """Restore a classifier. Only listed types are built, any other raises `ModelError`, and no code is run.
+
+    Parameters
+    ----------
+    data
+        The result of `dumps`.
+
+    Returns
+    -------
+    sklearn.base.BaseEstimator
+        The classifier as it was stored.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> tabular.loads(tabular.dumps(tabular.C45Classifier().fit(X, y))).predict(X[:1])
+    array([0])
+    """
     try:
         content = skops.io.loads(data, trusted=list(ALLOWED_TYPES))
         version, estimator = int(content["format"]), content["estimator"]

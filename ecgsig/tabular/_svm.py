@@ -33,6 +33,17 @@ class SVMClassifier(KernelMachine):
         machine's margin.
     C, gamma, degree
         As in ``SVC``. The default `gamma` is one over the columns' summed variance.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.SVMClassifier(kernel="puk")
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(

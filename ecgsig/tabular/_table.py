@@ -29,6 +29,15 @@ class Table:
         ``(rows,)`` true for rows that must never be tested on.
     notes
         What the reader decided without being told, a sentence each.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> classes, codes = tabular.Table(X, y).coded()
+    >>> classes.tolist()
+    ['0', '1', '2']
     """
 
     X: Floats = field(repr=False)

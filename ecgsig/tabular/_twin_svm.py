@@ -17,13 +17,24 @@ class TwinSVMClassifier(KernelMachine):
 
     Parameters
     ----------
+    kernel, gamma, degree
+        As in `SVMClassifier`.
     C
         The cost of the other classes coming too close. Both sides are averaged over their rows, so that a
         small class is not outweighed.
     ridge
         The penalty on a plane's coefficients, as in Shao's twin bounded machine.
-    kernel, gamma, degree
-        As in `SVMClassifier`.
+    random_state
+        A seed, which makes the result repeatable.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ecgsig import tabular
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = tabular.TwinSVMClassifier(random_state=0)
+    >>> model.fit(X, y).predict(X[:1])
+    array([0])
     """
 
     def __init__(

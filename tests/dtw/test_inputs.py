@@ -1,5 +1,3 @@
-import doctest
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -129,10 +127,3 @@ def test_a_bad_radius_is_refused(function, radius):
 def test_a_bad_thread_count_is_refused(function, threads):
     with pytest.raises(InputError, match="threads must be"):
         function(X, X, threads=threads)
-
-
-@pytest.mark.parametrize("name", sorted(set(dtw.__all__) - {"Matches", "Nearest"}))
-def test_the_docstring_s_example(name):
-    (example,) = doctest.DocTestFinder(recurse=False).find(getattr(dtw, name))
-    failed, tried = doctest.DocTestRunner().run(example)
-    assert (failed, bool(tried)) == (0, True)

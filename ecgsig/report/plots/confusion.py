@@ -12,6 +12,25 @@ def plot_confusion(confusion: Confusion, *, ax: Axes | None = None) -> Axes:
     """The counts of `ecgsig.scoring.compare`, shaded by their share of each reference class.
 
     The last row holds false detections and the last column missed beats, in unreadable time or not.
+
+    Parameters
+    ----------
+    confusion
+        The counts to draw.
+    ax
+        The axes to draw on. A new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The plot.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+    >>> confusion = ecgsig.scoring.compare(beats, beats[::2], from_start=True)  # Half are missed.
+    >>> ax = ecgsig.report.plot_confusion(confusion)
     """
     kept = np.arange(len(CLASSES) + 1)
     counts = np.add.reduceat(np.add.reduceat(confusion.counts, kept, axis=0), kept, axis=1)

@@ -27,7 +27,32 @@ def plot_emd(
     model: ModelLike = None,
     axes: Sequence[Axes] | None = None,
 ) -> list[Axes]:
-    """Four panels: the first lead in use, one sift, the QRS mode, and the peaks of its envelope."""
+    """Draw how empirical mode decomposition (EMD) finds the R peaks.
+
+    The four panels are the first lead in use, one sift, the QRS mode, and the peaks of its envelope. The
+    pipeline runs up to the place shown, so a late one in a long recording takes longer.
+
+    Parameters
+    ----------
+    record, start_s, duration_s
+        As for `plot_strip`.
+    model
+        A model or its file. The shipped one by default.
+    axes
+        Four axes to draw on. A new figure by default.
+
+    Returns
+    -------
+    list of matplotlib.axes.Axes
+        The four panels.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> len(ecgsig.report.plot_emd(record, start_s=20))
+    4
+    """
     start, stop = sample_span(record, start_s, duration_s)
     if axes is not None and len(axes) != PANELS:
         raise InputError(f"plot_emd draws on {PANELS} axes, not {len(axes)}")

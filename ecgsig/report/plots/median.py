@@ -15,6 +15,24 @@ def plot_median_beat(median: MedianBeat, *, ax: Axes | None = None) -> Axes:
     """Every lead on one sheet of ECG paper, with the P wave, the QRS complex and the rest of QT shaded.
 
     The axes count large squares, which are 0.2 s and 0.5 mV. A lead of unknown unit is scaled to fit.
+
+    Parameters
+    ----------
+    median
+        The result of `ecgsig.median_beat`.
+    ax
+        The axes to draw on. A new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The plot.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> ax = ecgsig.report.plot_median_beat(ecgsig.median_beat(record))
     """
     sheet = lay_out(median)
     ax = axes_or_new(ax, max(INCHES_A_SQUARE * sheet.width, 5), INCHES_A_SQUARE * sheet.height + 0.7)

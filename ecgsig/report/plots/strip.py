@@ -24,7 +24,35 @@ def plot_strip(
     lead: int | str = 0,
     ax: Axes | None = None,
 ) -> Axes:
-    """One lead on an ECG grid, with the labels of `beats` above it and those of `reference` below."""
+    """Draw a stretch of one lead on an ECG grid, with its labels and spans.
+
+    Parameters
+    ----------
+    record
+        The recording.
+    beats
+        Labels to draw above the signal. Over 80 beats are drawn as shapes, not letters.
+    start_s, duration_s
+        The stretch to draw, in seconds.
+    reference
+        Labels to draw below the signal.
+    lead
+        The lead's name or number.
+    ax
+        The axes to draw on. A new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The plot.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> beats = ecgsig.label(record)
+    >>> ecgsig.report.plot_strip(record, beats, start_s=20).figure.savefig("strip.png")
+    """
     start, stop = sample_span(record, start_s, duration_s)
     column = lead_index(record, lead)
     ax = axes_or_new(ax, 11, 3)

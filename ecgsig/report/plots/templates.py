@@ -24,7 +24,25 @@ LIFT = 0.7  # Of the beat above its template, so that the lines between them can
 
 
 def plot_templates(model: ModelLike = None, *, ax: Axes | None = None) -> Axes:
-    """A model's bank of normal and PVC templates, under the names that its feature columns use."""
+    """A model's bank of normal and PVC templates, under the names that its feature columns use.
+
+    Parameters
+    ----------
+    model
+        A model or its file. The shipped one by default.
+    ax
+        The axes to draw on. A new figure by default.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The plot.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> ax = ecgsig.report.plot_templates()
+    """
     templates = as_model(model).templates
     count, length = templates.shapes.shape
     rows = math.ceil(count / PER_ROW)
@@ -43,7 +61,31 @@ def plot_templates(model: ModelLike = None, *, ax: Axes | None = None) -> Axes:
 def plot_match(
     record: Record, beats: Beats, index: int, *, model: ModelLike = None, ax: Axes | None = None
 ) -> Axes:
-    """Beat `index`, in its cleaner lead, above the nearest template. Lines join what DTW pairs."""
+    """Draw one beat, in its cleaner lead, above its nearest template. Lines join what DTW pairs.
+
+    That template is one input among many, so its class need not be the beat's label.
+
+    Parameters
+    ----------
+    record, beats
+        The recording and its beats.
+    index
+        The beat's place in `beats`.
+    model, ax
+        As for `plot_templates`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The plot.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> beats = ecgsig.label(record)
+    >>> ax = ecgsig.report.plot_match(record, beats, 10)
+    """
     if not -len(beats) <= index < len(beats):
         raise InputError(f"there is no beat {index} among {len(beats)}; give an index, not a sample position")
     model = as_model(model)
