@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -7,15 +8,17 @@ import sys
 import warnings
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import pytest
 
+import ecgsig
 from ecgsig.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUNNABLE = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("python", "dtw", "summary", "plots", "review", "waves")),
+    *(f"docs/{name}.md" for name in ("python", "dtw", "summary", "plots", "review", "tabular", "waves")),
 ]
 
 
@@ -38,23 +41,39 @@ def test_python_examples(page, database, tmp_path, monkeypatch):
     run(tmp_path, "-c", program)
 
 
-@pytest.mark.parametrize("page", ["holter", "variability", "machine-learning"])
-def test_how_to_pages(page, database, tmp_path, monkeypatch):
-    """Commands and Python in the page's order, in this process to spare the imports."""
-    (tmp_path / "data").symlink_to(database("mitdb").parent)
-    monkeypatch.chdir(tmp_path)
-    steps = re.findall(
-        "^```(sh|python)\n(.*?)^```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.S | re.M
-    )
+def follow(page):
+    """Its ecgsig commands and its Python in order, in this process to spare the imports."""
+    steps = re.findall("^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
     assert {language for language, _ in steps} == {"sh", "python"}
     names = {}
     for language, text in steps:
         if language == "python":
             with warnings.catch_warnings(action="ignore"):  # Those of other libraries.
                 exec(text, names)
-        for line in text.splitlines() if language == "sh" else ():
+        for line in re.findall("^ecgsig (.*)", text, re.M) if language == "sh" else ():
             with pytest.raises(SystemExit, match=r"^0$"):
-                main(shlex.split(line)[1:])
+                main([os.path.expanduser(word) for word in shlex.split(line)])  # noqa: PTH111
+    return names
+
+
+@pytest.mark.parametrize("page", ["holter", "variability", "machine-learning"])
+def test_how_to_pages(page, database, tmp_path, monkeypatch):
+    (tmp_path / "data").symlink_to(database("mitdb").parent)
+    monkeypatch.chdir(tmp_path)
+    follow(f"docs/{page}.md")
+
+
+def test_the_tutorial(tmp_path, monkeypatch):
+    (tmp_path / "ecgsig").symlink_to(ROOT / "ecgsig")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    record = ecgsig.read(ecgsig.SAMPLE)
+    review = ecgsig.Corrections.for_record(record).relabel(ecgsig.detect_peaks(record)[:3], "Q")
+    review.save(tmp_path / "Downloads" / "sample.corrections.json")  # As the reader does on the page.
+    plt.switch_backend("agg")
+    assert follow("docs/tutorial.md")["table"].reviewed.sum() == 3
+    plt.close("all")
+    assert (tmp_path / "first-run" / "strip.png").exists()
 
 
 def test_the_readmes_commands(database, tmp_path):
