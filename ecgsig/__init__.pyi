@@ -1,10 +1,13 @@
+from . import batch as batch
 from . import dtw as dtw
+from . import errors as errors
 from . import io as io
 from . import labelling as labelling
 from . import report as report
 from . import rhythm as rhythm
 from . import scoring as scoring
 from . import tabular as tabular
+from . import training as training
 from .batch import evaluate as evaluate
 from .batch import label_folder as label_folder
 from .batch import measure_folder as measure_folder

@@ -59,8 +59,10 @@ def delineate(
 
     Examples
     --------
-    >>> marks = ecgsig.delineate(ecgsig.read(ecgsig.SAMPLE))
-    >>> qt_ms = (marks.t_offset - marks.qrs_onset) * 1000 / 360
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> marks = ecgsig.delineate(record)
+    >>> qt_ms = (marks.t_offset - marks.qrs_onset) * 1000 / record.fs
     """
     import pandas as pd
 
@@ -85,12 +87,29 @@ def median_beat(
     model: ModelLike = None,
     time_scale: float = 1.0,
 ) -> MedianBeat:
-    """The aligned median of the dominant beats in every lead, with its marks. Arguments are `delineate`'s.
+    """Make a clean, typical beat: the aligned median of the commonest shape, in every lead.
+
+    Parameters
+    ----------
+    recording, fs, beats, model, time_scale
+        As for `delineate`.
+
+    Returns
+    -------
+    MedianBeat
+        From 0.5 s before the R peak to 0.7 s after it, with its waves marked.
 
     Raises
     ------
     InputError
         No beat lies whole in readable time.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> ecgsig.median_beat(record).label
+    'N'
     """
     record, beats = _with_beats(recording, fs, beats, model, time_scale)
     if (median := dominant_median(record, beats)) is None:
@@ -120,6 +139,14 @@ def measure(
     -------
     pandas.DataFrame
         The columns of ``ecgsig measure`` from ``start_s`` on, with NaN for what cannot be measured.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> table = ecgsig.measure(record, period_s=100)
+    >>> table[["rate_bpm", "pr_ms", "qrs_ms", "qt_ms"]].shape
+    (3, 4)
     """
     import pandas as pd
 

@@ -39,6 +39,13 @@ class Record:
         Each lead's unit: ``V``, ``mV``, ``uV`` or ``nV`` for a voltage, and empty where it is not known.
     start
         When the first sample was taken, if the file says: a `datetime`, or a `time` if it gives no date.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> record.duration_s, record.read(0, 3600).shape
+    (300.0, (3600, 1))
     """
 
     name: str
@@ -60,14 +67,40 @@ class Record:
         return self.length / self.fs
 
     def read(self, start: int = 0, stop: int | None = None) -> Floats:
-        """The ``(samples, leads)`` of a span, clipped to the record. NaN marks where a lead is not valid."""
+        """Read the samples, or a stretch of them.
+
+        Parameters
+        ----------
+        start, stop
+            The first sample, and the one after the last. They are clipped to the record.
+
+        Returns
+        -------
+        numpy.ndarray
+            ``(samples, leads)`` in the record's `units`. NaN marks where a lead is not valid.
+        """
         start = max(0, int(start))
         stop = self.length if stop is None else min(int(stop), self.length)
         return self.source(start, stop) if start < stop else np.empty((0, len(self.leads)))
 
     @classmethod
     def from_array(cls, signal: ArrayLike, *, fs: float, name: str = "signal") -> "Record":
-        """Wrap a ``(samples,)`` or ``(samples, leads)`` array in any amplitude unit."""
+        """Make a record of a signal that is in memory.
+
+        Parameters
+        ----------
+        signal
+            ``(samples,)`` or ``(samples, leads)``, in any unit. Over 32 columns are refused as transposed.
+        fs
+            The sampling rate in hertz.
+        name
+            What messages and pages call it.
+
+        Returns
+        -------
+        Record
+            Its leads have no known unit.
+        """
         samples = _as_columns(signal, name)
         leads = tuple(f"lead {number + 1}" for number in range(samples.shape[1]))
 

@@ -16,7 +16,21 @@ _START = attrgetter("start")
 
 @dataclass(frozen=True)
 class Span:
-    """The samples ``start <= i < stop``, and what they hold, such as ``af`` or ``unreadable``."""
+    """A stretch of a recording, and what it holds.
+
+    Attributes
+    ----------
+    kind
+        What it holds, such as ``af`` or ``unreadable``.
+    start, stop
+        Its first sample, and the one after its last.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> ecgsig.Span("af", 3600, 7200)
+    Span(kind='af', start=3600, stop=7200)
+    """
 
     kind: str
     start: int
@@ -28,6 +42,20 @@ class Spans(tuple[Span, ...]):
 
     ``a | b`` is the union, in which spans of one kind that touch become one. ``a - b`` is what is left of
     ``a`` outside every span of ``b``.
+
+    Parameters
+    ----------
+    spans
+        Any spans, in any order.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> spans = ecgsig.Spans([ecgsig.Span("af", 100, 500)])
+    >>> spans.holds([50, 200]).tolist()
+    [False, True]
+    >>> (spans - ecgsig.Spans([ecgsig.Span("unreadable", 200, 300)])).covered
+    300
     """
 
     def __new__(cls, spans: Iterable[Span] = ()) -> Self:
@@ -58,15 +86,19 @@ class Spans(tuple[Span, ...]):
         return sum(x.stop - x.start for x in self.renamed("").merged()) if self else 0
 
     def of_kind(self, *kinds: str) -> "Spans":
+        """The spans of these kinds."""
         return Spans(x for x in self if x.kind in kinds) if self else self
 
     def renamed(self, kind: str) -> "Spans":
+        """The same stretches, all of this kind."""
         return Spans.from_bounds(kind, self.bounds)
 
     def crop(self, start: int, stop: int) -> "Spans":
+        """The parts that lie from sample ``start`` to just before ``stop``."""
         return Spans(Span(x.kind, max(x.start, start), min(x.stop, stop)) for x in self)
 
     def shift(self, by: int) -> "Spans":
+        """The spans moved later by so many samples."""
         return Spans(Span(x.kind, x.start + by, x.stop + by) for x in self)
 
     def scale(self, factor: float) -> "Spans":

@@ -37,7 +37,7 @@ def connect(address: str) -> Iterator["Client"]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask; install ecgsig with its 'dask' extra") from None
+        raise InputError("--scheduler needs Dask; in ecgsig's clone, run pip install '.[dask]'") from None
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False, direct_to_workers=False)
     except (OSError, RuntimeError, ValueError, TypeError) as error:

@@ -34,12 +34,46 @@ def evaluate(
     classes: Classes = "ec57",
     progress: Callable[[float, int], None] = lambda done, total: None,
 ) -> Evaluation:
-    """Do what ``ecgsig evaluate`` does: compare ``NAME.reference`` with ``NAME.annotator`` by EC57.
+    """Score a folder of labels against the reference by EC57, as ``ecgsig evaluate`` does.
 
-    Every record that has reference annotations is scored, or else every one of `records`, less those that
-    the manifest shows were never asked for. Any other test file that is missing, damaged or made from another
-    recording is an error, and so is a record too short to score.
-    Read `Evaluation.notices` before quoting a figure.
+    A test file that is damaged or made from another recording is an error, and so is a record too short to
+    score. So is a missing test file, unless the manifest shows that the record was never asked for.
+
+    Parameters
+    ----------
+    reference_dir, test_dir
+        The folders of the reference and of the test annotation files.
+    annotator, reference
+        The extensions of the test and of the reference files.
+    records
+        Only these names, or a set such as ``"ds2"``. By default, all that have a reference file.
+    from_start
+        Whether to score the first five minutes too.
+    marked_span
+        Whether to score only from the reference's first annotation to its last.
+    classes
+        ``"ec57"``, or ``"literature"`` to count the escape beats ``e`` and ``j`` as N.
+    progress
+        Called with the records done and their total.
+
+    Returns
+    -------
+    Evaluation
+        The scores. Read its ``notices`` before quoting one.
+
+    Examples
+    --------
+    Here the test has missed one of two beats.
+
+    >>> from pathlib import Path
+    >>> import ecgsig
+    >>> beats = ecgsig.Beats([360, 720], ["N", "V"], [1, 1], fs=360, length=1080)
+    >>> ecgsig.io.write_annotations("a.atr", beats)
+    >>> ecgsig.io.write_annotations("a.mine", beats[:1])
+    >>> size = Path("a.hea").write_text("a 0 360 1080")  # The record's header: its rate and length.
+    >>> evaluation = ecgsig.evaluate(".", ".", annotator="mine", from_start=True)
+    >>> evaluation.gross.score("QRS").se
+    0.5
     """
     reference_dir, test_dir, from_start = Path(reference_dir), Path(test_dir), from_start or marked_span
     sources, notices = _annotated(reference_dir, reference, records)
@@ -103,7 +137,7 @@ def _annotated(
     if len(bare) == len(sources) or (bare and records is not None):
         raise ReadError(
             f"{folder} has no .{extension} file for {_some(bare) or 'any record'}; "
-            "name the reference annotator with --reference"
+            "give the reference's folder first, and name the reference annotator with --reference"
         )
     notices = [f"Not scored, for lack of a reference .{extension} file: {_some(bare)}."] if bare else []
     return [source for source in sources if source.name not in bare], notices

@@ -23,7 +23,12 @@ _BLANK = Result("", "ok")
 
 
 class Manifest:
-    """The manifest of `folder`, empty if it has none. Only the holder of the folder's lock may change it.
+    """What produced the results in an output folder. Only the holder of the folder's lock may change it.
+
+    Parameters
+    ----------
+    folder
+        The output folder. If it has no manifest, this one is empty.
 
     Attributes
     ----------
@@ -37,6 +42,14 @@ class Manifest:
         The records that were asked for and have no result yet. ``None`` if the manifest does not say.
     damaged_lines
         How many lines could not be understood. What they described is labelled again when next asked for.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> from ecgsig.batch import Manifest
+    >>> run = ecgsig.label_folder(ecgsig.SAMPLE, "out")
+    >>> Manifest("out").results["sample"].status
+    'ok'
     """
 
     def __init__(self, folder: str | Path) -> None:

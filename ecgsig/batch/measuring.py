@@ -48,9 +48,28 @@ def measure_folder(
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
 ) -> "pd.DataFrame":
-    """The table of ``ecgsig measure``, in order of name. The other arguments are those of `label_folder`.
+    """Measure the waves of many recordings, as ``ecgsig measure`` does.
 
     A record that cannot be measured gets a ``failed`` or ``skipped`` row, and the others carry on.
+
+    Parameters
+    ----------
+    paths, records, lead, fs, model, time_scale, jobs, progress, notify
+        As for `label_folder`.
+    period_s
+        As for `measure`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each record or period, in order of name.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> ecgsig.measure_folder(ecgsig.SAMPLE.parent)[["record", "status"]]
+       record status
+    0  sample     ok
     """
     import pandas as pd
 

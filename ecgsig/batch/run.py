@@ -37,14 +37,24 @@ UNFINISHED = "the run stopped before this record; run the same command to finish
 
 @dataclass(frozen=True)
 class Run:
-    """What one call did. The summary in `output` also holds the records of earlier calls.
+    """What one call of `label_folder` did. The summary in `output` also holds the records of earlier calls.
 
     Attributes
     ----------
+    output
+        The folder that was written.
     results
         One for each record asked for, in order of name.
     reused
         How many of them were up to date already.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> run = ecgsig.label_folder(ecgsig.SAMPLE, "out")
+    >>> run.to_frame()[["record", "status"]]
+       record status
+    0  sample     ok
     """
 
     output: Path
@@ -53,6 +63,7 @@ class Run:
 
     @property
     def counts(self) -> Counter[Status]:
+        """How many records are ``ok``, ``skipped`` and ``failed``."""
         return Counter(result.status for result in self.results)
 
     @property
@@ -88,16 +99,57 @@ def label_folder(
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
 ) -> Run:
-    """Do what ``ecgsig label`` does; the options are those of the command.
+    """Label recordings and write their outputs, as ``ecgsig label`` does.
 
-    A record that cannot be labelled gets a ``failed`` result, and the others carry on.
+    A record that cannot be labelled gets a ``failed`` result, and the others carry on. From 200 records up
+    the work goes to other processes, for which your script needs no ``__main__`` guard.
 
     Parameters
     ----------
+    paths
+        Files, WFDB record names or folders.
+    output
+        The folder to write to. Records that are up to date there are not labelled again.
+    records
+        Only these names, or a set such as ``"ds2"``.
+    lead, fs
+        As for `read`.
+    model
+        A model file. The shipped model by default.
+    at
+        An annotator, whose beat positions are classified in place of detected ones.
+    jobs
+        Records at a time. By default, one for each core.
+    scheduler
+        The address of a Dask cluster to run on.
+    corrections
+        Files saved by a report page, or folders of them, to apply and keep.
+    report, full_disclosure
+        Whether to write pages for review, and with them all the signal of a long recording.
+    force
+        Whether to redo records that are up to date.
+    clock
+        Whether to add the time of day, where a file states its start.
+    pause
+        An RR interval over this many seconds is a pause. By default 2, divided by the time scale.
+    time_scale
+        As for `label`.
     progress
         Called with the number of records done, which includes fractions of long ones, and the total.
     notify
         Called with one line for each record that fails or is skipped, and for other things worth knowing.
+
+    Returns
+    -------
+    Run
+        Each record's result. Check ``succeeded``.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> run = ecgsig.label_folder(ecgsig.SAMPLE.parent, "out")
+    >>> run.succeeded
+    True
     """
     check_options(fs=fs, jobs=jobs, at=at, pause=pause)
     check_time_scale(time_scale)

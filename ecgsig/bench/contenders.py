@@ -165,7 +165,7 @@ def _problem(peer: str) -> str:
         source = (
             "add version 1.3 or later, for Python 3.12"
             if peer == "wildboar"
-            else "ecgsig's bench extra adds it"
+            else "in ecgsig's clone, run pip install '.[bench]'"
         )
         return f"{peer} is not installed; {source}"
     try:

@@ -98,6 +98,8 @@ def _print_totals(run: "Run", *, report: bool) -> None:
     if done:
         by_class = ", ".join(f"{name} {total(f'{name.lower()}_beats')}" for name in CLASSES)
         print(f"Beats:   {total('beats')} ({by_class})")
+    if (reviewed := total("reviewed_beats")) != "0":
+        print(f"Review:  {reviewed} of the beats were set or confirmed by corrections")
     if warned := sum(bool(result.warnings) for result in run.results):
         print(f"Warned:  {warned:,} of the records")
     print(f"Summary: {run.output / SUMMARY}")

@@ -82,6 +82,19 @@ def read_beats(
         The sampling rate in hertz, if neither the recording nor the file states one.
     classes
         The class of each beat symbol.
+
+    Returns
+    -------
+    Beats
+        Every annotated beat, with the spans that the file marks.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> run = ecgsig.label_folder(ecgsig.SAMPLE, "out")
+    >>> beats = ecgsig.read_beats("out/sample", "ecgsig")
+    >>> beats.fs
+    360.0
     """
     path = local_path(path)
     if annotator is None:
@@ -142,7 +155,23 @@ def annotations_to_beats(
 
 
 def write_annotations(path: str | os.PathLike[str], beats: Beats) -> None:
-    """Write beats and their spans to the WFDB annotation file ``path``, whole or not at all."""
+    """Write beats and their spans as a WFDB annotation file, whole or not at all.
+
+    Parameters
+    ----------
+    path
+        The file to write. Its extension is the annotator's name.
+    beats
+        The beats to write. A span of an unknown kind is refused.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> beats = ecgsig.Beats([360, 648], ["N", "V"], [1, 1], fs=360, length=3600)
+    >>> ecgsig.io.write_annotations("sample.mine", beats)
+    >>> ecgsig.read_beats("sample.mine").labels.tolist()
+    ['N', 'V']
+    """
     if unknown := {span.kind for span in beats.spans} - NOTATIONS.keys():
         raise InputError(
             f"{path}: a span of kind {min(unknown)!r} cannot be written; use {', '.join(NOTATIONS)}"

@@ -53,11 +53,40 @@ def fetch(
     timeout_s: float = 30.0,
     progress: Callable[[int, int], None] | None = None,
 ) -> Fetched:
-    """Download ``database`` (``mitdb``, or ``mitdb/1.0.0``) into the folder of its name under ``folder``.
+    """Download an open PhysioNet database. This is the only function that uses the internet.
 
-    With no version, the latest is taken. A folder that holds another version is refused and left as it is.
     Files that match their checksum are kept, and any other is replaced only by a verified copy.
-    ``progress(done, total)`` is called after each file.
+
+    Parameters
+    ----------
+    database
+        A name such as ``mitdb`` for the latest version, or ``mitdb/1.0.0``.
+    folder
+        The database gets a folder of its name under this one. If that holds another version, it is refused
+        and left as it is.
+    base_url
+        PhysioNet's ``/files``, or a mirror of it.
+    retries, timeout_s
+        How often to try a file again, and how long to wait for a silent server.
+    progress
+        Called after each file, with the files done and their total.
+
+    Returns
+    -------
+    Fetched
+        The database's ``folder``, and the numbers of files ``downloaded`` and ``kept``.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> ecgsig.fetch("mitdb").folder  # doctest: +SKIP
+    PosixPath('data/mitdb')
+
+    Pass the short name from the database's address, not its title:
+
+    >>> ecgsig.fetch("MIT-BIH Arrhythmia")
+    Traceback (most recent call last):
+    ecgsig.errors.InputError: 'MIT-BIH Arrhythmia' is not a database name such as mitdb or mitdb/1.0.0
     """
     named = re.fullmatch(rf"([A-Za-z0-9][\w-]*)(?:/({_VERSION}))?/?", database)
     if not named:

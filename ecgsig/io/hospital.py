@@ -79,7 +79,9 @@ def _load(path: Path, name: str | None) -> tuple[list[_Signal], datetime | None]
             warnings.simplefilter("always")
             signals, start = (_biopac(path), None) if name == "BIOPAC" else _ecgdatakit(path)
     except ImportError:
-        raise ReadError(f"{path} is {name}, which needs an extra: pip install 'ecgsig[formats]'") from None
+        raise ReadError(
+            f"{path} is {name}, which needs an extra; in ecgsig's clone, run pip install '.[formats]'"
+        ) from None
     except MemoryError:
         raise ReadError(f"{path} does not fit in memory; export it as EDF") from None
     except Exception:

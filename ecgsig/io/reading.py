@@ -24,12 +24,24 @@ def read(path: str | os.PathLike[str], *, lead: LeadChoice = None, fs: float | N
     fs
         The sampling rate in hertz of a text file that gives none. A file's own rate always wins.
 
+    Returns
+    -------
+    Record
+        Its `Record.read` gives the samples.
+
     Raises
     ------
     NoEcgError
         The file is sound but holds no ECG.
     ReadError
         It is missing, damaged or ambiguous.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> record.fs, record.leads, record.units
+    (360.0, ('MLII',), ('mV',))
     """
     if fs is not None and not (isinstance(fs, Real) and MIN_FS <= fs <= MAX_FS):
         raise InputError(f"fs must be a sampling rate from {MIN_FS:g} to {MAX_FS:g} Hz, not {fs!r}")

@@ -24,6 +24,22 @@ def find(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> li
     Folders are searched recursively. Segments and excerpts of a record that is found too are left out, and so
     are files in a folder that are no recordings. A path that is missing or unreadable is kept, so that
     reading it says why.
+
+    Parameters
+    ----------
+    paths
+        Files, WFDB record names or folders.
+
+    Returns
+    -------
+    list of Source
+        Each has the ``path`` to give to `read`, and the ``name`` that its outputs get.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> [source.name for source in ecgsig.io.find(ecgsig.SAMPLE.parent)]
+    ['sample']
     """
     found: dict[str, Source] = {}
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):

@@ -41,6 +41,14 @@ class MedianBeat:
         How many beats it is the median of, and their class.
     time_scale
         That of the beats.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> median = ecgsig.median_beat(record)
+    >>> median.leads, list(median.intervals_ms)
+    (('MLII',), ['p', 'pr', 'qrs', 'qt'])
     """
 
     signal: Floats

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from ecgsig import SAMPLE, Span, labelling
+from ecgsig import SAMPLE, Corrections, Span, detect_peaks, labelling, read
 from ecgsig.cli import main
 
 
@@ -19,6 +19,13 @@ def test_totals_go_to_standard_output(tmp_path, capsys):
     assert f"Records: 1 labelled, 0 skipped, 0 failed\nBeats:   {beats} (N " in capsys.readouterr().out
     assert label(SAMPLE, "-o", tmp_path) == 0
     assert "1 already up to date" in capsys.readouterr().out
+
+
+def test_corrections_are_acknowledged(tmp_path, capsys):
+    record = read(SAMPLE)
+    Corrections.for_record(record).relabel(detect_peaks(record)[:3], "Q").save(tmp_path / "review.json")
+    assert label(SAMPLE, "-o", tmp_path / "out", "--corrections", tmp_path) == 0
+    assert "Review:  3 of the beats" in capsys.readouterr().out
 
 
 def test_warnings_are_printed_and_stored_and_survive_resuming(tmp_path, capsys, monkeypatch):

@@ -69,7 +69,7 @@ def test_a_file_beyond_the_limit(holter, monkeypatch):
 def test_without_the_extra_the_error_says_what_to_install(holter, monkeypatch):
     monkeypatch.setitem(sys.modules, "ecgdatakit", None)
     assert len(find(holter.parent)) == 1
-    with pytest.raises(ReadError, match=r"is ISHNE.*pip install 'ecgsig\[formats\]'"):
+    with pytest.raises(ReadError, match=r"is ISHNE.*pip install '\.\[formats\]'"):
         read(holter)
 
 

@@ -29,7 +29,7 @@ class TextTable:
     """
 
     def __init__(self, path: Path) -> None:
-        advice = "a WFDB signal file needs its .hea beside it, or a .mat its .info"
+        advice = "save a spreadsheet as CSV; a WFDB signal file needs its .hea beside it, or a .mat its .info"
         self.path, self.layout = path, unfold(Layout.open(path, if_binary=advice))
         rows, kinds, titles = self.layout.rows, self.layout.kinds, headings(self.layout)
         keys = (n for n, title in enumerate(titles) if _names_streams(title[0], [r[n] for r in rows], titles))

@@ -6,7 +6,27 @@ from ecgsig.io.wfdb.header import read_header
 
 
 def header_comments(path: Path) -> list[str]:
-    """The comments of a recording's main file, where databases keep diagnoses. Other formats have none."""
+    """The comments of a WFDB header, where databases keep diagnoses. They may identify a patient.
+
+    Parameters
+    ----------
+    path
+        A recording's main file, as `find` gives it.
+
+    Returns
+    -------
+    list of str
+        The lines without their ``#``. Other formats have none.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import ecgsig
+    >>> header = Path("a.hea")
+    >>> size = header.write_text("# Dx: 426783006")
+    >>> ecgsig.io.header_comments(header)
+    ['Dx: 426783006']
+    """
     if path.suffix.lower() != ".hea":
         return []
     lines = map(str.strip, path.read_text(encoding="utf-8-sig", errors="replace").splitlines())
