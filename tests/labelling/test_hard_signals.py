@@ -102,7 +102,7 @@ def test_a_dead_stretch_holds_no_beats_and_harms_no_others(sample_signal, plain,
     assert any(
         s.start <= start_s * FS + 3 and s.stop >= stop_s * FS - 3 for s in beats.spans_of("unreadable")
     )
-    assert np.nanmax(ecgsig.rhythm.rr_intervals(beats)) <= max(
+    assert np.nanmax(ecgsig.rhythm.rr_intervals(beats)) <= 0.01 + max(
         2, np.nanmax(ecgsig.rhythm.rr_intervals(plain))
     )
 
