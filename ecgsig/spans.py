@@ -41,7 +41,7 @@ class Spans(tuple[Span, ...]):
     """A tuple of `Span` in order of their start, none of them empty. They may overlap.
 
     ``a | b`` is the union, in which spans of one kind that touch become one. ``a - b`` is what is left of
-    ``a`` outside every span of ``b``.
+    ``a`` outside every span of ``b``, and ``a & b`` what lies inside one.
 
     Parameters
     ----------
@@ -117,6 +117,9 @@ class Spans(tuple[Span, ...]):
 
     def __or__(self, other: Iterable[Span]) -> "Spans":
         return Spans((*self, *other)).merged()
+
+    def __and__(self, other: Iterable[Span]) -> "Spans":
+        return self - (self - other)
 
     def __sub__(self, other: Iterable[Span]) -> "Spans":
         if not self:

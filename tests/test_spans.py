@@ -27,6 +27,7 @@ def test_spans_behave_as_sets_of_samples(seed):
         assert samples(a | b, kind) == samples(a, kind) | samples(b, kind)
         assert np.all(np.diff((a | b).of_kind(kind).bounds.ravel()) > 0)
         assert samples(a - b, kind) == samples(a, kind) - samples(b)
+        assert samples(a & b, kind) == samples(a, kind) & samples(b)
         assert samples(a.crop(10, 30), kind) == samples(a, kind) & set(range(10, 30))
     assert a.covered == len(samples(a))
     assert set(at[a.holds(at)]) == samples(a) == samples(Spans.from_mask("x", a.holds(at)))

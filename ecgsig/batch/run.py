@@ -187,7 +187,7 @@ def label_folder(
             Task(x.source.path, x.name, x.origin, manifest.results.get(x.name), options, reviewed)
             for x in placements
         ]
-        manifest.add_model(loaded.digest, loaded.training_records)
+        manifest.add_model(loaded.digest, loaded.seen_records)
         manifest.add_request(task.name for task in tasks)
 
         ledger = _Ledger(manifest, len(tasks) + len(missing), progress, notify)

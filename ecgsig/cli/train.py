@@ -42,6 +42,13 @@ def train(
         list[Path] | None,
         typer.Option(metavar="RECORD", help="A WFDB record of noise to mix in. May be repeated."),
     ] = None,
+    intervals: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Annotations in atrial fibrillation, to drive made-up rhythms."),
+    ] = None,
+    network: Annotated[
+        bool, typer.Option("--network", help="Fit the network too, with PyTorch. Default: the shipped one.")
+    ] = False,
     rows: Annotated[
         int | None, typer.Option(metavar="N", help="Rows for --classifier. Default: as many as it can take.")
     ] = None,
@@ -61,11 +68,17 @@ def train(
     check_output(out, folders)
     check_replaceable(out, SIGNATURE, force=force)
     adapting = start is not None or labels is not None
-    afresh: dict[str, Any] = {"classifier": classifier, "rows": rows, "templates": templates, "cache": cache}
-    if adapting and (recipe != "default" or noise or any(x is not None for x in afresh.values())):
+    afresh: dict[str, Any] = {
+        "classifier": classifier,
+        "rows": rows,
+        "templates": templates,
+        "cache": cache,
+        "intervals": intervals,
+    }
+    if adapting and (recipe != "default" or noise or network or any(x is not None for x in afresh.values())):
         raise InputError(
             "--from and --labels add to a model as it is; leave out --recipe, --classifier, --rows, "
-            "--templates, --noise and --cache"
+            "--templates, --noise, --intervals, --network and --cache"
         )
     with announce_compiling(), progress("Training") as advance:
         options: dict[str, Any] = {
@@ -80,7 +93,9 @@ def train(
                 folders, model=None if start == "default" else start, labels=labels, **options
             )
         else:
-            model = ecgsig.train(folders, recipe=recipe, noise=noise or (), **afresh | options)
+            model = ecgsig.train(
+                folders, recipe=recipe, noise=noise or (), network=network, **afresh | options
+            )
         ecgsig.save_model(model, out)
     learnt = (
         f"adapted from {start or 'default'}"
@@ -88,3 +103,5 @@ def train(
         else f"trained on {len(model.training_records)} of the records"
     )
     print(f"Wrote {out}, {learnt}.")
+    if model.network and not (network or adapting):
+        print("Its network is the shipped one, so scores on that one's training records are optimistic.")

@@ -16,15 +16,25 @@ _SHORTEST_RR_S = 0.05  # Given positions may coincide, and intervals are taken t
 
 @dataclass(frozen=True)
 class BeatSignal:
-    """What the groups of beat columns that need samples read."""
+    """What the groups of beat columns that need samples read.
+
+    ``usable_leads`` is the signal of every lead that could have been chosen, and its quality at each beat.
+    """
 
     leads: Leads
     beats: Aligned
     warp: int
+    usable_leads: tuple[Floats, Floats]
 
 
 def measure_beats(
-    leads: Leads, found: Candidates, peaks: Positions, broken: Mask, *, warp: int
+    leads: Leads,
+    found: Candidates,
+    peaks: Positions,
+    broken: Mask,
+    *,
+    warp: int,
+    usable_leads: tuple[Floats, Floats],
 ) -> tuple[Columns, BeatSignal]:
     """The columns that every beat table starts with, and what the others are measured on.
 
@@ -54,7 +64,7 @@ def measure_beats(
         "noise": found.noise[:, ticks],
         "dominant_shape": beats.ordinary,
     }
-    return columns, BeatSignal(leads, beats, warp)
+    return columns, BeatSignal(leads, beats, warp, usable_leads)
 
 
 def _intervals_s(at: Floats, broken: Mask) -> Floats:

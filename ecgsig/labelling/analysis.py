@@ -62,12 +62,12 @@ class Analysis:
     def usable(self) -> Mask:
         """``(all leads, seconds)``. A lead that shows a tachycardia is never set aside as no ECG."""
         settings, live = self.model.settings.leads, self.all_leads.live_seconds
-        ecg, tachycardia = self._odds("ecg_odds"), self._odds("lead_tachycardia_odds")
-        by_signal = usable_seconds(chance_of(np.maximum(ecg, tachycardia)), live, settings)
+        odds = np.maximum(self._odds("ecg_odds"), self._odds("lead_tachycardia_odds"))
+        by_signal = usable_seconds(chance_of(odds), live, settings)
         if not self.named:
             return by_signal
         named = np.array([[settings.name_odds * (x in self.named)] for x in self.all_leads.numbers])
-        by_name = usable_seconds(chance_of(np.maximum(ecg + named, tachycardia)), live, settings)
+        by_name = usable_seconds(chance_of(odds + named), live, settings)
         return by_signal | (by_name & ~np.any(by_signal & live, axis=0))
 
     @_Step
@@ -104,7 +104,7 @@ class Analysis:
         if self.found is None or self.seconds is None:
             return without_signal(self.leads, np.empty(0, np.int64) if given is None else given)
         if given is not None:
-            return given_peaks(self.leads, self.seconds, given, decisions)
+            return given_peaks(self.leads, self.seconds, self.found, given, decisions)
         return select_peaks(self.leads, self.seconds, self.found, self.candidates, decisions)
 
     @_Step
@@ -113,16 +113,22 @@ class Analysis:
         peaks, settings = self.peaks, self.model.settings.templates
         if self.found is None or self.seconds is None or not len(peaks.samples):
             return None
-        columns, signal = measure_beats(
-            self.leads, self.found, peaks.samples, peaks.broken, warp=settings.radius
-        )
         second = np.minimum((peaks.samples / self.fs).astype(int), len(self.seconds) - 1)
-        columns["quality"] = (self.quality * self.usable)[
-            np.isin(self.all_leads.numbers, self.leads.numbers)
-        ].max(axis=0)[second]
+        quality = (self.quality * self.usable)[:, second]
+        chosen = np.array([number in self.leads.numbers for number in self.all_leads.numbers])
+        shown = chosen | quality.any(axis=1)
+        columns, signal = measure_beats(
+            self.leads,
+            self.found,
+            peaks.samples,
+            peaks.broken,
+            warp=settings.radius,
+            usable_leads=(self.all_leads.signal[shown], quality[shown]),
+        )
+        columns["quality"] = quality[chosen].max(axis=0)
         columns["tachycardia_odds_here"] = self._tachycardia(peaks.samples / self.fs)
         columns |= {"position": peaks.samples, "beat_chance": peaks.chance}
-        columns |= {"templates": self.model.templates, "template_settings": settings}
+        columns |= self.model.learnt_columns
         return ColumnTable(registry.BEATS, columns, self.leads.numbers, len(peaks.samples), signal)
 
     def _odds(self, name: str) -> Floats:

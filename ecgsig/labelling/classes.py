@@ -6,32 +6,36 @@ from ecgsig.arrays import Floats, Labels
 from ecgsig.beats import CLASSES
 from ecgsig.columns import ColumnTable
 from ecgsig.features.fusion import across_leads
-from ecgsig.leads.running import running_mean, running_quantile
+from ecgsig.features.network import NETWORK
+from ecgsig.labelling.af_spans import af_chance
+from ecgsig.leads.running import filled, running_mean, running_quantile
 from ecgsig.models.settings import Decisions
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.odds import chance_of
 
 _PACED, _VENTRICULAR, _FUSION, _ATRIAL = range(len(CLASS_TASKS))
-_WIDE_ODDS = 1.4  # About four in five wide tachycardias are ventricular.
+_SUREST = 8.0  # Of the network's log odds, so that it cannot give a class that the trees never saw.
+_FAR = 1e6  # A beat with no lookalike at all is infinitely far from one.
 _STRETCH_REACH = 10
 _RUN_REACH = 2  # A median over five beats keeps runs of three.
-
-
-def af_chance(table: ColumnTable, decisions: Decisions) -> Floats:
-    """Each beat's chance of lying in atrial fibrillation; zero if the model does not look for it."""
-    if "af_odds" not in table.values:
-        return np.zeros(len(table), np.float32)
-    return running_mean(chance_of(table["af_odds"]), decisions.af_reach, decisions.af_reach)
 
 
 def class_odds(table: ColumnTable, decisions: Decisions) -> Floats:
     """``(tasks, beats)`` log odds over all leads, blended with each beat's lookalikes and its rhythm."""
     weight = table["weight"]
     odds = np.array([across_leads(table[task], weight) for task in CLASS_TASKS]) / weight.sum(axis=0)
+    for task, share in enumerate(decisions.network_shares, _VENTRICULAR):
+        if share:
+            odds[task] += share * table[NETWORK[task - _VENTRICULAR]].clip(-_SUREST, _SUREST)
+    sure = running_mean(table["quality"] * table["beat_chance"], 1, 1) ** decisions.doubt_power
     for task, share in enumerate(decisions.lookalike_shares):
         if share:
             alike = table["same_timing" if task == _ATRIAL else "same_shape"]
-            odds[task] += share * np.nan_to_num(alike.mean(odds[task]) - odds[task])
+            nearness = 1 / (
+                1
+                + np.square(np.minimum(alike.distance[:, 0], _FAR) * decisions.lookalike_falloff[task] * sure)
+            )
+            odds[task] += share * filled(nearness * (alike.mean(odds[task]) - odds[task]))
     if "ventricular_rhythm_odds" in table.values:
         in_run = _run_odds(table, decisions)
         odds[_VENTRICULAR] = np.where(in_run > 0, np.maximum(odds[_VENTRICULAR], in_run), odds[_VENTRICULAR])
@@ -58,7 +62,7 @@ def _run_odds(table: ColumnTable, decisions: Decisions) -> Floats:
     wide &= (rr_s < decisions.tachycardia_rr_s) | (
         (rr_s > slow_rr_s) & (table["stretch_usual_p_size"] < most_p)
     )
-    return np.where(wide, np.fmax(odds, _WIDE_ODDS), odds)
+    return np.where(wide, np.fmax(odds, decisions.wide_odds), odds)
 
 
 def probabilities(odds: Floats, calibration: Floats) -> Floats:

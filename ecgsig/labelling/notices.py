@@ -33,8 +33,11 @@ class Notices:
             ):
                 self.live_s[number] = self.live_s.get(number, 0) + live.sum()
                 self.usable_s[number] = self.usable_s.get(number, 0) + (usable & live).sum()
-            if not len(analysis.leads):
-                self.flat |= bool(np.median(analysis.seconds["lead_standstill_odds"]) > 0)
+            if unreadable := analysis.peaks.spans.of_kind("unreadable"):
+                seconds = analysis.seconds
+                still = np.any((seconds["lead_standstill_odds"] > 0) & seconds["live"], axis=0)
+                still &= unreadable.holds((np.arange(len(seconds)) + 0.5) * leads.fs)
+                self.flat |= bool(np.any(np.diff(Spans.from_mask("still", still).bounds) > ASYSTOLE_S))
             best = (analysis.leads or leads).original[0]
             self.rate_bpm = self.rate_bpm or inhuman_rate(best, leads.fs)
         if analysis.peaks.spans:

@@ -17,11 +17,8 @@ from ecgsig.leads.conditioning import SECOND, Leads
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.settings import Decisions
 from ecgsig.odds import chance_of
-from ecgsig.rhythm.lethal import VT_BEATS, VT_RATE_BPM
+from ecgsig.rhythm.lethal import fast_threes
 from ecgsig.spans import Span, Spans
-
-_SHRUNKEN_CHANCE = 0.97  # Just sure, so that such beats can stand amid unreadable time.
-_LEAST_FLUTTER_S = 2.0  # Less may be only the blurred edge of a tachycardia.
 
 
 @dataclass(frozen=True)
@@ -46,9 +43,7 @@ def select_peaks(
     """The candidates that are likely beats, outside fibrillation and standstill, on their R waves."""
     at, chance = found.positions, np.ones(len(found.positions), np.float32)
     if judged is not None and "beat_odds" in judged.values:
-        chance = chance_of(judged["beat_odds"])
-        shrunken = _shrunken_beats(judged, seconds, decisions)
-        chance[shrunken] = np.maximum(chance[shrunken], _SHRUNKEN_CHANCE)
+        chance = np.maximum(chance_of(judged["beat_odds"]), _shrunken_chance(judged, seconds, decisions))
     fibrillation, tachycardia, standstill = (
         likely_spans(kind, seconds, leads, decisions) for kind in ("vf", "tachycardia", "standstill")
     )
@@ -58,7 +53,7 @@ def select_peaks(
     kept = np.flatnonzero((chance > decisions.least_beat_chance) & ~fibrillation.holds(at))
     kept = kept[~_in_standstill(at[kept], found, standstill, decisions)]
     kept = kept[strongest(at[kept], chance[kept], REFRACTORY_S * WORK_HZ)]
-    fibrillation |= _without_steady_beats(tachycardia, at[kept])
+    fibrillation |= _without_steady_beats(tachycardia, at[kept], decisions.least_flutter_s)
     kept = kept[~fibrillation.holds(at[kept])]
     spans = silences(at[kept], fibrillation)
     if unreadable := spans.of_kind("unreadable"):
@@ -66,30 +61,27 @@ def select_peaks(
         spans = silences(at[kept], fibrillation)
     # A tachycardia whose beats cannot be made out is flutter or fibrillation, and not merely unreadable.
     suspect = suspect_spans(seconds, leads, decisions)
-    fibrillation |= suspect - (suspect - spans.of_kind("unreadable"))
+    fibrillation |= suspect & spans.of_kind("unreadable")
     spans = _in_samples((spans - fibrillation) | fibrillation, leads)
     samples = place_on_r_waves(leads, found, at[kept])
     clear = ~spans.holds(samples)
     return Peaks(samples[clear], chance[kept][clear], _up_to_beats(spans, samples[clear], leads.fs))
 
 
-def _shrunken_beats(candidates: ColumnTable, seconds: ColumnTable, decisions: Decisions) -> Mask:
-    """The patient's own beat after a drop in gain. By size alone, it is like a P wave in standstill."""
-    least_gain, least_fit, most_standstill_odds = decisions.shrunken_beat
+def _shrunken_chance(candidates: ColumnTable, seconds: ColumnTable, decisions: Decisions) -> Floats:
+    """Of the patient's own beat after a drop in gain. By size alone, it is like a P wave in standstill."""
+    least_gain, least_fit, most_standstill_odds, chance = decisions.shrunken_beat
     beating = seconds["standstill_odds"][candidates["position"] // SECOND] < most_standstill_odds
-    return beating & (candidates["best_gain"] > least_gain) & (candidates["fit_dominant"] > least_fit)
+    alike = (candidates["best_gain"] > least_gain) & (candidates["fit_dominant"] > least_fit)
+    return (beating & alike) * np.float32(chance)
 
 
-def _without_steady_beats(tachycardia: Spans, at: Positions) -> Spans:
+def _without_steady_beats(tachycardia: Spans, at: Positions, least_s: float) -> Spans:
     """As ``vf``, the tachycardias in which so many beats are lost that they would pass for a slow rhythm."""
     if not tachycardia:
         return tachycardia
-    steps = VT_BEATS - 1
-    threes = np.column_stack((at[:-steps], at[steps:]))
-    steady = Spans.from_bounds("vt", threes[np.diff(threes)[:, 0] <= steps * 60 / VT_RATE_BPM * WORK_HZ])
-    return Spans(x for x in tachycardia - steady if x.stop - x.start > _LEAST_FLUTTER_S * WORK_HZ).renamed(
-        "vf"
-    )
+    steady = Spans.from_bounds("vt", fast_threes(at, WORK_HZ, np.ones(len(at), bool)))
+    return Spans(x for x in tachycardia - steady if x.stop - x.start > least_s * WORK_HZ).renamed("vf")
 
 
 def _in_standstill(at: Positions, found: Candidates, standstill: Spans, decisions: Decisions) -> Mask:
@@ -122,10 +114,19 @@ def _credible(at: Positions, chance: Floats, unreadable: Spans, decisions: Decis
     return ((sure >= decisions.many_sure) | (mostly & (sure >= np.minimum(count, 2))))[island]
 
 
-def given_peaks(leads: Leads, seconds: ColumnTable, samples: Positions, decisions: Decisions) -> Peaks:
-    """Positions taken on trust. Only dead leads and fibrillation then interrupt the rhythm."""
-    spans = Spans.from_mask("unreadable", ~leads.any_valid) | likely_spans("vf", seconds, leads, decisions)
-    return Peaks(samples, np.ones(len(samples), np.float32), _in_samples(spans, leads))
+def given_peaks(
+    leads: Leads, seconds: ColumnTable, found: Candidates, samples: Positions, decisions: Decisions
+) -> Peaks:
+    """Positions taken on trust. Only dead leads, fibrillation and a silent signal interrupt the rhythm."""
+    fibrillation = likely_spans("vf", seconds, leads, decisions)
+    at = np.minimum(samples * (WORK_HZ / leads.fs), leads.valid.shape[1] - 1).astype(np.int64)
+    silences = silent_spans(
+        leads, found, at, fibrillation, quiet=decisions.quiet_share, most_drift=decisions.most_drift
+    )
+    spans = Spans.from_mask("unreadable", ~leads.any_valid) | fibrillation | silences.of_kind("asystole")
+    return Peaks(
+        samples, np.ones(len(samples), np.float32), _up_to_beats(_in_samples(spans, leads), samples, leads.fs)
+    )
 
 
 def without_signal(leads: Leads, samples: Positions) -> Peaks:

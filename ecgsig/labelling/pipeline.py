@@ -9,10 +9,10 @@ from ecgsig.arrays import Floats, Positions
 from ecgsig.beats import CLASSES, Beats
 from ecgsig.columns import ColumnTable
 from ecgsig.features.traits import TRAIT_COUNT
-from ecgsig.labelling.af_spans import af_spans
+from ecgsig.labelling.af_spans import af_chance, af_spans
 from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_record
 from ecgsig.labelling.beat_table import columns_of
-from ecgsig.labelling.classes import af_chance, class_odds, decide, probabilities
+from ecgsig.labelling.classes import class_odds, decide, probabilities
 from ecgsig.labelling.pieces import Detection, detect, pieces
 from ecgsig.labelling.threads import check_threads, in_order
 from ecgsig.labelling.time_scale import at_human_pace

@@ -15,8 +15,12 @@ _DECISIONS_1 = {
     "sure_chance": 0.95,
     "many_sure": 10,
     "least_mean_chance": 0.78,
+    "network_shares": (0.0,) * 3,
     "lookalike_shares": (0.7, 0.3, 0.0, 0.35),
+    "lookalike_falloff": (0.0,) * 4,
     "af_reach": 16,
+    "af_evidence": 1.0,
+    "af_switch_chance": 0.5,
     "af_shortest": 12,
     "af_against_s": 3.0,
     "class_weights": (1.0, 1.5, 1.0, 1.0, 2.0),
@@ -35,6 +39,7 @@ def from_version_1(header: dict[str, Any], shipped: Settings) -> dict[str, Any]:
     )
     return header | {
         "settings": header["settings"] | {"decisions": decisions, "leads": asdict(shipped.leads)},
+        "inherited_records": {},
         "stages": [
             {"name": name, **header["stages"][name]} for name in (_STAGES_1 if context else ["beats"])
         ],

@@ -14,6 +14,7 @@ import numpy as np
 
 from ecgsig import io
 from ecgsig.errors import ModelError
+from ecgsig.features.network import NETWORK, Network
 from ecgsig.features.templates import Templates
 from ecgsig.models.estimators import Estimator
 from ecgsig.models.forest import Forest
@@ -33,6 +34,8 @@ _PROBE_TOLERANCE = 0.01  # In log odds.
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     """Write a model, whole or not at all."""
     arrays: dict[str, Any] = {"templates": model.templates.shapes, "calibration": model.calibration}
+    if model.network:
+        arrays |= {f"network.{name}": layer for name, layer in model.network.layers.items()}
     stages = []
     for name, stage in model.stages.items():
         arrays |= {f"{name}.probe": stage.probe, f"{name}.probe_answers": stage.log_odds(stage.probe)}
@@ -49,6 +52,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         "template_labels": model.templates.labels.tolist(),
         "stages": stages,
         "training_records": dict(model.training_records),
+        "inherited_records": dict(model.inherited_records),
     }
     with io.atomic(path) as partial, partial.open("wb") as file:
         np.savez_compressed(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
@@ -104,13 +108,23 @@ def _put_together(archive: Any, digest: str) -> Model:
         or not np.isfinite([*calibration.flat, *templates.shapes.flat]).all()
     ):
         raise ValueError("its calibration or templates are not valid")
-    _check_columns(header["stages"], templates)
+    network = _network(archive)
+    _check_columns(header["stages"], templates, network)
     stages = {entry["name"]: _stage(archive, entry["name"], entry) for entry in header["stages"]}
-    model = Model(settings, templates, stages, calibration, dict(header["training_records"]), digest)
+    own, inherited = dict(header["training_records"]), dict(header["inherited_records"])
+    model = Model(settings, templates, stages, calibration, own, network, inherited, digest)
     return with_safety_stages(model, shipped) if shipped else model
 
 
-def _check_columns(stages: list[dict[str, Any]], templates: Templates) -> None:
+def _network(archive: Any) -> Network | None:
+    names = [name.removeprefix("network.") for name in archive if name.startswith("network.")]
+    network = Network({name: archive[f"network.{name}"].astype(np.float32) for name in names})
+    if names and not network.is_sound():
+        raise ValueError("its network is not valid")
+    return network if names else None
+
+
+def _check_columns(stages: list[dict[str, Any]], templates: Templates, network: Network | None) -> None:
     """Refuse now what would otherwise fail on every record."""
     given: set[str] = set()
     for entry in stages:
@@ -122,7 +136,10 @@ def _check_columns(stages: list[dict[str, Any]], templates: Templates) -> None:
                 f"its stage {entry['name']} reads the column {unknown[0]!r}, which this release does not "
                 "compute; upgrade ecgsig, or train it again"
             )
-        if missing := (kind.registry.roots(entry["columns"]) & STAGE_OUTPUTS) - given:
+        roots = kind.registry.roots(entry["columns"])
+        if network is None and not roots.isdisjoint(NETWORK):
+            raise ValueError(f"its stage {entry['name']} reads a network that it lacks")
+        if missing := (roots & STAGE_OUTPUTS) - given:
             raise ValueError(f"its stage {entry['name']} comes before the one that gives {min(missing)}")
         given.update(kind.outputs)
     if not given.issuperset(CLASS_TASKS):

@@ -8,11 +8,13 @@ from ecgsig.features.arrest import ARREST
 from ecgsig.features.atrial import ATRIAL
 from ecgsig.features.atrial_rhythm import ATRIAL_RHYTHM
 from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
+from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.peak_context import PEAK_CONTEXT
 from ecgsig.features.peaks import CANDIDATE_SHAPE
 from ecgsig.features.shape import SHAPE
 from ecgsig.features.signal_windows import SIGNAL_WINDOWS
 from ecgsig.features.spikes import SPIKES
+from ecgsig.features.surroundings import SURROUNDINGS
 from ecgsig.features.templates import NEAREST
 from ecgsig.features.timing import TIMING
 from ecgsig.features.ventricular_rhythm import VENTRICULAR_RHYTHM
@@ -54,6 +56,7 @@ class StageKind:
 _BEAT_COLUMNS = (
     *(*NEAREST, *SHAPE, *ATRIAL, *SPIKES, "noise", *LOOKALIKE_SHAPE),
     *(*TIMING, "beat_chance", *LOOKALIKE_RHYTHM),
+    *(*NETWORK, *NETWORK_IN_CONTEXT, *SURROUNDINGS, "quality"),
 )
 STAGE_KINDS = {
     "leads": StageKind(
@@ -71,7 +74,20 @@ STAGE_KINDS = {
     "beats": StageKind(
         "beats", registry.BEATS, _BEAT_COLUMNS, tuple(CLASS_TASKS), per_lead=True, matches_templates=True
     ),
-    "af": StageKind("beats", registry.BEATS, ATRIAL_RHYTHM, ("af_odds",)),
+    "af": StageKind(
+        "beats",
+        registry.BEATS,
+        (
+            *ATRIAL_RHYTHM,
+            *SURROUNDINGS,
+            "quality",
+            "network_af_odds",
+            "network_atrial_odds",
+            "network_af_nearby",
+            "network_atrial_share",
+        ),
+        ("af_odds",),
+    ),
     "ventricular_rhythm": StageKind(
         "beats", registry.BEATS, VENTRICULAR_RHYTHM, ("ventricular_rhythm_odds",)
     ),

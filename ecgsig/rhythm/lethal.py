@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ecgsig.arrays import Mask, Positions
 from ecgsig.beats import ASYSTOLE_S, OBSCURED, Beats
 from ecgsig.spans import Spans
 
@@ -16,12 +17,17 @@ def vt_spans(beats: Beats) -> Spans:
     The rate is that of each three beats, so a fast stretch of a slower run counts. No span crosses
     unreadable time or ventricular fibrillation.
     """
-    at, steps = np.flatnonzero(beats.labels == "V"), VT_BEATS - 1
-    in_a_row = at[steps:] - at[:-steps] == steps
-    first, last = beats.samples[at[:-steps][in_a_row]], beats.samples[at[steps:][in_a_row]]
-    fast = (last - first) * VT_RATE_BPM * beats.time_scale <= 60 * steps * beats.fs
-    counted = fast & ~beats.spans_of(*OBSCURED).holds(first, last)
-    return Spans.from_bounds("vt", np.column_stack([first, last + 1])[counted]).merged()
+    threes = fast_threes(beats.samples, beats.fs / beats.time_scale, beats.labels == "V")
+    counted = ~beats.spans_of(*OBSCURED).holds(*threes.T)
+    return Spans.from_bounds("vt", threes[counted] + [0, 1]).merged()
+
+
+def fast_threes(samples: Positions, fs: float, among: Mask) -> Positions:
+    """``(threes, 2)`` the first and last of each three beats in a row that are ``among`` those and fast."""
+    at, steps = np.flatnonzero(among), VT_BEATS - 1
+    first, last = samples[at[:-steps]], samples[at[steps:]]
+    fast = (at[steps:] - at[:-steps] == steps) & ((last - first) * VT_RATE_BPM <= 60 * steps * fs)
+    return np.column_stack([first, last])[fast]
 
 
 def revised_spans(before: Beats, after: Beats, opened: Spans = Spans()) -> Spans:  # noqa: B008

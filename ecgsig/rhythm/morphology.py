@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -48,9 +47,9 @@ def _windows(record: Record, samples: Positions, step: float) -> Iterator[Floats
     apart = (np.diff(samples) > FAR_APART) | (np.diff(samples * len(record.leads) // READ_VALUES) > 0)
     for near in np.split(samples, 1 + np.flatnonzero(apart)):
         start = max(0, near[0] + offsets[0])
-        signal = record.read(start, near[-1] + offsets[-1] + width)[:, :LEADS]
+        signal = record.read(start, near[-1] + offsets[-1] + width)[:, :LEADS].T
         first = near[:, None] - start + offsets
-        yield reduce(np.add, (signal.take(first + i, axis=0, mode="clip") for i in range(width))) / width
+        yield np.stack([sum(x.take(first + i, mode="clip") for i in range(width)) / width for x in signal], 2)
 
 
 def _shapes(windows: Floats) -> Floats:

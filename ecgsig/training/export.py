@@ -31,7 +31,7 @@ def beat_table(
     """One row per beat of the recordings in ``paths``: those detected, or those of the annotator ``at``.
 
     The columns are ``record``, ``sample``, ``time_s``, ``reference`` (the class that ``annotator`` gave, or
-    missing), ``template_source`` (whether the model's templates were learnt from this record), and then the
+    missing), ``template_source`` (whether the model or its network learnt from this record), and then the
     model's features, as the beat's cleanest lead shows them. ``annotator`` is by default ``at``, or ``atr``.
     """
     import pandas as pd
@@ -91,7 +91,7 @@ def _frames(
     given = None if at is None else io.beats_within(record, recording.path, at).samples
     annotations = recording.reference(annotator or at or "atr")
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
-    trained_on = io.fingerprint(record) in model.training_records.values()
+    trained_on = io.fingerprint(record) in model.seen_records.values()
 
     def frame(samples: Positions, values: Floats) -> "pd.DataFrame":
         classes = np.full(len(samples), None)

@@ -35,12 +35,13 @@ Tables = Sequence[tuple[int, Entry]]
 
 
 def in_parallel(
-    function: Callable[..., Any], arguments: Sequence[tuple], *, threads: bool = False
+    function: Callable[..., Any], arguments: Sequence[tuple], *, prefer: str = ""
 ) -> Iterator[Any]:
     """The results in order. Short examples spend their time in Python, so many get worker processes."""
-    few = threads or len(arguments) < _BUNDLES_FOR_PROCESSES
+    prefer = prefer or ("threads" if len(arguments) < _BUNDLES_FOR_PROCESSES else "processes")
     jobs = min(joblib.cpu_count(), _MOST_JOBS)
-    run = joblib.Parallel(jobs, prefer="threads" if few else "processes", return_as="generator", batch_size=1)
+    # joblib's sharing of large arrays prints tracebacks once loky has been imported too.
+    run = joblib.Parallel(jobs, prefer=prefer, return_as="generator", batch_size=1, max_nbytes=None)
     return run(joblib.delayed(function)(*each) for each in arguments)
 
 
@@ -91,7 +92,7 @@ def cross_fit(
             columns = np.flatnonzero([x not in task.hidden for x in own[fold] + shared])
             return fit(task.learner, Rows(parts[fold], index, columns, yes[index], rows.weights[index]))
 
-        fitted = in_parallel(fit_without, list(product(models, range(len(tasks.tasks)))), threads=True)
+        fitted = in_parallel(fit_without, list(product(models, range(len(tasks.tasks)))), prefer="threads")
         classifiers, count = list(fitted), len(tasks.tasks)
         some = np.linspace(0, len(rows.targets) - 1, _PROBE_ROWS).astype(int)
         return {

@@ -12,6 +12,7 @@ import numpy as np
 from ecgsig.errors import ReadError
 from ecgsig.labelling.pieces import PIECE_S, piece_bounds
 from ecgsig.training.augment.examples import augmented
+from ecgsig.training.augment.intervals import Episodes
 from ecgsig.training.augment.noise import Recorded
 from ecgsig.training.references import Reference
 from ecgsig.training.strips import Example
@@ -41,14 +42,14 @@ class Bundle:
     def key(self) -> list[object]:
         return [(x.reference.fingerprint, x.reference.truth, *x[1:]) for x in self.stretches]
 
-    def examples(self, noise: Recorded, *, augment: bool) -> Iterator[Example]:
+    def examples(self, noise: Recorded, episodes: Episodes, *, augment: bool) -> Iterator[Example]:
         for stretch in self.stretches:
             strip = stretch.reference.strip(stretch.start, stretch.stop)
             yield Example("real", 1.0, strip)
             if augment and stretch.augmented:
                 seed = zlib.crc32(f"{stretch.reference.fingerprint}@{stretch.start}".encode())
                 others = stretch.reference.other_signals(stretch.start, stretch.stop)
-                yield from augmented(strip, others, noise, np.random.default_rng(seed))
+                yield from augmented(strip, others, noise, episodes, np.random.default_rng(seed))
 
 
 def deal(references: Sequence[Reference]) -> list[int]:

@@ -31,7 +31,7 @@ RHYTHMS = {
     "normal": Rhythm(Held.CLEAN, "N", af=False),  # Sinus rhythm without ectopy.
     "af": Rhythm(Held.CLEAN, "NVFQ", af=True),  # Flutter too.
     "other": Rhythm(Held.CLEAN, af=False),  # Any other rhythm from above the ventricles, or a paced one.
-    "noise": Rhythm(Held.NOISY | Held.NO_ECG),
+    "noise": Rhythm(Held.NOISY | Held.NO_ECG, af=False),  # False beats must not pass for fibrillation.
     "not_lethal": Rhythm(Held.CLEAN | Held.NOISY | Held.NO_ECG),  # Any of the four above.
     "not_vf": Rhythm(Held.ANYTHING & ~Held.VF & ~Held.NO_ECG, ventricular=None),
     "vt_within": Rhythm(Held.ANYTHING & ~Held.NO_ECG, ventricular=None),  # Somewhere in it.

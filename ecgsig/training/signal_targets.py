@@ -72,7 +72,7 @@ def _heart_states(example: Tabulated) -> Ints:
     states[marked & fast.holds(middles - reach / 2) & fast.holds(middles + reach / 2)] = Held.TACHYCARDIA
     beats = Spans.from_bounds("beat", at[:, None] + [0, round(AFTER_BEAT_S * fs)])
     states[marked & ~beats.holds(middles - reach, middles + reach)] |= Held.STANDSTILL
-    made = truth.rhythms.of_kind("asystole") - (truth.rhythms.of_kind("asystole") - truth.marked)
+    made = truth.rhythms.of_kind("asystole") & truth.marked
     if made.covered > ASYSTOLE_S * fs / 2:
         states[made.holds(middles)] = Held.STANDSTILL | Held.CLEAN
         states[made.holds(middles) & ~beats.holds(middles - reach, middles + reach)] = Held.STANDSTILL

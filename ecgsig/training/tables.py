@@ -3,13 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ecgsig.columns import ColumnTable, Registry
+from ecgsig.features.network import NETWORK
+from ecgsig.features.templates import NEAREST
+from ecgsig.features.waveforms import WAVEFORMS
 from ecgsig.labelling.analysis import Analysis
 from ecgsig.labelling.beat_table import BeatTable, measured_columns
 from ecgsig.models.model import Model
 from ecgsig.models.stages import STAGE_KINDS, STAGE_OUTPUTS
 from ecgsig.training.cache import Entry
 from ecgsig.training.strips import Example, Truth
+
+_HUGE = 1000.0  # QRS heights.
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,8 @@ def tabulate(examples: Iterable[Example], name: str, model: Model) -> list[Tabul
     kinds = [kind for kind in STAGE_KINDS.values() if kind.table == name]
     columns = [column for kind in kinds for column in kind.columns]
     kept = kinds[0].registry.roots(columns) - STAGE_OUTPUTS
-    if name == "beats":  # The templates differ from fold to fold, so the windows stand in for their columns.
-        kept = {x for x in measured_columns([*columns, "traits"]) if not x.startswith("near")} | {"windows"}
+    if name == "beats":  # The templates and the network differ from fold to fold, so their inputs are kept.
+        kept = (measured_columns([*columns, "traits"]) - {*NEAREST, *NETWORK}) | {"windows", *WAVEFORMS}
     tabulated = []
     for example in examples:
         strip = example.strip
@@ -40,6 +47,8 @@ def tabulate(examples: Iterable[Example], name: str, model: Model) -> list[Tabul
         table = getattr(Analysis(strip.samples.astype(float), strip.fs, model), name)
         if table is not None:
             stored = replace(table.detached(kept), registry=Registry())
+            if "waveforms" in kept:  # They would be half of the table.
+                stored.values["waveforms"] = stored["waveforms"].clip(-_HUGE, _HUGE).astype(np.float16)
             tabulated.append(Tabulated(example.kind, example.weight, strip.fs, strip.truth, stored))
     return tabulated
 
@@ -53,6 +62,6 @@ def load_tables(entry: Entry, name: str, model: Model, *, real: bool = False) ->
         table = replace(example.table, registry=registry)
         if name == "beats":
             table, _ = next(BeatTable([table]).blocks())
-            table.values |= {"templates": model.templates, "template_settings": model.settings.templates}
+            table.values |= model.learnt_columns
         if example.kind == "real" or not real:
             yield replace(example, table=table)

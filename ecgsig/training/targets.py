@@ -28,7 +28,8 @@ VT_RR_S = 60 / VT_RATE_BPM
 _SAME_BEAT_S = 0.13  # From a crest to the reference mark of its beat.
 _REAL_WEIGHT = 3.0  # Most odd shapes in the noisy examples are noise; in real records most are beats.
 _FULL_WEIGHT_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each weighs less.
-_WEAK_WEIGHT = 0.2  # Of a beat whose class follows only from its rhythm.
+# Of a beat whose class follows only from its rhythm. Sinus rhythm says most, and shows other devices' noise.
+_WEAK_WEIGHT, _SINUS_WEIGHT = 0.2, 0.7
 _ALARM_BEATS = 4  # A true alarm has five or more, of which the first may be a fusion.
 _ALARM_WEIGHT = 4.0  # They are the only short runs from bedside monitors.
 _ALONE_WEIGHT = 2.0  # Few real patients have a ventricular rhythm with distinct beats and nothing else.
@@ -73,18 +74,23 @@ def marked_classes(example: Tabulated) -> Ints:
     return targets
 
 
-def class_targets(example: Tabulated) -> tuple[Ints, Floats]:
-    """``(leads, beats)``. A lead's row weighs as the lead does, so that one lost in noise counts little."""
-    truth, at, lead_weight = example.truth, example.table["position"], example.table["weight"]
+def beat_classes(example: Tabulated) -> tuple[Ints, Floats]:
+    """``(beats,)`` from the marks, and elsewhere from the rhythm."""
+    truth, at = example.truth, example.table["position"]
     targets, weak = marked_classes(example), ~truth.marked.holds(at)
     # A false detection that got this far does least harm as N, so the classifiers learn to call it that.
     targets[(targets == UNKNOWN) & ~weak] = class_bits("N")
     for kind, rhythm in RHYTHMS.items():
         targets[weak & truth.rhythms.of_kind(kind).holds(at)] = class_bits(rhythm.classes)
     share = np.minimum(1, np.sqrt(_FULL_WEIGHT_BEATS / np.bincount(targets)[targets]))
-    weights = (
-        example.weight * np.where(targets == class_bits("N"), 1, share) * np.where(weak, _WEAK_WEIGHT, 1)
-    )
+    normal = targets == class_bits("N")
+    weights = np.where(normal, np.where(weak, _SINUS_WEIGHT, 1), share * np.where(weak, _WEAK_WEIGHT, 1))
+    return targets, example.weight * weights
+
+
+def class_targets(example: Tabulated) -> tuple[Ints, Floats]:
+    """``(leads, beats)``. A lead's row weighs as the lead does, so that one lost in noise counts little."""
+    (targets, weights), lead_weight = beat_classes(example), example.table["weight"]
     most = 1 / min(len(lead_weight), 2)  # A clean lead beside a noisy one is no more evidence than before.
     return np.broadcast_to(targets, lead_weight.shape), weights * np.minimum(lead_weight, most)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ecgsig.arrays import Floats, Ints
+from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.spikes import SPIKES
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.training import signal_targets, targets
@@ -34,6 +35,8 @@ def _class_task(output: str, learner: Learner, hidden: tuple[str, ...] = SPIKES)
     return BinaryTask(learner, yes, no, hidden)
 
 
+# The network knows nothing of pacing, and trees that read it for V take over its errors on new patients.
+_NETWORK = (*NETWORK, *NETWORK_IN_CONTEXT)
 _ECTOPY = Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25)
 # Paced patients are few, so that forest is made to lean on no one column.
 _PACING = Boosting(rounds=150, leaves=12, rows=30_000, rate=0.12, column_share=0.15, yes_weight=5)
@@ -80,13 +83,20 @@ STAGE_TASKS = {
     "beats": StageTasks(
         targets.class_targets,
         (
-            _class_task("paced_odds", _PACING, hidden=()),
-            _class_task("ventricular_odds", _ECTOPY),
-            _class_task("fusion_odds", Boosting(rounds=40, leaves=10, rows=15_000, rate=0.2)),
+            _class_task("paced_odds", _PACING, hidden=_NETWORK),
+            _class_task("ventricular_odds", _ECTOPY, hidden=(*SPIKES, *_NETWORK)),
+            _class_task(
+                "fusion_odds", Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
+            ),
             _class_task("atrial_odds", _ECTOPY),
         ),
     ),
     "af": StageTasks(
-        targets.af_targets, (BinaryTask(Boosting(rounds=50, leaves=12, rows=30_000, rate=0.2)),)
+        targets.af_targets,
+        (
+            BinaryTask(
+                Boosting(rounds=100, leaves=14, rows=30_000, rate=0.12, column_share=0.3, yes_weight=2)
+            ),
+        ),
     ),
 }

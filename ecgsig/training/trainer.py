@@ -18,11 +18,13 @@ from ecgsig.models.model import Model
 from ecgsig.models.model_file import load_model
 from ecgsig.models.settings import RECIPES, Settings
 from ecgsig.models.stages import CLASS_TASKS, SAFETY_STAGES, STAGE_KINDS
+from ecgsig.training.augment.intervals import Episodes, read_episodes
 from ecgsig.training.augment.noise import Recorded, read_noise
 from ecgsig.training.cache import Cache, Entry
 from ecgsig.training.calibration import calibrate
 from ecgsig.training.class_templates import fit_templates
 from ecgsig.training.fitting import EVERYTHING, Tables, cross_fit, in_parallel
+from ecgsig.training.fold_networks import check_torch, fit_networks
 from ecgsig.training.folds import Bundle, bundles, deal
 from ecgsig.training.learners import learner_for
 from ecgsig.training.own_templates import OwnTemplates, own_templates
@@ -57,6 +59,8 @@ def train(
     templates: OwnTemplates | None = None,
     annotator: str = "atr",
     noise: Sequence[PathLike] = (),
+    intervals: PathLike | None = None,
+    network: bool = False,
     lead: str | None = None,
     fs: float | None = None,
     cache: PathLike | None = None,
@@ -82,6 +86,10 @@ def train(
         The extension of the WFDB annotation files that hold the labels.
     noise
         WFDB records of noise alone, to be mixed into the training beats beside made-up noise.
+    intervals
+        A folder of annotations in atrial fibrillation, such as afdb's, whose intervals drive made-up rhythms.
+    network
+        Whether to fit the network too, which needs PyTorch. Otherwise the shipped one is used.
     lead, fs
         As for `ecgsig.read`.
     cache
@@ -89,20 +97,7 @@ def train(
     progress
         Called with the steps done and their total.
     """
-    return cross_validate(
-        paths,
-        records=records,
-        recipe=recipe,
-        classifier=classifier,
-        rows=rows,
-        templates=templates,
-        annotator=annotator,
-        noise=noise,
-        lead=lead,
-        fs=fs,
-        cache=cache,
-        progress=progress,
-    ).model
+    return cross_validate(**locals()).model
 
 
 def cross_validate(
@@ -115,6 +110,8 @@ def cross_validate(
     templates: OwnTemplates | None = None,
     annotator: str = "atr",
     noise: Sequence[PathLike] = (),
+    intervals: PathLike | None = None,
+    network: bool = False,
     lead: str | None = None,
     fs: float | None = None,
     cache: PathLike | None = None,
@@ -130,6 +127,9 @@ def cross_validate(
         raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
     learner = learner_for(classifier, rows)
     bank = None if templates is None else own_templates(templates, settings.templates.length)
+    if network:
+        check_torch()
+    episodes = [] if intervals is None else read_episodes(intervals)
     recorded = [read_noise(path) for path in noise]
     if isinstance(records, str) and records.lower() == "shipped":
         records = list(load_model().training_records)
@@ -154,7 +154,7 @@ def cross_validate(
     models = {fold: blank for fold in (EVERYTHING, *sorted({bundle.fold for bundle in work}))}
 
     with _opened(cache) as store:
-        examples = _examples(work, recorded, settings, store)
+        examples = _examples(work, recorded, episodes, settings, store)
         tables: dict[str, Tables] = {}
         for done, name in enumerate(filter(tasks.__contains__, STAGE_KINDS), 1):
             if progress:
@@ -165,6 +165,12 @@ def cross_validate(
             if kind.matches_templates:
                 banks = dict.fromkeys(models, bank) if bank else fit_templates(tables[kind.table], models)
                 models = {fold: replace(model, templates=banks[fold]) for fold, model in models.items()}
+                if network and settings.context:
+                    entry = store.entry("stages", "network", *(x for _, x in tables[kind.table]))
+                    entry.fill(partial(fit_networks, tables[kind.table], models, store.folder))
+                    models = {fold: replace(models[fold], network=x) for fold, x in entry.load().items()}
+                elif settings.context:
+                    models = {fold: replace(x, network=load_model().network) for fold, x in models.items()}
             left_out = sorted(without) if name == "beats" else []
             entry = store.entry(
                 "stages", name, *(x for _, x in tables[kind.table]), models, tasks[name], left_out
@@ -181,7 +187,11 @@ def cross_validate(
         seen = {
             n: x.fingerprint for n, x, fold in zip(names, references, folds, strict=True) if fold != held_out
         }
-        models[held_out] = replace(model, calibration=calibration, training_records=seen)
+        borrowed = load_model().training_records if model.network and not network else {}
+        inherited = {name: x for name, x in borrowed.items() if seen.get(name) != x}
+        models[held_out] = replace(
+            model, calibration=calibration, training_records=seen, inherited_records=inherited
+        )
     if progress:
         progress(len(tasks) + 2, len(tasks) + 2)
     return CrossValidation(
@@ -207,17 +217,21 @@ def _opened(folder: PathLike | None) -> Iterator[Cache]:
     yield Cache(Path(folder).absolute())
 
 
-def _examples(work: Sequence[Bundle], noise: Recorded, settings: Settings, store: Cache) -> Tables:
-    shared = store.entry("examples", "noise", noise, settings.context)
+def _examples(
+    work: Sequence[Bundle], noise: Recorded, episodes: Episodes, settings: Settings, store: Cache
+) -> Tables:
+    shared = store.entry("examples", "noise", noise, episodes, settings.context)
     entries = [(x.fold, store.entry("examples", "bundle", x.key, shared)) for x in work]
     pairs = zip(entries, work, strict=True)
-    missing = [(entry, x, noise, settings.context) for (_, entry), x in pairs if not entry.path.exists()]
+    missing = [
+        (entry, x, noise, episodes, settings.context) for (_, entry), x in pairs if not entry.path.exists()
+    ]
     list(in_parallel(_store_examples, missing))
     return entries
 
 
-def _store_examples(entry: Entry, bundle: Bundle, noise: Recorded, augment: bool) -> None:
-    entry.fill(lambda: list(bundle.examples(noise, augment=augment)))
+def _store_examples(entry: Entry, bundle: Bundle, noise: Recorded, episodes: Episodes, augment: bool) -> None:
+    entry.fill(lambda: list(bundle.examples(noise, episodes, augment=augment)))
 
 
 def _tables(name: str, examples: Tables, models: Mapping[int, Model], store: Cache) -> Tables:

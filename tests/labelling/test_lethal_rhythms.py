@@ -112,3 +112,11 @@ def test_a_flat_line_is_unreadable_with_a_warning_and_missing_samples_need_none(
 )
 def test_recorded_cases(database, name, kind, least_s):
     assert seconds_of(ecgsig.label(ecgsig.read(database("faults") / "signals" / name)), kind) > least_s
+
+
+def test_given_positions_leave_asystole_marked_and_unmarked_beats_do_not_become_one():
+    times = steady(70, 60)
+    left = times[(times < 25) | (times > 35)]
+    at = np.rint(left * FS).astype(int)
+    assert seconds_of(ecgsig.label(sinus(left, 60), fs=FS, at=at), "asystole") > 9
+    assert not ecgsig.label(sinus(times, 60), fs=FS, at=at).spans

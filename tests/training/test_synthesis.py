@@ -1,9 +1,14 @@
+from itertools import islice
+
 import numpy as np
 import pytest
+import wfdb
 
 import ecgsig
 from ecgsig.training.augment.arrests import arrested
-from ecgsig.training.augment.rhythms import SCRIPTS
+from ecgsig.training.augment.ectopy import with_ectopy
+from ecgsig.training.augment.intervals import read_episodes
+from ecgsig.training.augment.rhythms import SCRIPTS, play
 from ecgsig.training.augment.synthesis import synthesise
 from ecgsig.training.augment.waves import take_apart
 from ecgsig.training.strips import Strip, Truth
@@ -16,6 +21,8 @@ PROMISED = {
     "ventricular": "V",
     "sustained": "V",
     "bursts": "V",
+    "junctional": "S",
+    "fusing": "F",
     "paced": "Q",
 }
 
@@ -42,7 +49,7 @@ def test_a_made_up_rhythm_has_a_complex_at_each_mark_and_the_class_that_it_promi
     around = made.samples[np.clip(made.truth.positions[:, None] + np.arange(-20, 21), 0, 160 * 250 - 1), 0]
     assert np.ptp(around, axis=1).min() > 0.2 * strip.qrs_size()[0]  # A twisting run wanes.
     assert PROMISED.get(script, "N") in made.truth.labels
-    assert made.truth.in_af.any() == (script == "fibrillating") or script == "bursts"
+    assert made.truth.in_af.any() == (script in ("fibrillating", "paroxysmal")) or script == "bursts"
     assert np.array_equal(made.samples, played(strip, script, 1).samples)
 
 
@@ -61,3 +68,26 @@ def test_made_up_asystole_holds_no_beat_and_leaves_the_rest_alone(strip, seed):
     assert not silent.holds(made.truth.positions).any()
     assert np.ptp(made.samples[inside]) < 0.4 * strip.qrs_size()[0]
     assert np.array_equal(made.samples[~inside], strip.samples[~inside])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_ectopy_put_into_a_real_rhythm_is_early_and_leaves_no_stray_complex(strip, seed):
+    made = with_ectopy(strip, take_apart(strip), np.random.default_rng(seed))
+    rr, labels = np.diff(made.truth.positions), made.truth.labels[1:]
+    assert np.median(rr[np.isin(labels, ["S", "V"])]) < 0.9 * np.median(np.diff(strip.truth.positions))
+    found = ecgsig.detect_peaks(made.samples, FS)
+    assert sum(errors(made.truth.positions / FS, found / FS, 0.1)) <= 2
+
+
+def test_recorded_intervals_drive_the_fibrillation(tmp_path):
+    rr = np.random.default_rng(0).choice([100, 200], 400)
+    beats = np.cumsum(np.append(np.full(100, 250), rr))
+    wfdb.wrann("a", "qrs", beats, ["N"] * 500, fs=250, write_dir=str(tmp_path))
+    marks = np.array([1, beats[99]])
+    wfdb.wrann("a", "atr", marks, ["+"] * 2, aux_note=["(N", "(AFIB"], fs=250, write_dir=str(tmp_path))
+    (episode,) = read_episodes(tmp_path)
+    assert (episode.rr_s.tolist(), episode.flutter) == ((rr / 250).tolist(), False)
+    played = [list(islice(play("fibrillating", np.random.default_rng(x), [episode]), 50)) for x in range(10)]
+    assert sum(len({x.rr_s for x in cycles if x.label == "N"}) == 2 for cycles in played) >= 4
+    with pytest.raises(ecgsig.EcgsigError, match=r"no \.qrs file"):
+        read_episodes(tmp_path / "elsewhere")

@@ -6,6 +6,7 @@ Inversion, units and the order of leads are not here: the columns do not depend 
 from dataclasses import replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ecgsig.arrays import Mask
 from ecgsig.spans import Span
@@ -13,6 +14,7 @@ from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
 from ecgsig.training.strips import Strip, log_uniform, without_ecg
 
 _NOISE_SIZE = (0.03, 0.42)  # RMS in the QRS band over QRS amplitude: from barely visible to about -6 dB.
+_MOST_HURRY = 2.6
 _FAINT_SIZE = 0.07  # Noise below this leaves a lead legible,
 _QUIET_SIZE = 0.05  # and in place of the ECG cannot be told from asystole.
 
@@ -47,6 +49,27 @@ def _shows_beats(strip: Strip) -> Mask:
 def other_speed(strip: Strip, rng: np.random.Generator) -> Strip:
     """The same samples at a slightly different rate: a faster or slower heart, with waves to match."""
     return replace(strip, fs=strip.fs * log_uniform(rng, 0.87, 1.15))
+
+
+def hurried(strip: Strip, rng: np.random.Generator) -> Strip:
+    """Played at 120 to 190 beats a minute, as in exercise or in a child."""
+    rate_bpm = 60 * max(len(strip.truth.positions), 1) / strip.duration_s
+    return replace(strip, fs=strip.fs * float(np.clip(rng.uniform(120, 190) / rate_bpm, 1, _MOST_HURRY)))
+
+
+def faint_in_one_lead(strip: Strip, rng: np.random.Generator) -> Strip:
+    """With a second lead that hardly shows the normal beats, or the ventricular ones."""
+    samples = np.nan_to_num(strip.samples - np.nanmedian(strip.samples, axis=0))
+    own, other = samples.T[rng.permutation(samples.shape[1])[[0, -1]]]
+    other = gaussian_filter1d(other, rng.uniform(0.002, 0.015) * strip.fs)
+    ventricular = np.isin(strip.truth.labels, ("V", "F"))
+    hidden = np.zeros(len(other))
+    hidden[strip.truth.positions[ventricular if rng.random() < 0.3 else ~ventricular]] = 1
+    hidden = gaussian_filter1d(maximum_filter1d(hidden, round(0.17 * strip.fs)), 0.012 * strip.fs)
+    baseline = gaussian_filter1d(other * (1 - hidden), 0.08 * strip.fs)
+    baseline /= gaussian_filter1d(1 - hidden, 0.08 * strip.fs) + 1e-3
+    other -= (other - baseline) * hidden * rng.uniform(0.75, 1)
+    return replace(strip, samples=np.column_stack((own, other))[:, rng.permutation(2)])
 
 
 def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
@@ -101,7 +124,7 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
         span = slice(start, start + round(log_uniform(rng, 2, 50) * strip.fs))
         hit = np.ones(leads, bool) if rng.random() < 0.5 else np.arange(leads) == rng.integers(leads)
         fault = rng.random()
-        if fault < 0.25:
+        if fault < 0.3:
             samples[start:, hit] *= log_uniform(rng, 0.1, 10)
         elif fault < 0.45:
             samples[span, hit], lost[span, hit] = np.nan, True

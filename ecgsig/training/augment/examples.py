@@ -7,8 +7,12 @@ from itertools import chain
 import numpy as np
 
 from ecgsig.beats import CLASSES
+from ecgsig.labelling import label
+from ecgsig.spans import Spans
 from ecgsig.training.augment import distortions
 from ecgsig.training.augment.arrests import arrested
+from ecgsig.training.augment.ectopy import with_ectopy
+from ecgsig.training.augment.intervals import Episodes
 from ecgsig.training.augment.noise import Recorded
 from ecgsig.training.augment.other_signals import other_signal
 from ecgsig.training.augment.rhythms import SCRIPTS
@@ -24,13 +28,14 @@ _SCRIPTS = (
     "atrial",
     "tachycardic",
     "mostly_atrial",
-    "fibrillating",
+    "paroxysmal",
+    "wenckebach",
     *["paced"] * 4,
     *["sustained"] * 2,
     "bursts",
     "racing",
 )
-_SPLICED = ("mostly_atrial", "tachycardic", "plain")
+_SPLICED = ("mostly_atrial", "tachycardic", "plain", "breathing")
 _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _STEADY_S = 70.0  # Paced or racing beats are all alike, so many patients teach more than long strips.
@@ -38,19 +43,41 @@ _SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 22
 # Ventricular rhythms this long are also shown with nothing around them, and more often if marked.
 _ALONE_S, _ALONE_SPANS, _ALONE_COPIES = 8.0, 4, 4
 _SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
+_HEALTHY_SCRIPTS = (
+    "breathing",
+    "breathing",
+    "wenckebach",
+    "fibrillating",
+    "paroxysmal",
+    "atrial",
+    "ventricular",
+)
+_HEALTHY_SHARE = 0.5  # Of the short records in sinus rhythm, for each of ectopy and a made-up rhythm.
+_HEALTHY_S, _HEALTHY_EXCERPTS = 90.0, 6
+_CLEAR = 0.9  # The mean confidence of beats that are taken as they were found.
+_MOST_FAINT, _MANY_V = 6, 0.25
 _ARRESTS = ("asystole",) * 3 + ("vf",) * 2
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
-_WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {"glimpse": 3.0, "vf": 0.25}
+_WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {
+    "glimpse": 3.0,
+    "vf": 0.25,
+    "hurried": 1.0,
+    "faint": 0.7,
+    "ectopy": 0.3,
+    "paroxysmal": 0.5,
+    "fibrillating": 0.5,
+}
 _DISTORTED_WEIGHT = 0.5
 
 
 def augmented(
-    strip: Strip, others: Iterable[Strip], recorded: Recorded, rng: np.random.Generator
+    strip: Strip, others: Iterable[Strip], recorded: Recorded, episodes: Episodes, rng: np.random.Generator
 ) -> Iterator[Example]:
     """The examples made from a strip, and from the ``others`` among its record's signals that are no ECG."""
     classified = np.isin(strip.truth.labels, CLASSES).any()
     for kind, made in chain(
-        _from_beats(strip, recorded, rng) if classified else (),
+        _from_beats(strip, recorded, episodes, rng) if classified else (),
+        _from_sinus_rhythm(strip, recorded, episodes, rng),
         _from_rhythms(strip, rng),
         _from_others(others, rng),
     ):
@@ -83,6 +110,44 @@ def _from_rhythms(strip: Strip, rng: np.random.Generator) -> Iterator[tuple[str,
         )
 
 
+def _from_sinus_rhythm(
+    strip: Strip, recorded: Recorded, episodes: Episodes, rng: np.random.Generator
+) -> Iterator[tuple[str, Strip]]:
+    """Without these, a device whose records have only a diagnosis would never show an ectopic beat."""
+    if len(strip.truth.positions) or strip.truth.rhythms.of_kind("normal").covered < len(strip.samples):
+        return
+    for _ in range(min(1 + int(strip.duration_s / _HEALTHY_S), _HEALTHY_EXCERPTS)):
+        spoilt, played = rng.random(2) < _HEALTHY_SHARE
+        if not (spoilt or played):
+            continue
+        part = distortions.other_leads(distortions.excerpt(strip, _HEALTHY_S, rng), rng)
+        beats = label(part.samples, part.fs)
+        if beats.spans or np.any(beats.labels != "N") or beats.confidence.mean() < _CLEAR:
+            continue
+        whole = Spans.from_bounds("marked", [0, len(part.samples)])
+        part = replace(
+            part, truth=replace(part.truth, positions=beats.samples, labels=beats.labels, marked=whole)
+        )
+        if (donor := take_apart(part)) is None:
+            continue
+        if spoilt:
+            yield "ectopy", with_ectopy(part, donor, rng)
+        if played:
+            script = str(rng.choice(_HEALTHY_SCRIPTS))
+            yield (
+                script,
+                synthesise(
+                    donor,
+                    script,
+                    seconds=part.duration_s,
+                    fs=part.fs,
+                    recorded=recorded,
+                    rng=rng,
+                    episodes=episodes,
+                ),
+            )
+
+
 def _from_others(others: Iterable[Strip], rng: np.random.Generator) -> Iterator[tuple[str, Strip]]:
     for other in others:
         yield "other_signal", other
@@ -92,7 +157,9 @@ def _from_others(others: Iterable[Strip], rng: np.random.Generator) -> Iterator[
         )
 
 
-def _from_beats(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Iterator[tuple[str, Strip]]:
+def _from_beats(
+    strip: Strip, recorded: Recorded, episodes: Episodes, rng: np.random.Generator
+) -> Iterator[tuple[str, Strip]]:
     strip = replace(strip, samples=strip.samples - np.nanmedian(strip.samples[::97], axis=0))
 
     def varied(seconds: float) -> Strip:
@@ -105,6 +172,12 @@ def _from_beats(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> I
         yield "leads", varied(500)
     for _ in range(2):
         yield "noise", distortions.noisy(varied(450), recorded, rng)
+    yield "hurried", distortions.hurried(varied(200), rng)
+    # Where ventricular beats are many, the others are easily taken for P waves between them.
+    for _ in range(1 + round(_MOST_FAINT * min(np.mean(strip.truth.labels == "V") / _MANY_V, 1))):
+        yield "hurried", distortions.hurried(distortions.excerpt(strip, 150, rng), rng)
+        faint = distortions.faint_in_one_lead(distortions.excerpt(strip, 100, rng), rng)
+        yield "faint", distortions.hurried(faint, rng) if rng.random() < 0.5 else faint
     yield "faults", distortions.faulty(varied(240), recorded, rng)
     yield "faults", distortions.only_noise(varied(120), recorded, rng)
     for _ in range(_SHORT_EXCERPTS):
@@ -133,7 +206,9 @@ def _from_beats(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> I
     for script in _SCRIPTS:
         fs = rng.choice(_SYNTHETIC_HZ)
         seconds = min(_STEADY_S if script in ("paced", "racing") else _SYNTHETIC_S, strip.duration_s)
-        made = synthesise(donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng)
+        made = synthesise(
+            donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng, episodes=episodes
+        )
         made = distortions.perhaps_humming(distortions.other_leads(made, rng), rng)
         yield script, distortions.noisy(made, recorded, rng) if rng.random() < 0.1 else made
         yield "short", distortions.excerpt(made, log_uniform(rng, 5, 15), rng)

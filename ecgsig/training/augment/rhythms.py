@@ -6,28 +6,34 @@ slow or fast hearts. These scripts are played with a training patient's own beat
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle, islice
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ecgsig.arrays import Floats
+from ecgsig.training.augment.intervals import Episodes
 from ecgsig.training.strips import log_uniform
 
-Atria = Literal["sinus", "ectopic", "silent", "fibrillating", "fluttering"]
+Atria = Literal["sinus", "ectopic", "junctional", "silent", "fibrillating", "fluttering"]
 Ventricles = Literal["conducted", "blocked", "ectopic", "fused", "paced", "none"]
 
 
 class Cycle(NamedTuple):
-    """One cycle. ``blocked`` is a conducted beat with a bundle-branch block that the others lack."""
+    """One cycle. ``blocked`` is a conducted beat with a bundle-branch block that the others lack.
+
+    ``delay_s`` is how much longer than usual its P wave takes to reach the ventricles.
+    """
 
     rr_s: float
     atria: Atria = "sinus"
     ventricles: Ventricles = "conducted"
+    delay_s: float = 0.0
 
     @property
     def label(self) -> str:
         if self.ventricles in ("conducted", "blocked"):
-            return "S" if self.atria == "ectopic" else "N"
+            return "S" if self.atria in ("ectopic", "junctional") else "N"
         return {"ectopic": "V", "fused": "F", "paced": "Q"}[self.ventricles]
 
 
@@ -72,6 +78,46 @@ def _plain(rng: np.random.Generator) -> Iterator[Cycle]:
                 yield from (Cycle(sinus.next_s(), ventricles="none"), Cycle(sinus.next_s()))
         else:
             yield Cycle(sinus.next_s() * rng.uniform(1.4, 2.2) if rng.random() < 0.8 else rng.uniform(3, 10))
+
+
+def _breathing(rng: np.random.Generator) -> Iterator[Cycle]:
+    """The sinus arrhythmia of the young and fit. The heart speeds up by degrees and slows down at once."""
+    base_s, depth, breath_s = log_uniform(rng, 0.6, 1.35), rng.uniform(0.06, 0.3), log_uniform(rng, 3, 12)
+    skew, unevenness, phase, drift = rng.uniform(0, 0.9), rng.uniform(0.05, 0.4), 0.0, 0.0
+    while True:
+        length_s, swing = np.array([breath_s, depth]) * np.exp(rng.normal(0, unevenness, 2))
+        while phase < 2 * np.pi:
+            drift = 0.9 * drift + rng.normal(0, 0.12 * depth)
+            wobble = min(swing, 0.35) * (np.sin(phase + skew * np.sin(phase)) + rng.normal(0, 0.12))
+            yield Cycle(rr_s := float(base_s * np.exp(drift + wobble)))
+            phase += 2 * np.pi * rr_s / length_s
+        phase %= 2 * np.pi
+
+
+def _wenckebach(rng: np.random.Generator) -> Iterator[Cycle]:
+    """Each P wave takes longer than the last until one is blocked, so beats come in groups that speed up."""
+    sinus, size, most_s = _Sinus.drawn(rng, 0.5, 1.0), log_uniform(rng, 1, 7), rng.uniform(0.1, 0.32)
+    sinus.breathing, least_s, delay_s = min(sinus.breathing, 0.04), rng.uniform(0, 0.1), 0.0
+    calm_mean = rng.choice([1, 1, 20])
+    while True:
+        count = 1 + rng.poisson(size)
+        steps_s = least_s + most_s * (1 - rng.uniform(0.4, 0.8) ** np.arange(count))
+        for next_s in (*[least_s] * (rng.geometric(1 / calm_mean) - 1), *steps_s):
+            yield Cycle(sinus.next_s() + next_s - delay_s, delay_s=next_s)
+            delay_s = next_s
+        yield Cycle(sinus.next_s(), ventricles="none", delay_s=delay_s)
+
+
+def _junctional(rng: np.random.Generator) -> Iterator[Cycle]:
+    """The junction takes over, with no P wave before its beats: after a pause, or by outrunning the sinus."""
+    sinus = _Sinus.drawn(rng, 0.65, 1.2)
+    own_s = sinus.base_s * (rng.uniform(1.2, 1.7) if rng.random() < 0.65 else rng.uniform(0.65, 0.9))
+    run_mean = log_uniform(rng, 1, 10)
+    while True:
+        for _ in range(rng.geometric(1 / (6 * run_mean))):
+            yield Cycle(sinus.next_s())
+        for _ in range(rng.geometric(1 / run_mean)):
+            yield Cycle(own_s * np.exp(rng.normal(0, 0.025)), "junctional")
 
 
 def _racing(rng: np.random.Generator) -> Iterator[Cycle]:
@@ -153,6 +199,18 @@ def _ventricular(rng: np.random.Generator) -> Iterator[Cycle]:
             yield Cycle(sinus.next_s())
 
 
+def _fusing(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A ventricular focus that fires about when the sinus beat is due, and so often merges with it."""
+    sinus, between_mean = _Sinus.drawn(rng, 0.5, 1.0), log_uniform(rng, 1.2, 10)
+    while True:
+        for _ in range(rng.geometric(1 / between_mean) - 1):
+            yield Cycle(sinus.next_s())
+        fused = rng.random() < 0.65
+        early_s = rng.uniform(0, 0.04) if fused else rng.uniform(0.05, 0.14)
+        yield Cycle(sinus.next_s() - early_s, *(("sinus", "fused") if fused else ("silent", "ectopic")))
+        yield Cycle(sinus.next_s() + early_s)
+
+
 def _sustained(rng: np.random.Generator) -> Iterator[Cycle]:
     """A ventricular tachycardia or escape rhythm that outnumbers the sinus beats, or is all there is."""
     sinus, jitter = _Sinus.drawn(rng, 0.55, 1.2), log_uniform(rng, 0.005, 0.05)
@@ -168,7 +226,7 @@ def _sustained(rng: np.random.Generator) -> Iterator[Cycle]:
 def _bursts(rng: np.random.Generator) -> Iterator[Cycle]:
     """Short, fast ventricular runs amid sinus rhythm or atrial fibrillation."""
     between = (
-        _fibrillating(rng)
+        _fibrillating(rng, (), 0)
         if rng.random() < 0.3
         else map(Cycle, iter(_Sinus.drawn(rng, 0.5, 1.1).next_s, None))
     )
@@ -178,29 +236,46 @@ def _bursts(rng: np.random.Generator) -> Iterator[Cycle]:
         yield Cycle(max(run_s, rng.uniform(0.35, 0.55)), "silent", "ectopic")
         for _ in range(round(log_uniform(rng, 2, 14))):
             yield Cycle(max(0.22, run_s * np.exp(rng.normal(0, jitter))), "silent", "ectopic")
-        cycle = next(between)
-        yield cycle._replace(rr_s=cycle.rr_s * rng.uniform(1, 1.6))
+        after = next(between)
+        yield after._replace(rr_s=after.rr_s * rng.uniform(1, 1.6))
 
 
-def _fibrillating(rng: np.random.Generator) -> Iterator[Cycle]:
-    """Atrial fibrillation or flutter, throughout or in attacks, perhaps with ventricular beats."""
-    sinus, mean_s = _Sinus.drawn(rng, 0.65, 1.2), log_uniform(rng, 0.42, 1.2)
-    scatter, ventricular = rng.uniform(0.1, 0.3), rng.choice([0, 0.02, 0.15])
-    lasting, flutter_s = rng.random() < 0.6, rng.uniform(0.19, 0.26) * (rng.random() < 0.15)
-    # How often every second, third or fourth flutter wave gets through.
-    conduction = rng.dirichlet([1.5, 0.7, 1])
+def _fibrillating(
+    rng: np.random.Generator, episodes: Episodes, flutter_share: float = 0.3
+) -> Iterator[Cycle]:
+    """Atrial fibrillation or flutter throughout, perhaps with ventricular beats."""
+    flutter, ventricular = rng.random() < flutter_share, rng.choice([0, 0.02, 0.15])
+    atria: Atria = "fluttering" if flutter else "fibrillating"
+    for rr_s in _conducted_s(rng, [x.rr_s for x in episodes if x.flutter == flutter], flutter):
+        if rng.random() < ventricular:
+            yield Cycle(float(np.clip(rr_s * rng.uniform(0.55, 0.8), 0.3, 0.7)), atria, "ectopic")
+        yield Cycle(rr_s, atria)
+
+
+def _conducted_s(rng: np.random.Generator, recorded: list[Floats], flutter: bool) -> Iterator[float]:
+    """The intervals of a real patient, a little faster or slower, or else made-up ones."""
+    if recorded and rng.random() < (0.4 if flutter else 0.85):
+        rr_s = recorded[rng.integers(len(recorded))]
+        yield from cycle(np.roll(rr_s, -rng.integers(len(rr_s))) * log_uniform(rng, 0.9, 1.3))
+    wave_s, conduction = rng.uniform(0.19, 0.26), rng.dirichlet([0.6, 0.3, 0.6])
+    mean_s, scatter = log_uniform(rng, 0.42, 1.4), rng.uniform(0.14, 0.42)
+    while flutter:  # Every second, third or fourth wave gets through.
+        yield wave_s * rng.choice([2, 3, 4], p=conduction) + rng.normal(0, 0.012)
     while True:
-        for _ in range(round(log_uniform(rng, 40, 300))):
-            if flutter_s:
-                yield Cycle(
-                    flutter_s * rng.choice([2, 3, 4], p=conduction) * rng.normal(1, 0.05), "fluttering"
-                )
-                continue
-            if rng.random() < ventricular:
-                yield Cycle(max(0.3, mean_s * rng.uniform(0.55, 0.8)), "fibrillating", "ectopic")
-            yield Cycle(0.25 + (mean_s - 0.25) * np.exp(rng.normal(0, 1.4 * scatter)), "fibrillating")
-        for _ in range(0 if lasting else round(log_uniform(rng, 30, 200))):
-            yield Cycle(sinus.next_s())
+        yield 0.25 + (mean_s - 0.25) * np.exp(rng.normal(0, scatter))
+
+
+def _paroxysmal(rng: np.random.Generator, episodes: Episodes) -> Iterator[Cycle]:
+    """Attacks of fibrillation from ten beats long, which start early and end in a pause."""
+    attack, between = _fibrillating(rng, episodes, 0.1), (_atrial if rng.random() < 0.3 else _breathing)(rng)
+    if rng.random() < 0.5:
+        between = map(Cycle, iter(_Sinus.drawn(rng, 0.65, 1.2).next_s, None))
+    while True:
+        yield from islice(between, round(log_uniform(rng, 6, 50)))
+        first = next(attack)
+        yield first._replace(rr_s=min(first.rr_s, rng.uniform(0.4, 0.6)))
+        yield from islice(attack, round(log_uniform(rng, 10, 70)))
+        yield Cycle(rng.uniform(0.9, 1.8))
 
 
 def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
@@ -222,8 +297,12 @@ def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
                 yield Cycle(escape_s * share, atria if atria == "fibrillating" else "sinus")
 
 
-SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
+_WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
     "plain": _plain,
+    "breathing": _breathing,
+    "wenckebach": _wenckebach,
+    "junctional": _junctional,
+    "fusing": _fusing,
     "racing": _racing,
     "wide_at_times": _wide_at_times,
     "atrial": _atrial,
@@ -232,6 +311,14 @@ SCRIPTS: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
     "ventricular": _ventricular,
     "bursts": _bursts,
     "sustained": _sustained,
-    "fibrillating": _fibrillating,
     "paced": _paced,
 }
+_WITH_EPISODES = {"fibrillating": _fibrillating, "paroxysmal": _paroxysmal}
+SCRIPTS = (*_WITHOUT_EPISODES, *_WITH_EPISODES)
+
+
+def play(script: str, rng: np.random.Generator, episodes: Episodes = ()) -> Iterator[Cycle]:
+    """The endless cycles of one of `SCRIPTS`. Fibrillation takes its intervals from any ``episodes``."""
+    if script in _WITH_EPISODES:
+        return _WITH_EPISODES[script](rng, episodes)
+    return _WITHOUT_EPISODES[script](rng)

@@ -11,7 +11,7 @@ import numpy as np
 from ecgsig.arrays import Floats, Positions
 from ecgsig.leads.running import running_quantile
 from ecgsig.spans import Spans
-from ecgsig.training.augment.rhythms import SCRIPTS
+from ecgsig.training.augment.rhythms import play
 from ecgsig.training.strips import Strip, Truth
 
 _SEAM_S = 0.11  # After the R peak, where the ST segment is level.
@@ -28,18 +28,19 @@ def splice(strip: Strip, script: str, *, seconds: float, rng: np.random.Generato
     usable = np.isin(strip.truth.labels[:-1], ("N", "S")) & ~strip.truth.in_af[1:] & (np.diff(damaged) == 0)
     usable &= (seams[1:] < len(strip.samples)) & (rr_s > 0.3) & (rr_s < 2.5)
     early = rr_s < _CLEARLY_EARLY * running_quantile(rr_s, 100, 100, 0.75)
+    ectopic = script not in ("plain", "breathing")
     pools = {
         "N": np.flatnonzero(usable & (strip.truth.labels[1:] == "N") & ~early),
         "S": np.flatnonzero(usable & (strip.truth.labels[1:] == "S") & early),
     }
-    if len(pools["N"]) < _LEAST_CYCLES or (script != "plain" and len(pools["S"]) < _LEAST_CYCLES):
+    if len(pools["N"]) < _LEAST_CYCLES or (ectopic and len(pools["S"]) < _LEAST_CYCLES):
         return None
-    if script != "plain":  # The cycles of one focus come about equally early.
+    if ectopic:  # The cycles of one focus come about equally early.
         pools["S"] = pools["S"][np.abs(np.log(rr_s[pools["S"]] / rr_s[rng.choice(pools["S"])])) < 0.12]
     turns = {label: cycle(np.roll(pool, -rng.integers(len(pool) + 1))) for label, pool in pools.items()}
 
     cycles, labels, length, waiting_s = [], [], 0, 0.0
-    for event in SCRIPTS[script](rng):
+    for event in play(script, rng):
         waiting_s += event.rr_s
         if event.ventricles == "none":
             continue

@@ -8,12 +8,14 @@ import numpy as np
 from ecgsig.arrays import Floats
 from ecgsig.spans import Span, Spans
 from ecgsig.training.augment import waves
+from ecgsig.training.augment.intervals import Episodes
 from ecgsig.training.augment.noise import Recorded, make_noise
-from ecgsig.training.augment.rhythms import SCRIPTS, Cycle
+from ecgsig.training.augment.rhythms import Cycle, play
 from ecgsig.training.strips import Strip, Truth, log_uniform
 
 _CHAOTIC = ("fibrillating", "fluttering")
 _TACHYCARDIAS = ("sustained", "bursts")
+_FLUTTER_WAVE_S = 0.225
 _FASTEST_BLOCK_BPM = 118  # A faster wide rhythm with no other beats to compare must count as ventricular.
 
 Timeline = list[tuple[float, Cycle]]
@@ -27,9 +29,10 @@ def synthesise(
     fs: float,
     recorded: Recorded,
     rng: np.random.Generator,
+    episodes: Episodes = (),
 ) -> Strip:
     """A strip in the rhythm ``script``. Some patients are also given a wide QRS or a tall T wave."""
-    own, timeline = donor, _timeline(SCRIPTS[script](rng), seconds, rng)
+    own, timeline = donor, _timeline(play(script, rng, episodes), seconds, rng)
     ordinary_rate = len(timeline) < _FASTEST_BLOCK_BPM / 60 * seconds or script not in ("plain", "racing")
     if (
         script not in ("paced", "wide_at_times")
@@ -103,10 +106,11 @@ def _add_beats(
         pace_s = 0.8 * (pace_s or cycle.rr_s) + 0.2 * min(cycle.rr_s, 1.5)
         repolarisation = min(max((pace_s / donor.rr_s) ** 0.5, 0.5), 1.25)
         if cycle.atria in atrial:
+            lateness_s = rng.uniform(0, 0.03) * (cycle.ventricles == "fused")
             p_wave = blocked.p if cycle.ventricles == "blocked" else atrial[cycle.atria]
-            p_wave.add_to(samples, fs, at_s, number)
+            p_wave.add_to(samples, fs, at_s + lateness_s - cycle.delay_s, number)
         if cycle.ventricles == "fused":
-            share = rng.uniform(0.25, 0.6)
+            share = rng.uniform(0.2, 0.65)
             ventricular["ectopic"].add_to(samples, fs, at_s, number, repolarisation, share)
             ventricular["conducted"].add_to(samples, fs, at_s, number, repolarisation, 1 - share)
         elif cycle.ventricles != "none":
@@ -121,12 +125,21 @@ def _add_f_waves(
     active = np.zeros(len(samples))
     for at_s, cycle in timeline:
         active[max(int((at_s - cycle.rr_s) * fs), 0) : max(int(at_s * fs), 0)] = cycle.atria in _CHAOTIC
-    if not active.any():
+    if not active.any() or len(timeline) < 2:
         return
-    flutter = any(cycle.atria == "fluttering" for _, cycle in timeline)
-    knots = np.linspace(0, len(samples), 2 + int(3 * len(samples) / fs))
-    hz = rng.normal(4.5, 0.1, len(knots)) if flutter else rng.normal(rng.uniform(4.5, 7.5), 1, len(knots))
-    size = rng.uniform(2, 2.4, len(knots)) if flutter else rng.uniform(0.3, 1.3, len(knots))
-    phase = np.cumsum(2 * np.pi / fs * np.interp(np.arange(len(samples)), knots, hz))
-    ripple = np.interp(np.arange(len(samples)), knots, size) * (np.sin(phase) + 0.3 * np.sin(2 * phase))
-    samples += (active * ripple)[:, None] * donor.size * rng.uniform(0.003, 0.05, len(donor.size))
+    times_s = np.arange(len(samples)) / fs
+    if any(cycle.atria == "fluttering" for _, cycle in timeline):
+        # A sawtooth, of which a whole number of teeth lies between two beats.
+        beats_s = np.array([timeline[0][0] - timeline[0][1].rr_s, *(at_s for at_s, _ in timeline)])
+        teeth = np.cumsum(np.maximum(np.rint(np.diff(beats_s, prepend=beats_s[0]) / _FLUTTER_WAVE_S), 1))
+        phase, size = 2 * np.pi * (np.interp(times_s, beats_s, teeth) + rng.random()), (0.025, 0.13)
+        strength: Floats | float = 1.0
+    else:
+        knots_s = np.linspace(0, times_s[-1], 2 + int(3 * times_s[-1]))
+        hz = np.interp(times_s, knots_s, rng.normal(rng.uniform(4.5, 7.5), 1, len(knots_s)))
+        phase, size = np.cumsum(2 * np.pi / fs * hz), (0.003, 0.05)
+        strength = np.interp(times_s, knots_s, rng.uniform(0.3, 1.3, len(knots_s)))
+    for lead, height in zip(samples.T, donor.size, strict=True):
+        own = phase + rng.uniform(0, 2 * np.pi)
+        ripple = np.sin(own) + rng.uniform(-0.45, 0.45) * np.sin(2 * own)
+        lead += active * strength * ripple * height * rng.uniform(*size)

@@ -8,7 +8,8 @@ from scipy.ndimage import gaussian_filter1d
 from ecgsig.arrays import Floats, Positions
 from ecgsig.training.strips import Strip, log_uniform
 
-_LEAST_DONORS = 20
+_LEAST_DONORS = 4
+_ROOMY = 0.93  # Of the usual interval: a shorter one brings the next P wave into the beat.
 _QRS_END_S = 0.08  # After the peak. The wave beyond it shortens with the heart rate.
 
 
@@ -62,11 +63,11 @@ def take_apart(strip: Strip) -> Donor | None:
     rr_s = np.diff(strip.truth.positions) / strip.fs
     sinus = (strip.truth.labels == "N") & ~strip.truth.in_af
     calm = sinus[:-2] & sinus[1:-1] & sinus[2:]
-    if calm.sum() < 2 * _LEAST_DONORS:
+    if calm.sum() < _LEAST_DONORS:
         return None
     usual_s = float(np.median(rr_s[1:][calm]))
     before_s = min(0.3, 0.38 * usual_s)
-    donors = strip.truth.positions[1:-1][calm & (rr_s[1:] >= usual_s)]
+    donors = strip.truth.positions[1:-1][calm & (rr_s[1:] >= _ROOMY * usual_s)]
     whole = _typical(strip, donors, before_s, min(usual_s - before_s, 0.6), keep=0.6)
     if whole is None or len(whole.copies) < _LEAST_DONORS or usual_s < 0.55:
         return None

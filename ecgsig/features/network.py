@@ -1,0 +1,110 @@
+"""The small network over each beat's waveform and its neighbours, whose log odds are columns.
+
+Two dense layers encode a beat in each lead, attention pools the leads, and dilated convolutions run along
+the beats. `ecgsig.training.network` fits it.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.surroundings import CONTEXT
+from ecgsig.features.waveforms import POINTS
+from ecgsig.leads.running import running_mean
+from ecgsig.odds import chance_of
+
+NETWORK = ("network_ventricular_odds", "network_fusion_odds", "network_atrial_odds", "network_af_odds")
+NETWORK_IN_CONTEXT = ("network_af_nearby", "network_atrial_share")
+DILATIONS = (1, 2, 4, 8, 16, 1)  # A beat sees 32 to each side.
+
+_POINT_GAIN, _CONTEXT_GAIN = 20.0, 15.0  # A P wave, or a beat 7% early, is about 1 before it is compressed.
+_LEAST_WEIGHT = 1e-4
+_BLOCK_ROWS = 512  # Beats times leads, whose encoding stays in the processor's cache.
+_NEARBY = 24  # Beats to each side.
+
+
+def layer_shapes(hidden: int, width: int) -> dict[str, tuple[int, int]]:
+    """Inputs and outputs of each layer. The last row of its matrix, beyond the inputs, is its bias."""
+    return {
+        "points": (3 * POINTS + 2, hidden),
+        "lead": (hidden, width + 1),
+        "context": (CONTEXT, width),
+        "beat": (2 * width, width),
+        **{f"along_{number}": (3 * width, width) for number in range(len(DILATIONS))},
+        "head": (width, len(NETWORK)),
+    }
+
+
+@dataclass(frozen=True)
+class Network:
+    """Matrices by the names of `layer_shapes`. Fitting runs these methods with torch as ``xp``."""
+
+    layers: Mapping[str, Any] = field(repr=False)
+    xp: ClassVar[Any] = np
+
+    def is_sound(self) -> bool:
+        wanted = layer_shapes(self.layers["points"].shape[1], len(self.layers["head"]) - 1)
+        shapes = {name: (len(x) - 1, *x.shape[1:]) for name, x in self.layers.items()}
+        return shapes == wanted and all(np.isfinite(x).all() for x in self.layers.values())
+
+    def encode(self, waveforms: Any, weight: Any, context: Any) -> Any:
+        """``(..., width)`` from ``(leads, ..., points)``, ``(leads, ...)`` and ``(..., CONTEXT)``."""
+        xp, difference = self.xp, waveforms[..., :POINTS] - waveforms[..., POINTS : 2 * POINTS]
+        points = _compressed(xp.concatenate((waveforms, difference), -1), _POINT_GAIN)
+        leads = self._dense("lead", self._rectified(self._dense("points", points)))
+        attention = xp.exp(leads[..., :1].clip(-5, 5)) * (weight[..., None] + _LEAST_WEIGHT)
+        pooled = (self._rectified(leads[..., 1:]) * attention).sum(0) / attention.sum(0)
+        timing = self._rectified(self._dense("context", _compressed(context, _CONTEXT_GAIN)))
+        return self._rectified(self._dense("beat", xp.concatenate((pooled, timing), -1)))
+
+    def log_odds(self, state: Any, present: Any = 1) -> Any:
+        """``(beats, ..., outputs)`` from the encoded beats. Beyond its ends a sequence is not ``present``."""
+        xp, count = self.xp, len(state)
+        for number, dilation in enumerate(DILATIONS):
+            state = state * present
+            edge = xp.zeros_like(state[:dilation])
+            padded = xp.concatenate((edge, state, edge))
+            taps = xp.concatenate((padded[:count], state, padded[-count:]), -1)
+            state = state + self._rectified(self._dense(f"along_{number}", taps))
+        return self._dense("head", state)
+
+    def _rectified(self, values: Any) -> Any:
+        return np.maximum(values, 0)
+
+    def _dense(self, name: str, inputs: Any) -> Any:
+        return inputs @ self.layers[name][:-1] + self.layers[name][-1]
+
+
+def _compressed(values: Any, gain: float) -> Any:
+    """Small values scaled by ``gain``, and large ones by less, so that P waves count beside QRS complexes."""
+    return gain * values / (1 + gain * abs(values)) ** 0.5
+
+
+@column_group(NETWORK)
+def network(table: ColumnTable) -> Columns:
+    """``(beats,)`` log odds: ventricular, fusion if ventricular, atrial if not, and in fibrillation."""
+    net, waveforms, weight = table["network"], table["waveforms"], table["waveform_weight"]
+    step = max(_BLOCK_ROWS // len(weight), 1)
+    blocks = (slice(start, start + step) for start in range(0, len(table), step))
+    encoded = [
+        net.encode(
+            waveforms[..., x].transpose(0, 2, 1).astype(np.float32, copy=False),
+            weight[:, x],
+            table["context"].T[x],
+        )
+        for x in blocks
+    ]
+    return dict(zip(NETWORK, net.log_odds(np.concatenate(encoded)).T, strict=True))
+
+
+@column_group(NETWORK_IN_CONTEXT, needs=NETWORK)
+def network_in_context(table: ColumnTable) -> Columns:
+    atrial = chance_of(table["network_atrial_odds"])
+    af, share = running_mean(np.array([table["network_af_odds"], atrial]), _NEARBY, _NEARBY)
+    return {
+        "network_af_nearby": af,
+        "network_atrial_share": share,
+    }

@@ -1,0 +1,56 @@
+"""What the network reads: each beat's waveform in every lead, and the usual one nearby."""
+
+import numpy as np
+
+from ecgsig.arrays import Floats
+from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.alignment import QRS_LENGTH, local_mean, or_else
+from ecgsig.features.windows import cut, ratio
+
+# Points, and the working samples that each is the mean of: 0.42 s before a beat's middle to 0.49 s after.
+_P_POINTS, _P_STEP, _T_POINTS, _T_STEP = 19, 2, 15, 3
+_BEFORE = _P_POINTS * _P_STEP + QRS_LENGTH // 2
+_ONSET = 3  # 25 ms at the start of the QRS window, whose mean is the baseline.
+_NEARBY = 10  # Ordinary beats to each side that make the usual waveform.
+
+WAVEFORMS = ("waveforms", "waveform_weight")
+P_WAVE = slice(0, _P_POINTS)
+QRS = slice(_P_POINTS, _P_POINTS + QRS_LENGTH)
+POINTS = QRS.stop + _T_POINTS
+_STEPS = np.repeat([_P_STEP, 1, _T_STEP], [_P_POINTS, QRS_LENGTH, _T_POINTS])
+TIMES = np.cumsum(_STEPS) - (_STEPS + 1) / 2 - _BEFORE
+"""Of the points, in working samples from the middle of the QRS complex."""
+
+
+def _thinning() -> Floats:
+    """``(POINTS, samples)``. The P wave's part loses its own mean, and the rest the level before the QRS."""
+    means = np.repeat(np.eye(POINTS), _STEPS, axis=1) / _STEPS[:, None]
+    means[P_WAVE] -= means[P_WAVE].mean(axis=0)
+    means[QRS.start :] -= means[QRS][:_ONSET].mean(axis=0)
+    return means.astype(np.float32)
+
+
+_THINNING = _thinning()
+
+
+@column_group(WAVEFORMS)
+def waveforms(table: ColumnTable) -> Columns:
+    """``(leads, 2 * POINTS + 2, beats)`` points and ``(leads, beats)`` weights, in all usable leads.
+
+    A beat's own points are followed by the usual ones, both in usual QRS heights and upright, and then by
+    how far the P wave and the QRS complex of an ordinary beat usually are from those.
+    """
+    beats, (signal, weight) = table.signal.beats, table.signal.usable_leads
+    ordinary = or_else(beats.ordinary.any(axis=0) & (weight > 0), True)
+    own = _THINNING @ cut(signal, beats.centres - _BEFORE, _THINNING.shape[1])
+    usual = local_mean(own, ordinary, _NEARBY)
+    squared = np.square(own - usual)
+    scatter = np.sqrt(np.stack([squared[:, part].mean(axis=1) for part in (P_WAVE, QRS)], axis=1))
+    qrs = usual[:, QRS]
+    gain = ratio(np.float32(1), np.ptp(qrs, axis=1, keepdims=True))
+    side = np.where(((qrs.max(axis=1) + qrs.min(axis=1)) * gain[:, 0]).sum(axis=1) < 0, -1, 1)
+    points = np.concatenate((own, usual), axis=1) * side[:, None, None].astype(np.float32)
+    return {
+        "waveforms": np.concatenate((points, local_mean(scatter, ordinary, _NEARBY)), axis=1) * gain,
+        "waveform_weight": weight,
+    }
