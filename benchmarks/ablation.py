@@ -12,6 +12,7 @@ from benchmarks.cross_validation import cross_validated
 from benchmarks.databases import DATA
 from ecgsig.features.atrial import ATRIAL
 from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
+from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.spikes import SPIKES
 from ecgsig.features.templates import NEAREST
 from ecgsig.features.timing import TIMING
@@ -27,6 +28,10 @@ _DEFAULT = Settings()
 _MATCHES = [f"matches_{label}{i + 1}" for label in "nv" for i in range(_DEFAULT.templates.per_class)]
 ABLATIONS: dict[str, dict[str, Any]] = {
     "Everything": {},
+    "Without the network": {
+        "without": [*NETWORK, *NETWORK_IN_CONTEXT],
+        "recipe": replace(_DEFAULT, decisions=replace(_DEFAULT.decisions, network_shares=(0.0,) * 3)),
+    },
     "Without the class templates": {"without": [*_MATCHES, *NEAREST]},
     "Without the P wave": {"without": [*ATRIAL, "lookalikes_p_fit"]},
     "Without the RR intervals": {"without": [*TIMING, *(x for x in LOOKALIKE_RHYTHM if "rarity" not in x)]},

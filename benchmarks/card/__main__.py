@@ -2,15 +2,16 @@
 
     python -m benchmarks.card
 
-It needs the shipped model's training records, nstdb and ludb under ECGSIG_DATA. Finished parts are kept in
-out/benchmarks under that model's hash, so an interrupted run resumes and a new model starts afresh.
+It needs PyTorch, and under ECGSIG_DATA the shipped model's training records, nstdb, afdb-rr, aftdb, ludb and
+ludb-waves. Finished parts are kept in out/benchmarks under that model's hash, so an interrupted run resumes
+and a new model starts afresh.
 """
 
 import re
 from pathlib import Path
 
 import ecgsig
-from benchmarks.card import experiments, tables, tallies
+from benchmarks.card import diagnoses, experiments, tables, tallies
 from benchmarks.databases import DATA
 from benchmarks.ledger import remembered
 from ecgsig.scoring.splits import DS2, MITDB, PACED_TEST
@@ -25,6 +26,8 @@ def shipped() -> dict[str, tallies.Tallies]:
         "first lead": {name: tallies.standard(mitdb / name, first_lead=True) for name in DS2},
         "paced": {name: tallies.paced_only(mitdb / name) for name in PACED_TEST},
         "ludb": experiments.ludb(),
+        "diagnoses": diagnoses.untouched(),
+        "hurried": {name: tallies.hurried(mitdb / name) for name in ("119", "208")},
     }
 
 

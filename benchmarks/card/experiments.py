@@ -3,9 +3,9 @@
 from typing import Any
 
 import ecgsig
-from benchmarks.card import lethal
+from benchmarks.card import diagnoses, lethal
 from benchmarks.card.tallies import Tallies, literature, marked_span, standard
-from benchmarks.cross_validation import NOISE, WITH_BEATS, cross_validated
+from benchmarks.cross_validation import MATERIAL, WITH_BEATS, cross_validated
 from benchmarks.databases import DATA
 from ecgsig.scoring.splits import DS1, DS2, MITDB, TRAINING
 
@@ -23,11 +23,12 @@ def held_out() -> dict[str, Any]:
     }
     stressed = {f"nstdb/{name}": models[f"mitdb/{name[:3]}"] for name in NOISE_STRESS}
     results["nstdb"] = {name: standard(DATA / name, model) for name, model in stressed.items()}
+    results["diagnoses"] = diagnoses.tallies(models)
     return results | {"shares": lethal.shares({**models, **stressed})}
 
 
 def on_the_literature_terms() -> Tallies:
-    model = ecgsig.train(DATA / "mitdb", records=DS1, noise=NOISE)
+    model = ecgsig.train(DATA / "mitdb", records=DS1, **MATERIAL)
     return {name: literature(DATA / "mitdb" / name, model) for name in DS2}
 
 

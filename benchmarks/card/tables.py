@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.card.tallies import CONFIDENCE_EDGES, Tallies
+from benchmarks.card.tallies import CONFIDENCE_EDGES, HURRIED_BPM, Tallies
 from benchmarks.measuring import markdown
-from ecgsig.scoring import Confusion, Score
+from ecgsig.scoring import Confusion, Events, Score
 from ecgsig.scoring.splits import DS2, PACED_TEST
 
 RESAMPLES = 2000
+LEAST_S_BEATS = 10
 
 PUBLISHED = (  # Se and +P for V, then for S, as quoted in reviews.
     ("de Chazal 2004", 77.7, 81.9, 75.9, 38.5),
@@ -25,9 +26,11 @@ def card(results: dict[str, Any]) -> dict[str, str]:
     nested = results["held out"]
     shipped, ds2 = results["shipped"], only(results["shipped"]["mitdb"], DS2)
     return {
-        "beats": _beats(shipped, nested),
+        "holter": _holter(shipped, nested),
+        "diagnoses": _diagnoses(nested["diagnoses"] | shipped["diagnoses"]),
+        "peaks": _peaks(shipped, nested),
         "lethal": _lethal(nested["shares"]),
-        "more": _more(shipped, nested),
+        "more": _more(shipped),
         "recipes": _recipes(shipped, results["paper"]),
         "literature": _literature(results["literature"]),
         "confidence": _confidence(
@@ -59,34 +62,70 @@ def figure(each: Sequence[Score], statistic: str, digits: int = 1, *, interval: 
     return f"{value:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
 
-def _beats(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
-    all48, ds2 = shipped["mitdb"], only(shipped["mitdb"], DS2)
-    called_q = [
-        Score(m[:4, 4].sum(), m[:4].sum()) for m in (np.array(tally["matrix"]) for tally in ds2.values())
-    ]
-    wanted = (
-        ("QRS Se, all 48 MIT-BIH records", scores(all48, "QRS"), "se", "99.77"),
-        ("QRS +P, all 48", scores(all48, "QRS"), "ppv", "99.80"),
-        ("QRS Se, DS2", scores(ds2, "QRS"), "se", "99.85"),
-        ("QRS +P, DS2", scores(ds2, "QRS"), "ppv", "99.82"),
-        ("QRS F1, all 48, 50 ms window", scores(all48, "QRS", "matrix_50ms"), "f1", "about 98.4"),
-        ("QRS F1, NSTDB", scores(nested["nstdb"], "QRS"), "f1", "89.0"),
-        ("QRS F1, LUDB", scores(shipped["ludb"], "QRS"), "f1", ""),
-        ("V F1, DS2", scores(ds2, "V"), "f1", "96.2"),
-        ("S F1, DS2", scores(ds2, "S"), "f1", ""),
-        ("V F1, SVDB, cross-validated (tuned)", scores(nested["svdb"], "V"), "f1", "78.8"),
-        ("S F1, SVDB, cross-validated (tuned)", scores(nested["svdb"], "S"), "f1", ""),
-        ("V F1, INCART, cross-validated (tuned)", scores(nested["incartdb"], "V"), "f1", ""),
-        ("S F1, INCART, cross-validated (tuned)", scores(nested["incartdb"], "S"), "f1", ""),
-        ("V F1, NSTDB", scores(nested["nstdb"], "V"), "f1", "50.3"),
-        ("Paced beats of 107 and 217 labelled Q", scores(shipped["paced"], "Q"), "se", ""),
+def _holter(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
+    ds2 = only(shipped["mitdb"], DS2)
+    sets = (
+        ("Two-lead tape, 360 Hz", "DS2", ds2, "96.2"),
+        ("Its first lead alone", "DS2", shipped["first lead"], ""),
+        ("Two-lead tape, 360 Hz", "MIT-BIH's training records (tuned)", nested["mitdb"], ""),
+        ("Two-lead Holter, 128 Hz", "SVDB (tuned)", nested["svdb"], "78.8"),
+        ("Lead II of a 12-lead Holter, 128 Hz", "INCART (tuned)", nested["incartdb"], ""),
+        ("Tape with electrode motion, 24 to -6 dB", "NSTDB", nested["nstdb"], "50.3"),
     )
-    rows = [(x, figure(each, how, 2 if "QRS" in x else 1), peer) for x, each, how, peer in wanted]
-    rows.append(("Unpaced DS2 beats labelled Q", figure(called_q, "se", 2), ""))
-    rows += [
-        (f"{x} F1, DS2, first lead alone", figure(scores(shipped["first lead"], x), "f1"), "") for x in "VS"
-    ]
-    return markdown(("Test", "Result, % (95% interval)", "Best open peer"), rows)
+    rows = []
+    for device, name, tallies, peer in sets:
+        v, s = (scores(tallies, kind) for kind in "VS")
+        mean = np.mean([x.f1 for x in s if x.actual >= LEAST_S_BEATS])
+        rows.append((device, name, figure(v, "f1"), peer, figure(s, "f1"), f"{100 * mean:.1f}"))
+    return markdown(("Device", "Records", "V F1", "OSEA's", "S F1", "S F1, mean of records"), rows)
+
+
+def _diagnoses(databases: dict[str, list[dict[str, Any]]]) -> str:
+    devices = {
+        "challenge-2017": ("Handheld, one lead, 30 s", "Challenge 2017 (tuned)"),
+        "chapman": ("Resting 12-lead, 10 s", "Chapman (tuned)"),
+        "ludb-waves": ("Resting 12-lead, 10 s", "LUDB"),
+        "aftdb": ("Two-lead Holter, 1 min", "AFTDB"),
+        "nsrdb": ("Two-lead Holter, 1 h", "NSRDB (tuned)"),
+    }
+    rows = []
+    for database, (device, name) in devices.items():
+        records, cells = databases[database], []
+        for finding in ("af", "V", "S"):
+            pairs = [(x["stated"][finding], x["found"][finding]) for x in records if finding in x["stated"]]
+            total = sum((Score(a and b, a, b) for a, b in pairs), Score())
+            cells.append(f"{100 * total.f1:.1f} ({total.actual})" if total.actual else "")
+        normal = [x for x in records if x["normal"]]
+        if database == "nsrdb":
+            shares = [100 * x["s_share"] for x in normal]
+            cells.append(f"{np.mean(shares):.3f}% of beats are S; {max(shares):.2f}% in the worst")
+        else:
+            cells.append(
+                f"{100 * np.mean([x['not_n'] for x in normal]):.1f}% of {len(normal)}" if normal else ""
+            )
+        rows.append((device, f"{len(records):,} of {name}", *cells))
+    return markdown(("Device", "Records", "AF F1", "PVC F1", "PAC F1", "Normal, with a beat not N"), rows)
+
+
+def _peaks(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
+    all48, ds2 = shipped["mitdb"], only(shipped["mitdb"], DS2)
+    wanted = (
+        ("Se, all 48 MIT-BIH records", scores(all48, "QRS"), "se", "99.77"),
+        ("+P, all 48", scores(all48, "QRS"), "ppv", "99.80"),
+        ("Se, DS2", scores(ds2, "QRS"), "se", "99.85"),
+        ("+P, DS2", scores(ds2, "QRS"), "ppv", "99.82"),
+        ("F1, all 48, 50 ms window", scores(all48, "QRS", "matrix_50ms"), "f1", "about 98.4"),
+        ("F1, NSTDB", scores(nested["nstdb"], "QRS"), "f1", "89.0"),
+        ("F1, LUDB", scores(shipped["ludb"], "QRS"), "f1", ""),
+        (
+            f"Se, training records 119 and 208 at {HURRIED_BPM} a minute",
+            scores(shipped["hurried"], "QRS"),
+            "se",
+            "",
+        ),
+    )
+    rows = [(x, figure(each, how, 2), peer) for x, each, how, peer in wanted]
+    return markdown(("QRS", "% (95% interval)", "Best open peer"), rows)
 
 
 def _lethal(shares: dict[str, dict[str, list[float]]]) -> str:
@@ -97,20 +136,25 @@ def _lethal(shares: dict[str, dict[str, list[float]]]) -> str:
     return markdown(("Held out by patient (tuned)", "% (95% interval)", "Records"), rows)
 
 
-def _more(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
+def _more(shipped: dict[str, Tallies]) -> str:
     mitdb, ds2 = shipped["mitdb"], only(shipped["mitdb"], DS2)
     rows = (
-        ("V, DS2", scores(ds2, "V")),
-        ("S, DS2", scores(ds2, "S")),
         ("S, DS2 without record 232", scores(only(ds2, (name for name in DS2 if name != "232")), "S")),
         ("F, DS2", scores(ds2, "F")),
         ("Q, 107 and 217, paced fusion beats included", scores(only(mitdb, PACED_TEST), "Q")),
-        ("V, MIT-BIH training records, cross-validated (tuned)", scores(nested["mitdb"], "V")),
-        ("S, MIT-BIH training records, cross-validated (tuned)", scores(nested["mitdb"], "S")),
         ("Atrial fibrillation by duration, whole DS2 records", scores(ds2, "af")),
         ("Ventricular flutter by duration, all 48 (it is in training record 207)", scores(mitdb, "vf")),
     )
-    return markdown(("", "Se", "+P", "F1"), [(name, *_three(each)) for name, each in rows])
+    episodes = sum((Events(*tally["af_episodes"]) for tally in mitdb.values()), Events())
+    unpaced = sum(np.array(tally["matrix"])[:4] for tally in ds2.values())
+    cells = [
+        *((f"{kind}, DS2", *_three(scores(ds2, kind))[:2], "") for kind in "VS"),
+        *((name, *_three(each)) for name, each in rows),
+        ("Atrial fibrillation episodes, all 48", f"{100 * episodes.se:.1f}", f"{100 * episodes.ppv:.1f}", ""),
+        ("Paced beats of 107 and 217 labelled Q", _three(scores(shipped["paced"], "Q"))[0], "", ""),
+        ("Unpaced DS2 beats labelled Q", f"{100 * np.sum(unpaced, axis=0)[4] / np.sum(unpaced):.2f}", "", ""),
+    ]
+    return markdown(("", "Se", "+P", "F1"), cells)
 
 
 def _recipes(default: dict[str, Tallies], paper: dict[str, Tallies]) -> str:

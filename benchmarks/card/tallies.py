@@ -9,9 +9,10 @@ import numpy as np
 import ecgsig
 from benchmarks.databases import reference_of
 from ecgsig import Beats, Model, io, scoring
-from ecgsig.scoring.comparison import WINDOW_S
+from ecgsig.scoring.comparison import WINDOW_S, compare_episodes, scored_time
 
 CONFIDENCE_EDGES = (0.0, 0.6, 0.75, 0.85, 0.95, 0.99)
+HURRIED_BPM = 160
 
 Tally = dict[str, Any]
 Tallies = dict[str, Tally]
@@ -28,6 +29,9 @@ def tally(reference: Beats, beats: Beats, *, from_start: bool = False) -> Tally:
         "matrix": matrix(WINDOW_S),
         "matrix_50ms": matrix(0.05),
         "confidence": _confidence(reference, beats),
+        "af_episodes": astuple(
+            compare_episodes(reference, beats, "af", scored_time(reference, from_start=from_start))
+        ),
         **spans,
     }
 
@@ -37,6 +41,14 @@ def standard(path: Path, model: Model | None = None, *, first_lead: bool = False
     record = ecgsig.read(path)
     beats = ecgsig.label(ecgsig.read(path, lead=record.leads[0]) if first_lead else record, model=model)
     return tally(reference_of(path, beats), beats)
+
+
+def hurried(path: Path) -> Tally:
+    """Played at `HURRIED_BPM`, by stating a higher sampling rate."""
+    record = ecgsig.read(path)
+    reference = reference_of(path, record)
+    beats = ecgsig.label(record.read(), fs=HURRIED_BPM / 60 * record.length / len(reference))
+    return tally(reference, replace(beats, fs=record.fs))
 
 
 def paced_only(path: Path) -> Tally:
