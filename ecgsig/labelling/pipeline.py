@@ -47,6 +47,21 @@ def label(
         How many times as fast as a human heart this one runs. The result is in true time all the same.
     threads
         The most threads among which a long record's half hours are shared. The result does not depend on it.
+
+    Returns
+    -------
+    Beats
+        The beats in time order, with the spans and warnings. It is empty if the signal has no beats.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> beats = ecgsig.label(record)
+    >>> ventricular = beats[beats.labels == "V"]
+    >>> again = ecgsig.label(record.read(), fs=360)  # The same, from an array.
+    >>> len(again) == len(beats)
+    True
     """
     check_threads(threads)
     true_record, model = as_record(recording, fs), as_model(model)
@@ -82,7 +97,24 @@ def detect_peaks(
     time_scale: float = 1.0,
     threads: int = 1,
 ) -> Positions:
-    """The sample positions of the R peaks: those of `label`, without the work of classifying them."""
+    """Find the R peaks as `label` does, without the work of classifying them.
+
+    Parameters
+    ----------
+    recording, fs, model, time_scale, threads
+        As for `label`.
+
+    Returns
+    -------
+    numpy.ndarray
+        ``(beats,)`` rising positions, in samples.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> times_s = ecgsig.detect_peaks(record) / record.fs
+    """
     check_threads(threads)
     record = at_human_pace(as_record(recording, fs), time_scale)
     return np.concatenate([piece.samples for piece in pieces(record, as_model(model), threads=threads)])

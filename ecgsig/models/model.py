@@ -41,6 +41,10 @@ class Model:
 
     Attributes
     ----------
+    settings
+        Every threshold and weight.
+    templates
+        The typical beats with which each beat is compared.
     stages
         By their names in `ecgsig.models.stages.STAGE_KINDS`, in the order in which they run.
     calibration
@@ -53,6 +57,13 @@ class Model:
         Like ``training_records``: the further ones that its network learnt from, if that is another model's.
     digest
         SHA-256 of its file, once it has been saved and loaded.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> model = ecgsig.load_model()
+    >>> isinstance(model, ecgsig.Model), "beats" in model.stages
+    (True, True)
     """
 
     settings: Settings

@@ -32,7 +32,20 @@ _PROBE_TOLERANCE = 0.01  # In log odds.
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write a model, whole or not at all."""
+    """Write a model, whole or not at all.
+
+    Parameters
+    ----------
+    model
+        The result of `train` or `adapt`.
+    path
+        The file to write, which ``ecgsig label --model`` and `load_model` read.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> ecgsig.save_model(ecgsig.load_model(), "my.model")
+    """
     arrays: dict[str, Any] = {"templates": model.templates.shapes, "calibration": model.calibration}
     if model.network:
         arrays |= {f"network.{name}": layer for name, layer in model.network.layers.items()}
@@ -61,7 +74,24 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 
 def load_model(path: str | os.PathLike[str] | None = None) -> Model:
-    """Read a model, by default the shipped one, and check that it still answers as when it was saved."""
+    """Read a model, and check that it still answers as it did when it was saved.
+
+    Parameters
+    ----------
+    path
+        The model file. The shipped model by default.
+
+    Returns
+    -------
+    Model
+        Pass it to `label`.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> "mitdb/208" in ecgsig.load_model().training_records
+    True
+    """
     file = SHIPPED if path is None else Path(path)
     try:
         status = file.stat()

@@ -51,6 +51,24 @@ def adapt(
     labels
         An output folder, whose kept corrections find their recordings by the samples. Without it, the labels
         are those of the annotation files of ``annotator``, which may cover only a part of a recording.
+    annotator
+        The extension of the annotation files to learn from, if there is no ``labels``.
+    progress
+        Called with the records done and their total.
+
+    Returns
+    -------
+    Model
+        A new model. The one that it started from is unchanged.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> record = ecgsig.read(ecgsig.SAMPLE)
+    >>> beats = ecgsig.label(record)
+    >>> ecgsig.Corrections.for_record(record).relabel(beats.samples[:20], "N").save("review.json")
+    >>> run = ecgsig.label_folder(ecgsig.SAMPLE, "out", corrections="review.json")
+    >>> model = ecgsig.adapt(ecgsig.SAMPLE, labels="out")
     """
     base = as_model(model)
     if not all(isinstance(classifier, Forest) for classifier in base.stages["beats"].classifiers):

@@ -28,11 +28,31 @@ def beat_table(
     lead: str | None = None,
     fs: float | None = None,
 ) -> "pd.DataFrame":
-    """One row per beat of the recordings in ``paths``: those detected, or those of the annotator ``at``.
+    """Measure the features of every beat, as ``ecgsig features`` does.
 
-    The columns are ``record``, ``sample``, ``time_s``, ``reference`` (the class that ``annotator`` gave, or
-    missing), ``template_source`` (whether the model or its network learnt from this record), and then the
-    model's features, as the beat's cleanest lead shows them. ``annotator`` is by default ``at``, or ``atr``.
+    Parameters
+    ----------
+    paths, records, lead, fs
+        As for `label_folder`.
+    model
+        The model, or its file, whose features to measure. The shipped one by default.
+    at
+        An annotator, whose beats are measured in place of detected ones.
+    annotator
+        The annotator of the reference classes. By default ``at``, or else ``atr``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each beat: ``record``, ``sample``, ``time_s``, ``reference`` (missing if there is none),
+        ``template_source`` (whether the model learnt from this record), and then the features, as the beat's
+        cleanest lead shows them.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> list(ecgsig.beat_table(ecgsig.SAMPLE))[:5]
+    ['record', 'sample', 'time_s', 'reference', 'template_source']
     """
     import pandas as pd
 

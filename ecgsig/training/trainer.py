@@ -70,6 +70,8 @@ def train(
 
     Parameters
     ----------
+    paths
+        Files, WFDB record names or folders, with their labels beside them.
     records
         Only these: names, or a list as ``--records`` takes it. ``shipped`` is those of the shipped model.
     recipe
@@ -96,6 +98,22 @@ def train(
         A folder of your own in which to keep the tables, so that training again is quick.
     progress
         Called with the steps done and their total.
+
+    Returns
+    -------
+    Model
+        Pass it to `label`, or keep it with `save_model`.
+
+    Examples
+    --------
+    Here the sample, with the shipped model's labels, stands in for your labelled recordings.
+
+    >>> import shutil
+    >>> import ecgsig
+    >>> run = ecgsig.label_folder(ecgsig.SAMPLE, "mine")
+    >>> copies = [shutil.copy(file, "mine") for file in ecgsig.read(ecgsig.SAMPLE).files]
+    >>> model = ecgsig.train("mine", annotator="ecgsig", recipe="paper")
+    >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE), model=model)
     """
     return cross_validate(**locals()).model
 
@@ -118,9 +136,32 @@ def cross_validate(
     without: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> CrossValidation:
-    """`train`, which fits a model for each fold of the patients anyway, with those models kept.
+    """Train as `train` does, and keep the model that it fits for each fold of the patients.
 
-    The stage that classifies beats does not see the columns ``without``.
+    Parameters
+    ----------
+    paths, records, recipe, classifier, rows, templates, annotator, noise
+        As for `train`.
+    intervals, network, lead, fs, cache, progress
+        As for `train`.
+    without
+        Columns that the stage which classifies beats must not see.
+
+    Returns
+    -------
+    CrossValidation
+        The ``model`` of all the records, and in ``held_out`` the model that did not learn from each.
+
+    Examples
+    --------
+    Here the sample, with the shipped model's labels, stands in for your labelled recordings.
+
+    >>> import shutil
+    >>> import ecgsig
+    >>> run = ecgsig.label_folder(ecgsig.SAMPLE, "mine")
+    >>> copies = [shutil.copy(file, "mine") for file in ecgsig.read(ecgsig.SAMPLE).files]
+    >>> from ecgsig.training import cross_validate
+    >>> model = cross_validate("mine", annotator="ecgsig", recipe="paper").model
     """
     settings = recipe if isinstance(recipe, Settings) else RECIPES.get(recipe)
     if settings is None:

@@ -110,7 +110,25 @@ class _Export:
 
 
 def beat_windows(paths: Paths, **options: Any) -> Arrays:
-    """The arrays that `write_windows` writes, in memory. It takes the same options, and raises any error."""
+    """Cut the signal around every beat, in memory. A record that cannot be read raises its error.
+
+    Parameters
+    ----------
+    paths, **options
+        As for `write_windows`.
+
+    Returns
+    -------
+    dict of numpy.ndarray
+        The arrays of ``ecgsig windows``. ``X`` is ``(beats, samples, leads)``, and ``y`` has the classes.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> arrays = ecgsig.beat_windows(ecgsig.SAMPLE, before=0.2, after=0.4, rate=100)
+    >>> arrays["X"].shape[1:]
+    (60, 1)
+    """
     export = _plan(paths, None, **options)
     blocks = [block for source in export.sources for block in export.blocks(*source)]
     return export.constants() | {name: np.concatenate([x[name] for x in blocks]) for name in blocks[0]}
@@ -119,10 +137,32 @@ def beat_windows(paths: Paths, **options: Any) -> Arrays:
 def write_windows(
     paths: Paths, out: PathLike, *, progress: Callable[[float, int], None] | None = None, **options: Any
 ) -> tuple[tuple[int, ...], list[EcgsigError]]:
-    """Do what ``ecgsig windows`` does. Returns the shape of ``X``, and why any records are left out.
+    """Cut the signal around every beat into a file, as ``ecgsig windows`` does, in constant memory.
 
-    The options are the command's: ``records``, ``at``, ``before``, ``after``, ``rate``, ``adaptive``,
-    ``model``, ``lead``, ``fs`` and ``time_scale``. The arrays wait on disk, so memory does not grow.
+    Parameters
+    ----------
+    paths
+        Files, WFDB record names or folders.
+    out
+        The ``.npz`` file to write.
+    progress
+        Called with the records done and their total.
+    **options
+        The command's ``records``, ``at``, ``before``, ``after``, ``rate``, ``adaptive``, ``model``, ``lead``,
+        ``fs`` and ``time_scale``.
+
+    Returns
+    -------
+    tuple
+        The shape of ``X``, and a list with the error of each record that was left out.
+
+    Examples
+    --------
+    >>> import ecgsig
+    >>> from ecgsig.training import write_windows
+    >>> shape, failures = write_windows(ecgsig.SAMPLE, "windows.npz", rate=125)
+    >>> failures
+    []
     """
     check_output(out, paths)
     failures: list[EcgsigError] = []
