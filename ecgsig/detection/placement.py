@@ -19,6 +19,7 @@ _USUAL_SIDE = 1.6  # Where R and S are about equal, the patient's usual side is 
 _HALF = 12  # A shape is 0.2 s long.
 _SLIDE = 13  # The crests of a notched complex can lie 0.1 s apart.
 _MARGIN = _HALF + _SLIDE
+_LANES = 32  # The shifts, rounded up to whole SIMD vectors.
 _SAME_SHAPE = 0.8  # The least correlation. Breathing changes a shape by far less.
 _MOST_SHAPES = 12
 
@@ -31,13 +32,11 @@ def place_on_r_waves(leads: Leads, found: Candidates, at: Positions) -> Position
     """
     weight = found.weight[:, at // TICK]
     tips = _own_tips(leads.signal, weight, found.envelope[:, at], at)
-    padded = np.zeros((len(leads), found.band.shape[1] + 2 * _MARGIN), np.float32)
-    padded[:, _MARGIN:-_MARGIN] = found.band
+    padded = np.zeros((len(leads), found.band.shape[1] + 2 * _HALF + _LANES), np.float32)
+    padded[:, _MARGIN : _MARGIN + found.band.shape[1]] = found.band
     shape, anchors = np.empty(len(at), np.int64), np.zeros(len(at))
-    sums, counts = (
-        np.zeros((_MOST_SHAPES, len(leads), 2 * _HALF), np.float32),
-        np.zeros(_MOST_SHAPES, np.int64),
-    )
+    sums = np.zeros((_MOST_SHAPES, len(leads), 2 * _HALF), np.float32)
+    counts = np.zeros(_MOST_SHAPES, np.int64)
     _line_up(padded, np.ascontiguousarray(weight.T), at, sums, counts, shape, anchors)
     for number in range(shape.max(initial=-1) + 1):
         if len(beats := np.flatnonzero(shape == number)):
@@ -100,17 +99,18 @@ def _line_up(
 ) -> None:
     """Fill in each beat's ``shape``, or -1, and the working sample at which it fits that shape's mean best.
 
-    ``band`` starts `_MARGIN` early.
     The first round collects the shapes, and the second matches every beat against the finished ones. A beat
-    takes the commonest shape that it fits, so that a shape found twice is used once.
+    takes the commonest shape that it fits, so that a shape found twice is used once. ``band`` starts
+    `_MARGIN` early.
     """
-    fits = np.empty(2 * _SLIDE + 1, np.float32)
+    room = np.empty((3, _LANES), np.float32)
+    fits = room[0]
     for finished in range(2):
         for beat in range(len(at)):
             first, number, best = at[beat], -1, _SLIDE
             for other in range(_MOST_SHAPES):
                 if counts[other] and (number < 0 or counts[other] > counts[number]):
-                    top = _correlate(band, first, weight[beat], sums[other], fits)
+                    top = _correlate(band, first, weight[beat], sums[other], room)
                     if 0 < top < 2 * _SLIDE and fits[top] > _SAME_SHAPE:
                         number, best = other, top
                         anchors[beat] = first + top + _vertex(fits[top - 1], fits[top], fits[top + 1])
@@ -130,21 +130,23 @@ def _line_up(
 
 
 @kernel
-def _correlate(band: Floats, first: int, weight: Floats, template: Floats, fits: Floats) -> int:
-    """Fill ``fits`` with the correlation of all leads at each shift from ``first``, and return the best."""
-    for shift in range(len(fits)):
-        fits[shift] = 0
+def _correlate(band: Floats, first: int, weight: Floats, template: Floats, room: Floats) -> int:
+    """Fill ``room[0]`` with the correlation of all leads at each shift from ``first``. Returns the best."""
+    fits, product, energy = room[0], room[1], room[2]
     for lead in range(len(band)):
-        wave, size = template[lead], np.float32(0)
+        size = np.float32(0)
+        for shift in range(_LANES):
+            product[shift] = energy[shift] = 0
         for i in range(2 * _HALF):
-            size += wave[i] * wave[i]
-        for shift in range(len(fits)):
-            x, product, energy = band[lead, first + shift :], np.float32(0), np.float32(0)
-            for i in range(2 * _HALF):
-                product += x[i] * wave[i]
-                energy += x[i] * x[i]
-            fits[shift] += weight[lead] * product / np.sqrt(energy * size + np.float32(1e-20))
+            x, value = band[lead, first + i :], template[lead, i]
+            size += value * value
+            for shift in range(_LANES):
+                product[shift] += x[shift] * value
+                energy[shift] += x[shift] * x[shift]
+        for shift in range(_LANES):
+            own = weight[lead] * product[shift] / np.sqrt(energy[shift] * size + np.float32(1e-20))
+            fits[shift] = fits[shift] + own if lead else own
     best = 0
-    for shift in range(len(fits)):
+    for shift in range(2 * _SLIDE + 1):
         best = shift if fits[shift] > fits[best] else best
     return best
