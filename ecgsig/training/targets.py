@@ -33,6 +33,7 @@ _WEAK_WEIGHT, _SINUS_WEIGHT = 0.2, 0.7
 _ALARM_BEATS = 4  # A true alarm has five or more, of which the first may be a fusion.
 _ALARM_WEIGHT = 4.0  # They are the only short runs from bedside monitors.
 _ALONE_WEIGHT = 2.0  # Few real patients have a ventricular rhythm with distinct beats and nothing else.
+_BRIEF_BEATS, _BRIEFEST_BEATS = 60, 10  # Of atrial fibrillation. Chosen by cross-validation.
 _S_REACH = 12  # Beats to each side of a marked S, which atrial fibrillation cannot hold.
 
 
@@ -103,6 +104,15 @@ def af_targets(example: Tabulated) -> tuple[Ints, Floats]:
         if rhythm.af is not None:
             targets[example.truth.rhythms.of_kind(kind).holds(at)] = YES if rhythm.af else NO
     return targets, np.full(len(at), example.weight)
+
+
+def af_episode_targets(example: Tabulated) -> tuple[Ints, Floats]:
+    """With the beats of a brief attack weighing more. Otherwise they are too few to be worth finding."""
+    targets, weights = af_targets(example)
+    for first, stop in Spans.from_mask("af", targets == YES).bounds:
+        if stop - first < min(len(targets), _BRIEF_BEATS):
+            weights[first:stop] *= (_BRIEF_BEATS / max(stop - first, _BRIEFEST_BEATS)) ** 2
+    return targets, weights
 
 
 def ventricular_runs(truth: Truth) -> Mask:

@@ -92,10 +92,10 @@ STAGE_TASKS = {
         ),
     ),
     "af": StageTasks(
-        targets.af_targets,
+        targets.af_episode_targets,
         (
             BinaryTask(
-                Boosting(rounds=100, leaves=14, rows=30_000, rate=0.12, column_share=0.3, yes_weight=2)
+                Boosting(rounds=100, leaves=20, rows=30_000, rate=0.12, column_share=0.3, yes_weight=2)
             ),
         ),
     ),
