@@ -93,10 +93,6 @@ STAGE_TASKS = {
     ),
     "af": StageTasks(
         targets.af_episode_targets,
-        (
-            BinaryTask(
-                Boosting(rounds=100, leaves=20, rows=30_000, rate=0.12, column_share=0.3, yes_weight=2)
-            ),
-        ),
+        (BinaryTask(Boosting(rounds=100, leaves=20, rows=30_000, rate=0.12, column_share=0.3)),),
     ),
 }

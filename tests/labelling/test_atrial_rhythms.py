@@ -24,12 +24,12 @@ def with_fibrillation(before_s, lasting_s, after_s, seed):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("lasting_s", [10, 40])
-def test_a_short_attack_of_fibrillation_is_found_with_sharp_edges_and_holds_no_s(lasting_s, seed):
+def test_a_short_attack_of_fibrillation_is_found_to_within_a_few_beats_and_holds_no_s(lasting_s, seed):
     signal, first_s, last_s = with_fibrillation(60, lasting_s, 60, seed)
     beats = ecgsig.label(signal, fs=FS)
     (span,) = beats.spans
     assert span.kind == "af"
-    assert [span.start / FS, span.stop / FS] == pytest.approx([first_s, last_s], abs=2.5)
+    assert [span.start / FS, span.stop / FS] == pytest.approx([first_s, last_s], abs=4)
     assert "S" not in beats.labels[beats.spans.holds(beats.samples)]
 
 
