@@ -55,13 +55,11 @@ def _run_odds(table: ColumnTable, decisions: Decisions) -> Floats:
         by_beats - decisions.least_rhythm_odds,
         table["tachycardia_odds_here"] - decisions.least_tachycardia_odds,
     )
-    (most_jitter, least_width, most_steepness), (slow_rr_s, most_p) = decisions.wide_rhythm, decisions.escape
-    rr_s = table["stretch_rr_s"]
+    most_jitter, least_width, most_steepness = decisions.wide_rhythm
     wide = (table["run_qrs_width"] > least_width) & (table["run_qrs_steepness"] < most_steepness)
     wide &= table["rr_least_jitter"] < most_jitter
-    wide &= (rr_s < decisions.tachycardia_rr_s) | (
-        (rr_s > slow_rr_s) & (table["stretch_usual_p_size"] < most_p)
-    )
+    fast = table["stretch_rr_s"] < decisions.tachycardia_rr_s
+    wide &= fast | (table["stretch_usual_p_size"] < decisions.most_p_size)
     return np.where(wide, np.fmax(odds, decisions.wide_odds), odds)
 
 

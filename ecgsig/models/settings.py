@@ -44,9 +44,9 @@ class Decisions:
         it and its neighbours are beats in a clean lead.
     least_rhythm_odds, least_tachycardia_odds
         From which a run is ventricular, by its beats or by its signal, whatever the dominant beat is.
-    wide_rhythm, tachycardia_rr_s, escape
+    wide_rhythm, tachycardia_rr_s, most_p_size
         As in the clinic, a regular wide rhythm (most jitter, least ``qrs_width``, most ``qrs_steepness``) is
-        ventricular if it is that fast, or slow with no P wave (least RR in seconds, most ``usual_p_size``).
+        ventricular if it is that fast, or at any rate if it has no P wave (by ``usual_p_size``).
     wide_odds
         The least log odds of V in such a rhythm. About four in five wide tachycardias are ventricular.
     af_reach, af_evidence, af_switch_chance
@@ -82,7 +82,7 @@ class Decisions:
     least_tachycardia_odds: float = 0.0
     wide_rhythm: tuple[float, ...] = (0.03, 0.14, 0.42)
     tachycardia_rr_s: float = 0.5
-    escape: tuple[float, ...] = (1.2, 0.06)
+    most_p_size: float = 0.06
     wide_odds: float = 1.4
     af_reach: int = 0
     af_evidence: float = 0.7

@@ -120,3 +120,9 @@ def test_given_positions_leave_asystole_marked_and_unmarked_beats_do_not_become_
     at = np.rint(left * FS).astype(int)
     assert seconds_of(ecgsig.label(sinus(left, 60), fs=FS, at=at), "asystole") > 9
     assert not ecgsig.label(sinus(times, 60), fs=FS, at=at).spans
+
+
+@pytest.mark.parametrize("per_minute", [55, 70, 90, 105])
+def test_a_ventricular_rhythm_at_an_ordinary_rate_with_nothing_to_compare_it_with(pvc, per_minute):
+    beats = ecgsig.label(with_beats(sinus([], 60), pvc, steady(per_minute, 60)), fs=FS)
+    assert np.mean(beats.labels == "V") > 0.95
