@@ -1,4 +1,4 @@
-"""What each part of the method adds: cross-validated F1 without it, in about ten minutes.
+"""What each part of the method adds: cross-validated F1 without it, in about half an hour.
 
 python -m benchmarks.ablation
 """

@@ -14,6 +14,7 @@ import numpy as np
 from ecgsig.arrays import Floats, Mask
 from ecgsig.columns import ColumnTable
 from ecgsig.features import registry
+from ecgsig.features.network import NETWORK
 from ecgsig.features.timing import overall_rhythm
 from ecgsig.models.model import Model
 from ecgsig.models.stages import STAGE_OUTPUTS
@@ -42,7 +43,8 @@ def _roots(columns: tuple[str, ...]) -> set[str]:
 
 def columns_of(model: Model) -> list[str]:
     """Those that labelling with this model reads."""
-    return ["traits", *(name for stage in model.stages_for("beats").values() for name in stage.columns)]
+    read = (name for stage in model.stages_for("beats").values() for name in stage.columns)
+    return ["traits", *read, *(NETWORK if model.network else ())]
 
 
 class BeatTable:

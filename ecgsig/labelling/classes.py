@@ -31,11 +31,8 @@ def class_odds(table: ColumnTable, decisions: Decisions) -> Floats:
     for task, share in enumerate(decisions.lookalike_shares):
         if share:
             alike = table["same_timing" if task == _ATRIAL else "same_shape"]
-            nearness = 1 / (
-                1
-                + np.square(np.minimum(alike.distance[:, 0], _FAR) * decisions.lookalike_falloff[task] * sure)
-            )
-            odds[task] += share * filled(nearness * (alike.mean(odds[task]) - odds[task]))
+            distance = np.minimum(alike.distance[:, 0], _FAR) * decisions.lookalike_falloff[task] * sure
+            odds[task] += share * filled(alike.mean(odds[task]) - odds[task]) / (1 + distance**2)
     if "ventricular_rhythm_odds" in table.values:
         in_run = _run_odds(table, decisions)
         odds[_VENTRICULAR] = np.where(in_run > 0, np.maximum(odds[_VENTRICULAR], in_run), odds[_VENTRICULAR])

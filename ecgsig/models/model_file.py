@@ -139,7 +139,9 @@ def _put_together(archive: Any, digest: str) -> Model:
     ):
         raise ValueError("its calibration or templates are not valid")
     network = _network(archive)
-    _check_columns(header["stages"], templates, network)
+    if network is None and any(settings.decisions.network_shares):
+        raise ValueError("it has no network, though its settings need one")
+    _check_columns(header["stages"], templates, network is not None)
     stages = {entry["name"]: _stage(archive, entry["name"], entry) for entry in header["stages"]}
     own, inherited = dict(header["training_records"]), dict(header["inherited_records"])
     model = Model(settings, templates, stages, calibration, own, network, inherited, digest)
@@ -154,7 +156,7 @@ def _network(archive: Any) -> Network | None:
     return network if names else None
 
 
-def _check_columns(stages: list[dict[str, Any]], templates: Templates, network: Network | None) -> None:
+def _check_columns(stages: list[dict[str, Any]], templates: Templates, has_network: bool) -> None:
     """Refuse now what would otherwise fail on every record."""
     given: set[str] = set()
     for entry in stages:
@@ -167,7 +169,7 @@ def _check_columns(stages: list[dict[str, Any]], templates: Templates, network: 
                 "compute; upgrade ecgsig, or train it again"
             )
         roots = kind.registry.roots(entry["columns"])
-        if network is None and not roots.isdisjoint(NETWORK):
+        if not has_network and not roots.isdisjoint(NETWORK):
             raise ValueError(f"its stage {entry['name']} reads a network that it lacks")
         if missing := (roots & STAGE_OUTPUTS) - given:
             raise ValueError(f"its stage {entry['name']} comes before the one that gives {min(missing)}")

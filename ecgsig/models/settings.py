@@ -34,8 +34,8 @@ class Decisions:
     sure_chance, many_sure, least_mean_chance
         Beats amid unreadable time are kept if that many are sure, or if two are and their mean is that high.
     network_shares
-        How much of the network's own log odds is added to those of V, F and S. Their errors differ from the
-        trees', and the sum does better on new patients than trees that read them.
+        How much of the network's own log odds is added to those of V, F and S. Its errors differ from the
+        trees', and the sum does better on new patients than either.
     lookalike_shares, lookalike_falloff
         How much of a beat's log odds comes from its lookalikes, for each task of the stage ``beats``. That is
         halved when the nearest is one over the falloff away, or a lone ectopic beat would follow normal ones.
@@ -99,8 +99,9 @@ class Settings:
     Attributes
     ----------
     context
-        Whether training fits stages that judge the candidate peaks, and adds the patient's own beat and the
-        rhythm to the thresholded similarities. Without it, a fixed height decides what is a beat.
+        Whether training fits stages that judge the candidate peaks, and adds the patient's own beat, the
+        rhythm and the network to the thresholded similarities. Without it, a fixed height decides what is a
+        beat.
     """
 
     peaks: PeakSettings = PeakSettings()  # noqa: RUF009 (frozen)
@@ -136,6 +137,6 @@ RECIPES = {
         PeakSettings(method="classic", band_hz=(5.0, 40.0), modes=2, least_height=0.27, spacing_s=0.25),
         TemplateSettings(neighbours=None, length=128, radius=12, per_class=16),
         context=False,
-        decisions=Decisions(network_shares=(0.0,) * 3, lookalike_shares=(0.0,) * 4),
+        decisions=Decisions(lookalike_shares=(0.0,) * 4),
     ),
 }

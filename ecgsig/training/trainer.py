@@ -166,6 +166,8 @@ def cross_validate(
     settings = recipe if isinstance(recipe, Settings) else RECIPES.get(recipe)
     if settings is None:
         raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
+    if not settings.context:  # It has no network.
+        settings = replace(settings, decisions=replace(settings.decisions, network_shares=(0.0,) * 3))
     learner = learner_for(classifier, rows)
     bank = None if templates is None else own_templates(templates, settings.templates.length)
     if network:

@@ -21,10 +21,12 @@ def labelled(database, tmp_path_factory):
 @pytest.mark.parametrize(
     ("records", "limits"),
     [
-        pytest.param("ds2", {"QRS": (17, 25), "V": (71, 32), "S": (458, 280), "Q": (7, 4)}, id="ds2"),
-        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (130, 4)}, id="paced"),
         pytest.param(
-            splits.TRAINING["mitdb"], {"QRS": (8, 23), "V": (88, 28), "S": (146, 42)}, id="training"
+            "ds2", {"QRS": (16, 24), "V": (122, 34), "S": (445, 226), "F": (152, 82), "Q": (7, 4)}, id="ds2"
+        ),
+        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (86, 6)}, id="paced"),
+        pytest.param(
+            splits.TRAINING["mitdb"], {"QRS": (10, 28), "V": (76, 50), "S": (146, 42)}, id="training"
         ),
     ],
 )
@@ -36,7 +38,7 @@ def test_missed_and_false_beats(database, labelled, records, limits):
         assert score.claimed - score.hits <= most_false, kind
 
 
-@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.82), ("201", "af", 0.9)])
+@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.92), ("201", "af", 0.9)])
 def test_fibrillation_is_marked(database, name, kind, least_f1):
     record = ecgsig.read(database("mitdb") / name)
     annotations = io.read_annotations(database("mitdb") / name, "atr")

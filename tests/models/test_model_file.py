@@ -58,6 +58,18 @@ def test_a_model_that_cannot_be_trusted_is_refused(tmp_path, header, arrays, cau
         ecgsig.load_model(rewritten(tmp_path / "my.model", header, **arrays))
 
 
+@pytest.mark.parametrize("change", [lambda x: x[1:], lambda x: x * np.nan], ids=["shape", "NaN"])
+def test_a_damaged_network_is_refused(tmp_path, change):
+    with pytest.raises(ModelError, match="network is not valid"):
+        ecgsig.load_model(rewritten(tmp_path / "bad.model", **{"network.beat": change}))
+
+
+def test_a_model_that_lacks_its_network_is_refused(tmp_path):
+    ecgsig.save_model(replace(ecgsig.load_model(), network=None), tmp_path / "bad.model")
+    with pytest.raises(ModelError, match="no network"):
+        ecgsig.load_model(tmp_path / "bad.model")
+
+
 def stages_of_the_shipped_model():
     with np.load(SHIPPED) as archive:
         return json.loads(archive["header"].tobytes())["stages"]

@@ -7,11 +7,9 @@ from itertools import chain
 import numpy as np
 
 from ecgsig.beats import CLASSES
-from ecgsig.labelling import label
-from ecgsig.spans import Spans
 from ecgsig.training.augment import distortions
 from ecgsig.training.augment.arrests import arrested
-from ecgsig.training.augment.ectopy import with_ectopy
+from ecgsig.training.augment.healthy import from_sinus_rhythm
 from ecgsig.training.augment.intervals import Episodes
 from ecgsig.training.augment.noise import Recorded
 from ecgsig.training.augment.other_signals import other_signal
@@ -43,19 +41,7 @@ _SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 22
 # Ventricular rhythms this long are also shown with nothing around them, and more often if marked.
 _ALONE_S, _ALONE_SPANS, _ALONE_COPIES = 8.0, 4, 4
 _SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
-_HEALTHY_SCRIPTS = (
-    "breathing",
-    "breathing",
-    "wenckebach",
-    "fibrillating",
-    "paroxysmal",
-    "atrial",
-    "ventricular",
-)
-_HEALTHY_SHARE = 0.5  # Of the short records in sinus rhythm, for each of ectopy and a made-up rhythm.
-_HEALTHY_S, _HEALTHY_EXCERPTS = 90.0, 6
-_CLEAR = 0.9  # The mean confidence of beats that are taken as they were found.
-_MOST_FAINT, _MANY_V = 6, 0.25
+_MOST_FAINT, _MANY_V = 6, 0.25  # Further excerpts, for a patient with that share of V beats or more.
 _ARRESTS = ("asystole",) * 3 + ("vf",) * 2
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
 _WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {
@@ -77,7 +63,7 @@ def augmented(
     classified = np.isin(strip.truth.labels, CLASSES).any()
     for kind, made in chain(
         _from_beats(strip, recorded, episodes, rng) if classified else (),
-        _from_sinus_rhythm(strip, recorded, episodes, rng),
+        from_sinus_rhythm(strip, recorded, episodes, rng),
         _from_rhythms(strip, rng),
         _from_others(others, rng),
     ):
@@ -108,44 +94,6 @@ def _from_rhythms(strip: Strip, rng: np.random.Generator) -> Iterator[tuple[str,
             "short",
             distortions.other_leads(distortions.excerpt(strip, log_uniform(rng, 1.5, 10), rng), rng),
         )
-
-
-def _from_sinus_rhythm(
-    strip: Strip, recorded: Recorded, episodes: Episodes, rng: np.random.Generator
-) -> Iterator[tuple[str, Strip]]:
-    """Without these, a device whose records have only a diagnosis would never show an ectopic beat."""
-    if len(strip.truth.positions) or strip.truth.rhythms.of_kind("normal").covered < len(strip.samples):
-        return
-    for _ in range(min(1 + int(strip.duration_s / _HEALTHY_S), _HEALTHY_EXCERPTS)):
-        spoilt, played = rng.random(2) < _HEALTHY_SHARE
-        if not (spoilt or played):
-            continue
-        part = distortions.other_leads(distortions.excerpt(strip, _HEALTHY_S, rng), rng)
-        beats = label(part.samples, part.fs)
-        if beats.spans or np.any(beats.labels != "N") or beats.confidence.mean() < _CLEAR:
-            continue
-        whole = Spans.from_bounds("marked", [0, len(part.samples)])
-        part = replace(
-            part, truth=replace(part.truth, positions=beats.samples, labels=beats.labels, marked=whole)
-        )
-        if (donor := take_apart(part)) is None:
-            continue
-        if spoilt:
-            yield "ectopy", with_ectopy(part, donor, rng)
-        if played:
-            script = str(rng.choice(_HEALTHY_SCRIPTS))
-            yield (
-                script,
-                synthesise(
-                    donor,
-                    script,
-                    seconds=part.duration_s,
-                    fs=part.fs,
-                    recorded=recorded,
-                    rng=rng,
-                    episodes=episodes,
-                ),
-            )
 
 
 def _from_others(others: Iterable[Strip], rng: np.random.Generator) -> Iterator[tuple[str, Strip]]:
