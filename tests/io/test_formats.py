@@ -77,7 +77,10 @@ def test_every_kind_of_wfdb_record_is_labelled_or_skipped(database):
             skipped.append(source.path.stem)
             continue
         beats = ecgsig.label(record)
-        assert not np.isnan(record.read()[beats.samples]).all(axis=1).any(), source.name
+        # A beat may lie in a dropout that is short enough to be bridged, but in no longer gap.
+        reach = np.arange(-(half := int(0.025 * record.fs)), half + 1)
+        around = record.read().take(beats.samples[:, None] + reach, axis=0, mode="clip")
+        assert not np.isnan(around).all(axis=(1, 2)).any(), source.name
         readable = record.length - sum(span.stop - span.start for span in beats.spans_of("unreadable", "vf"))
         assert readable > record.length / 2, source.name
         assert 40 < len(beats) / (readable / record.fs / 60) < 160, source.name

@@ -72,7 +72,9 @@ def test_match_shows_the_distance_that_the_pipeline_used(record, beats):
     links = np.array(ax.collections[0].get_segments())
     lift = ax.lines[0].get_ydata().min()
     cost = np.square(links[:, 0, 1] - lift - links[:, 1, 1]).sum()
-    assert np.sqrt(cost / windows.shape[1]) == pytest.approx(distances.min(), rel=1e-3)
+    assert np.sqrt(cost / windows.shape[1]) == pytest.approx(
+        distances.min(), abs=5e-4
+    )  # As the title rounds.
 
 
 def test_bank_names_every_template():
