@@ -302,7 +302,9 @@ def _close(ledger: _Ledger, tasks: Sequence[Task], options: Options) -> None:
     )
     rows, reached = dict(ledger.manifest.results), {result.record for result in ledger.results}
     for task in tasks:
-        if task.name not in reached and not (task.previous and task.files.is_intact()):
+        # The manifest hears of a result first, and an interruption may come before the ledger does.
+        finished = task.name in reached or rows.get(task.name) != task.previous
+        if not finished and not (task.previous and task.files.is_intact()):
             rows[task.name] = Result(task.name, "failed", UNFINISHED)
     results = [rows[name] for name in sorted(rows)]
     folder.write_overview(options.output, ledger.manifest, results, ledger.notify, report=options.report)

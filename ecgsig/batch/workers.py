@@ -16,6 +16,7 @@ import loky
 from threadpoolctl import threadpool_limits
 
 from ecgsig import io, labelling, models
+from ecgsig.batch.interruption import deferred_ctrl_c
 from ecgsig.batch.task import Cancelled, Task, give_up, label_record
 from ecgsig.process import tune_process
 from ecgsig.record import Record
@@ -167,14 +168,16 @@ def _drain(
     fractions: dict[str, float],
 ) -> None:
     """Keep `ahead` parcels submitted. After an error, each unfinished task is in `queue` or `in_hand`."""
-    while queue or in_hand:
-        while queue and len(in_hand) < ahead:
-            in_hand.update([submit()])
-        for future in wait(in_hand, TICK_S, FIRST_COMPLETED).done:
-            for outcome in future.result():
-                collector.collect(outcome)
-            del in_hand[future]
-        collector.tick(sum(fractions.copy().values()))
+    with deferred_ctrl_c() as raise_if_pressed:
+        while queue or in_hand:
+            while queue and len(in_hand) < ahead:
+                in_hand.update([submit()])
+            for future in wait(in_hand, TICK_S, FIRST_COMPLETED).done:
+                for outcome in future.result():
+                    collector.collect(outcome)
+                del in_hand[future]
+            collector.tick(sum(fractions.copy().values()))
+            raise_if_pressed()
 
 
 def _serve(parent: int) -> None:

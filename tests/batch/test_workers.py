@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from ecgsig.batch import Manifest, label_folder, task, workers
+from ecgsig.batch import Manifest, label_folder, run, task, workers
 from ecgsig.batch.files import OUTPUTS, PAGE
 from ecgsig.labelling import pieces
 from ecgsig.sample import SAMPLE
@@ -17,12 +17,19 @@ from ecgsig.sample import SAMPLE
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 
 COMMAND = """
-import signal, sys, time
+import signal, sys
 from ecgsig import cli
 from ecgsig.batch import run, workers
 signal.signal(signal.SIGINT, signal.default_int_handler)
 workers.PROCESSES_FROM = int(sys.argv[1])
-run._Ledger.tick = lambda self, _: time.sleep(0.2 * (len(self.results) >= 5))  # Time to be stopped in.
+
+def wait_to_be_stopped(ledger, _):
+    if len(ledger.results) >= 5:
+        run._Ledger.tick = lambda *_: None
+        print("ready", flush=True)
+        sys.stdin.read()
+
+run._Ledger.tick = wait_to_be_stopped
 cli.main(sys.argv[2:])
 """
 
@@ -76,10 +83,8 @@ def test_only_a_record_that_kills_its_worker_fails(many_inputs, many_outputs, ou
 
     monkeypatch.setattr(workers, "PROCESSES_FROM", 1)
     monkeypatch.setattr(workers, "label_record", crash_on_one)
-    run = label_folder(many_inputs, out, jobs=2)
-    assert [(r.record, "worker died" in r.reason) for r in run.results if r.status != "ok"] == [
-        ("r050", True)
-    ]
+    results = label_folder(many_inputs, out, jobs=2).results
+    assert [(r.record, "worker died" in r.reason) for r in results if r.status != "ok"] == [("r050", True)]
     differences = {name for name, _ in contents(out).items() ^ many_outputs.items()}
     assert differences == {"summary.csv", *(f"r050{suffix}" for suffix in OUTPUTS if suffix != PAGE)}
 
@@ -93,6 +98,35 @@ def test_a_long_record_shows_progress_and_is_dropped_on_ctrl_c(tmp_path, out, ma
     with pytest.raises(KeyboardInterrupt):
         label_folder(make_record(tmp_path / "long", seconds=6 * 3600), out, progress=interrupt_midway)
     assert not list(out.glob("long.*"))
+
+
+def test_the_summary_agrees_with_the_manifest_whenever_a_result_is_interrupted(inputs, tmp_path, summary):
+    def interrupting(lines):
+        """A tracer that raises at that line of the ledger's work on a result."""
+
+        def trace(frame, event, _):
+            nonlocal lines
+            if frame.f_code is not run._Ledger.collect.__code__:
+                return None
+            if event == "line" and (lines := lines - 1) < 0:
+                raise KeyboardInterrupt
+            return trace
+
+        return trace
+
+    seen, before = set(), sys.gettrace()
+    for lines in range(4):
+        out = tmp_path / str(lines)
+        sys.settrace(interrupting(lines))
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                label_folder(inputs, out, jobs=1)
+        finally:
+            sys.settrace(before)
+        done = Manifest(out).results.keys()
+        assert {name for name, row in summary(out).items() if row["status"] == "ok"} == done
+        seen.add(len(done))
+    assert seen == {0, 1}
 
 
 @posix_only
@@ -114,10 +148,9 @@ def test_a_stopped_run_leaves_whole_files_and_the_next_finishes(
         "2",
     ]
     no_pgrep = os.environ | {"PATH": ""}
-    with subprocess.Popen(
-        arguments, env=no_pgrep, stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as command:
-        wait_for(lambda: len(Manifest(out).results) >= 5)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(arguments, env=no_pgrep, text=True, start_new_session=True, **pipes) as command:
+        assert "ready\n" in command.stdout
         children = psutil.Process(command.pid).children()
         os.killpg(command.pid, signal.SIGINT) if how == "ctrl-c" else command.kill()
         errors = command.communicate(timeout=60)[1]
