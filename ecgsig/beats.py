@@ -137,6 +137,8 @@ class Beats:
         Probabilities, traits, quality and morphology are kept if every beat has them.
         """
         parts = (self, *others)
+        if not all(isinstance(part, Beats) for part in others):
+            raise InputError("join takes Beats, each as an argument of its own: beats.join(*others)")
         if len({(part.fs, part.length) for part in parts}) > 1:
             raise InputError("only beats of one recording can be joined, and these differ in rate or length")
         filled = [part for part in parts if len(part)] or [self]

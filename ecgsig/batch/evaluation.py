@@ -1,6 +1,5 @@
 """Score a folder of annotation files against a folder of reference ones."""
 
-import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,9 +10,11 @@ from ecgsig.batch.files import ANNOTATOR, annotation_files
 from ecgsig.batch.manifest import Manifest
 from ecgsig.batch.naming import ResultsBySamples, origin, signal_of
 from ecgsig.batch.result import Result
+from ecgsig.checked import checked
 from ecgsig.errors import InputError, NoEcgError, ReadError
 from ecgsig.io.annotation_beats import timing
 from ecgsig.io.wfdb.files import EXCERPT, whole_record
+from ecgsig.paths import PathLike, as_path
 from ecgsig.scoring import Evaluation, RecordScores, score_record
 from ecgsig.scoring.classes import Classes
 from ecgsig.scoring.comparison import LEARNING_S
@@ -22,9 +23,10 @@ from ecgsig.scoring.splits import select
 NAMES_SHOWN = 8  # In a message about many records.
 
 
+@checked
 def evaluate(
-    reference_dir: str | os.PathLike[str],
-    test_dir: str | os.PathLike[str],
+    reference_dir: PathLike,
+    test_dir: PathLike,
     *,
     annotator: str = ANNOTATOR,
     reference: str = "atr",
@@ -75,7 +77,7 @@ def evaluate(
     >>> evaluation.gross.score("QRS").se
     0.5
     """
-    reference_dir, test_dir, from_start = Path(reference_dir), Path(test_dir), from_start or marked_span
+    reference_dir, test_dir, from_start = as_path(reference_dir), as_path(test_dir), from_start or marked_span
     sources, notices = _annotated(reference_dir, reference, records)
     results, models, asked = _provenance(test_dir) if annotator == ANNOTATOR else ({}, {}, None)
     tests = _test_names(sources, test_dir, annotator, results)

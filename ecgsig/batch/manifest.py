@@ -13,6 +13,7 @@ from typing import Any, get_args
 from ecgsig import io
 from ecgsig.batch.result import Result, Status
 from ecgsig.errors import ReadError
+from ecgsig.paths import PathLike, as_path
 
 MANIFEST = "manifest.jsonl"
 FORMAT = "ecgsig-manifest"
@@ -52,8 +53,8 @@ class Manifest:
     'ok'
     """
 
-    def __init__(self, folder: str | Path) -> None:
-        self.path = Path(folder) / MANIFEST
+    def __init__(self, folder: PathLike) -> None:
+        self.path = as_path(folder) / MANIFEST
         self.results: dict[str, Result] = {}
         self.models: dict[str, dict[str, str]] = {}
         self.files: dict[str, str] = {}

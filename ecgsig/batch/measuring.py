@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from ecgsig import io, labelling, models
 from ecgsig.batch.result import Result, Status
-from ecgsig.batch.run import LOG, PathLike, check_options, find_sources
+from ecgsig.batch.run import LOG, check_options, find_sources
 from ecgsig.batch.task import Watcher, failure_of, watched
 from ecgsig.batch.workers import Work, run_tasks
+from ecgsig.checked import checked
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.measurement import COLUMNS, check_period, measured_rows
+from ecgsig.paths import PathLike, Paths, as_path
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,8 +37,9 @@ Rows = list[dict[str, Any]]
 Outcome = tuple[Result, Rows]
 
 
+@checked
 def measure_folder(
-    paths: PathLike | Iterable[PathLike],
+    paths: Paths,
     *,
     period_s: float | None = None,
     records: str | Iterable[str] | None = None,
@@ -77,7 +80,7 @@ def measure_folder(
     check_period(period_s)
     check_time_scale(time_scale)
     sources, absent = find_sources(paths, records)
-    model_file = None if model is None else Path(model)
+    model_file = None if model is None else as_path(model)
     tasks = [Task(x.path, x.name, model_file, lead, fs, period_s, time_scale) for x in sources]
     ledger = _Ledger(len(tasks) + len(absent), progress, notify)
     for result in absent:

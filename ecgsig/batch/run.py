@@ -21,8 +21,10 @@ from ecgsig.batch.review import find_owners, keep_corrections
 from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
 from ecgsig.batch.task import Options, Outcome, Task
 from ecgsig.batch.workers import run_locally
+from ecgsig.checked import checked
 from ecgsig.errors import EcgsigError, InputError, ReadError
 from ecgsig.labelling.time_scale import check_time_scale
+from ecgsig.paths import PathLike, Paths, as_path, as_paths
 from ecgsig.record import MAX_FS, MIN_FS
 from ecgsig.review.saved import saved_files
 from ecgsig.scoring.splits import select
@@ -30,7 +32,6 @@ from ecgsig.scoring.splits import select
 if TYPE_CHECKING:
     import pandas as pd
 
-PathLike = str | os.PathLike[str]
 LOG = logging.getLogger("ecgsig")
 UNFINISHED = "the run stopped before this record; run the same command to finish"
 
@@ -78,8 +79,9 @@ class Run:
         return pd.DataFrame(map(summary_row, self.results), columns=SUMMARY_COLUMNS)
 
 
+@checked
 def label_folder(
-    paths: PathLike | Iterable[PathLike],
+    paths: Paths,
     output: PathLike,
     *,
     records: str | Iterable[str] | None = None,
@@ -89,7 +91,7 @@ def label_folder(
     at: str | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
-    corrections: PathLike | Iterable[PathLike] = (),
+    corrections: Paths = (),
     report: bool = False,
     force: bool = False,
     clock: bool = False,
@@ -154,9 +156,9 @@ def label_folder(
     check_options(fs=fs, jobs=jobs, at=at, pause=pause)
     check_time_scale(time_scale)
     report = report or full_disclosure
-    output, model_file = Path(output), None if model is None else Path(model)
+    output, model_file = as_path(output), None if model is None else as_path(model)
     sources, absent = find_sources(paths, records)
-    given = [file for path in _as_paths(corrections) for file in saved_files(path, notify)]
+    given = [file for path in as_paths(corrections) for file in saved_files(path, notify)]
     loaded = models.load_model(model_file)
     options = Options(
         output,
@@ -252,15 +254,9 @@ def check_options(
         raise InputError(f"--at takes an annotation file's extension, such as atr, not {at!r}")
 
 
-def _as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
-    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-
-
-def find_sources(
-    given: PathLike | Iterable[PathLike], records: str | Iterable[str] | None
-) -> tuple[list[io.Source], list[Result]]:
+def find_sources(given: Paths, records: str | Iterable[str] | None) -> tuple[list[io.Source], list[Result]]:
     """The recordings to label, and a failure for each of `records` that is not among them."""
-    paths = _as_paths(given)
+    paths = as_paths(given)
     sources, absent = select(io.find(paths), records)
     where = ", ".join(map(str, paths[:3])) + (" and the rest" if len(paths) > 3 else "")
     if not sources and not absent:

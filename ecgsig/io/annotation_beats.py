@@ -1,6 +1,5 @@
 """Convert between WFDB annotations and labelled beats."""
 
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 
 from ecgsig.arrays import Mask, Positions
 from ecgsig.beats import LETHAL, OBSCURED, Beats
+from ecgsig.checked import checked
 from ecgsig.errors import InputError, ReadError
 from ecgsig.io.formats import local_path, main_file
 from ecgsig.io.output import atomic
@@ -16,6 +16,7 @@ from ecgsig.io.reading import read
 from ecgsig.io.wfdb.annotation_file import Annotations, encode, read_annotations
 from ecgsig.io.wfdb.files import HEADER
 from ecgsig.io.wfdb.header import read_header
+from ecgsig.paths import PathLike
 from ecgsig.record import Record
 from ecgsig.spans import Spans
 
@@ -64,8 +65,9 @@ class _Mark(NamedTuple):
     note: str = ""
 
 
+@checked
 def read_beats(
-    path: str | os.PathLike[str],
+    path: PathLike,
     annotator: str | None = None,
     *,
     fs: float | None = None,
@@ -154,7 +156,8 @@ def annotations_to_beats(
     return Beats(samples[is_beat], labels[is_beat], np.ones(is_beat.sum()), fs, length, spans)
 
 
-def write_annotations(path: str | os.PathLike[str], beats: Beats) -> None:
+@checked
+def write_annotations(path: PathLike, beats: Beats) -> None:
     """Write beats and their spans as a WFDB annotation file, whole or not at all.
 
     Parameters

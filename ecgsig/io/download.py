@@ -1,7 +1,6 @@
 """Download a PhysioNet database, with every file checked against its published checksum."""
 
 import io
-import os
 import re
 import shutil
 from collections.abc import Callable
@@ -14,10 +13,12 @@ from urllib.parse import quote
 import pooch
 import requests
 
+from ecgsig.checked import checked
 from ecgsig.errors import EcgsigError, InputError
 from ecgsig.io.formats import CHECKSUMS
 from ecgsig.io.output import atomic
 from ecgsig.io.quiet import quiet
+from ecgsig.paths import PathLike, as_path
 
 PHYSIONET = "https://physionet.org/files"
 # A mirror cannot say which version is the latest. Most databases have only ever had the first.
@@ -44,9 +45,10 @@ class Fetched:
     kept: int
 
 
+@checked
 def fetch(
     database: str,
-    folder: str | os.PathLike[str] = "data",
+    folder: PathLike = "data",
     *,
     base_url: str = PHYSIONET,
     retries: int = 2,
@@ -94,10 +96,10 @@ def fetch(
     if not base_url.startswith(("https://", "http://")):
         raise InputError(f"the base URL {base_url!r} must start with https:// or http://")
     name = named[1].lower()
+    target = as_path(folder) / name
     base_url = base_url.rstrip("/")
     version = named[2] or _latest(base_url, name, timeout_s) or MIRROR_VERSIONS.get(name, FIRST_VERSION)
     url = f"{base_url}/{name}/{version}/"
-    target = Path(folder) / name
     downloader = pooch.HTTPDownloader(timeout=timeout_s, chunk_size=1 << 16)
 
     listing = _download_listing(url + CHECKSUMS, downloader)

@@ -12,6 +12,7 @@ from ecgsig.errors import ReadError
 from ecgsig.io import signatures
 from ecgsig.io.leads import LeadChoice
 from ecgsig.io.wfdb import files as wfdb_files
+from ecgsig.paths import PathLike, as_path
 from ecgsig.record import Record
 
 CHECKSUMS = "SHA256SUMS.txt"  # Comes with every database, which then needs no reader of text.
@@ -110,11 +111,12 @@ def format_to_read(path: Path) -> Format:
     return next((each for each in FORMATS.values() if each.signature and each.signature(path)), TEXT)
 
 
-def local_path(path: str | os.PathLike[str]) -> Path:
+def local_path(path: PathLike) -> Path:
     """``path``, unless it is a URL: reading never uses the network."""
-    if re.match(r"\w{2,}:/", os.fspath(path)) and not os.path.lexists(path):
+    local = as_path(path)
+    if re.match(r"\w{2,}:/", os.fspath(path)) and not os.path.lexists(local):
         raise ReadError(f"{path} is a URL, not a local file; download it first (see ecgsig fetch)")
-    return Path(path)
+    return local
 
 
 def main_file(path: Path) -> Path:

@@ -1,6 +1,5 @@
 """Write files that appear whole or not at all and displace nobody else's, and cells that stay text."""
 
-import os
 import re
 import secrets
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ecgsig.errors import EcgsigError, InputError
+from ecgsig.paths import PathLike, as_path
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 SIGNATURE_WITHIN = 1 << 20  # Bytes. A PDF names its maker at its end.
@@ -18,12 +18,12 @@ class WriteError(EcgsigError):
 
 
 @contextmanager
-def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
+def atomic(path: PathLike) -> Iterator[Path]:
     """Yield a temporary path to write, which becomes ``path`` only if the block ends without an error.
 
     Missing folders are made. A killed process leaves at most a hidden ``.*.part`` file.
     """
-    path = Path(path)
+    path = as_path(path)
     partial = path.parent / f".{secrets.token_hex(8)}.part"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -36,12 +36,12 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
             partial.unlink()
 
 
-def check_replaceable(path: str | os.PathLike[str], signature: bytes, *, force: bool) -> None:
+def check_replaceable(path: PathLike, signature: bytes, *, force: bool) -> None:
     """Refuse, unless forced, to write over a file in which the pattern ``signature`` is not found.
 
     The signature is what a command writes into each of its files. Of a zip archive, the first member counts.
     """
-    path = Path(path)
+    path = as_path(path)
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a folder or a device; name a file to write")
     if not force and path.exists() and path.stat().st_size and not re.search(signature, _beginning(path)):

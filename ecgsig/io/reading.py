@@ -1,6 +1,5 @@
 """Read a recording in whichever format it is."""
 
-import os
 from collections.abc import Sequence
 from numbers import Real
 from pathlib import Path
@@ -8,10 +7,11 @@ from pathlib import Path
 from ecgsig.errors import InputError, ReadError
 from ecgsig.io.formats import format_of, format_to_read, local_path, main_file
 from ecgsig.io.leads import LeadChoice
+from ecgsig.paths import PathLike
 from ecgsig.record import MAX_FS, MIN_FS, Record
 
 
-def read(path: str | os.PathLike[str], *, lead: LeadChoice = None, fs: float | None = None) -> Record:
+def read(path: PathLike, *, lead: LeadChoice = None, fs: float | None = None) -> Record:
     """Open the ECG leads of a WFDB record, an EDF, Holter or hospital file, or a text table.
 
     Parameters

@@ -3,11 +3,12 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ecgsig.io.formats import FORMATS, TEXT, Format, format_of, is_recording, main_file, record_name
+from ecgsig.paths import Paths, as_path, as_paths
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Source:
     name: str
 
 
-def find(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> list[Source]:
+def find(paths: Paths) -> list[Source]:
     """The recordings that ``paths`` name or hold, each once, in the order given and then by name.
 
     Folders are searched recursively. Segments and excerpts of a record that is found too are left out, and so
@@ -42,7 +43,7 @@ def find(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> li
     ['sample']
     """
     found: dict[str, Source] = {}
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for path in as_paths(paths):
         for source in _walk(path) if os.path.isdir(path) else [_named(path)]:  # noqa: PTH112
             found.setdefault(_identity(source.path), source)
     names = {source.path.name for source in found.values()}
@@ -80,7 +81,7 @@ def _walk(root: Path) -> Iterator[Source]:
         visited.add(folder.resolve())
         folders[:] = sorted(child for child in folders if not child.startswith((".", "__MACOSX")))
         lost = [name for each in FORMATS.values() for name in each.lost(folder, set(files))]
-        for path in (folder / file for file in sorted({*files, *lost}) if not file.startswith(".")):
+        for path in (as_path(name) / file for file in sorted({*files, *lost}) if not file.startswith(".")):
             if is_recording(path):
                 yield Source(path, (folder.relative_to(root) / record_name(path)).as_posix())
     for error in unreadable:

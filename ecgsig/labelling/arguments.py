@@ -12,9 +12,10 @@ from ecgsig.errors import InputError, NoEcgError
 from ecgsig.io.leads import choose_leads, kind_of
 from ecgsig.models.model import Model
 from ecgsig.models.model_file import load_model
+from ecgsig.paths import PathLike
 from ecgsig.record import Record
 
-ModelLike = Model | str | os.PathLike[str] | None
+ModelLike = Model | PathLike | None
 
 
 def as_record(recording: Record | ArrayLike, fs: float | None) -> Record:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import zipfile
 from dataclasses import asdict, fields
 from functools import lru_cache
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ecgsig import io
+from ecgsig.checked import checked
 from ecgsig.errors import ModelError
 from ecgsig.features.network import NETWORK, Network
 from ecgsig.features.templates import Templates
@@ -22,6 +22,7 @@ from ecgsig.models.migration import from_version_1, with_safety_stages
 from ecgsig.models.model import Classifier, Model, Stage
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import CLASS_TASKS, STAGE_KINDS, STAGE_OUTPUTS
+from ecgsig.paths import PathLike, as_path
 
 FORMAT = "ecgsig-model"
 VERSION = 2
@@ -31,7 +32,8 @@ _MOST_BYTES = 1 << 30
 _PROBE_TOLERANCE = 0.01  # In log odds.
 
 
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+@checked
+def save_model(model: Model, path: PathLike) -> None:
     """Write a model, whole or not at all.
 
     Parameters
@@ -73,7 +75,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
             raise ModelError(f"{path} would be over 1 GB, the limit for a model; choose a smaller classifier")
 
 
-def load_model(path: str | os.PathLike[str] | None = None) -> Model:
+def load_model(path: PathLike | None = None) -> Model:
     """Read a model, and check that it still answers as it did when it was saved.
 
     Parameters
@@ -92,7 +94,7 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
     >>> "mitdb/208" in ecgsig.load_model().training_records
     True
     """
-    file = SHIPPED if path is None else Path(path)
+    file = SHIPPED if path is None else as_path(path)
     try:
         status = file.stat()
         if not file.is_file() or status.st_size > _MOST_BYTES:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 
 from ecgsig.beats import LETHAL
+from ecgsig.errors import InputError
+from ecgsig.paths import PathLike, as_path
 from ecgsig.report.rendering import link, render
 from ecgsig.rhythm import Summary
 
@@ -39,7 +40,7 @@ class IndexRow:
     page: Path | None = None
 
 
-def write_index(path: str | PathLike[str], rows: Iterable[IndexRow]) -> Path:
+def write_index(path: PathLike, rows: Iterable[IndexRow]) -> Path:
     """Write a sortable table, with the records that most need a look at the top.
 
     Parameters
@@ -60,9 +61,12 @@ def write_index(path: str | PathLike[str], rows: Iterable[IndexRow]) -> Path:
     >>> write_index("index.html", [IndexRow("100", "failed", reason="truncated")]).name
     'index.html'
     """
-    path = Path(path)
-    ordered = sorted(rows, key=_urgency)
-    links = [link(Path(row.page), page=path) if row.page else None for row in ordered]
+    path = as_path(path)
+    given = list(rows) if isinstance(rows, Iterable) else [rows]
+    if not all(isinstance(row, IndexRow) for row in given):
+        raise InputError("write_index takes a list of ecgsig.report.IndexRow for rows")
+    ordered = sorted(given, key=_urgency)
+    links = [link(as_path(row.page), page=path) if row.page else None for row in ordered]
     render("index.html", path, rows=ordered, links=links)
     return path
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ecgsig.beats import Beats
+from ecgsig.checked import checked
 from ecgsig.measurement import dominant_median
+from ecgsig.paths import PathLike, as_path
 from ecgsig.record import Record
 from ecgsig.report import entries
 from ecgsig.report.cards import OVERLAY_S, Card, describe_groups, describe_morphologies
@@ -33,14 +34,15 @@ STOPS = 200  # Evenly spread places at which a long recording's page can show th
 SHEET_LEADS = 6
 
 
+@checked
 def write_page(
-    path: str | PathLike[str],
+    path: PathLike,
     record: Record,
     beats: Beats,
     *,
     corrections: Corrections | None = None,
     name: str | None = None,
-    index: str | PathLike[str] | None = None,
+    index: PathLike | None = None,
     groups: int | None = None,
     settings: RhythmSettings = DEFAULTS,
     clock: bool = False,
@@ -82,7 +84,7 @@ def write_page(
     >>> ecgsig.report.write_page("sample.html", record, beats).name
     'sample.html'
     """
-    path = Path(path)
+    path = as_path(path)
     writers = signal_writers(record, beats.time_scale) if full_disclosure else {}
     write_page_alone(
         path,
@@ -108,7 +110,7 @@ def write_page_alone(
     *,
     corrections: Corrections | None,
     name: str,
-    index: str | PathLike[str] | None,
+    index: PathLike | None,
     groups: int | None = None,
     settings: RhythmSettings,
     clock: bool,
@@ -163,7 +165,7 @@ def write_page_alone(
         strips=strips,
         morphologies=morphologies,
         cards=cards,
-        index=None if index is None else link(Path(index), page=path),
+        index=None if index is None else link(as_path(index), page=path),
         data=data,
     )
 

@@ -4,8 +4,6 @@ import json
 import operator
 import re
 from dataclasses import dataclass, field, replace
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,9 @@ from numpy.typing import ArrayLike
 from ecgsig import io
 from ecgsig.arrays import Ints, Labels, Mask, Positions
 from ecgsig.beats import CLASSES, Beats, SpanKind
+from ecgsig.checked import checked
 from ecgsig.errors import InputError
+from ecgsig.paths import PathLike, as_path
 from ecgsig.record import Record
 from ecgsig.review.document import DECISIONS, FORMAT, VERSION, checked_span, read_fields
 from ecgsig.review.span_decisions import NOT_A_BEAT, SpanDecisions
@@ -86,6 +86,7 @@ class Corrections:
         return TOLERANCE_S / self.time_scale
 
     @classmethod
+    @checked
     def for_record(cls, record: Record, *, time_scale: float = 1.0) -> "Corrections":
         """Start a review, with no decisions yet.
 
@@ -104,13 +105,13 @@ class Corrections:
         return cls(record.name, io.fingerprint(record), record.fs, record.length, time_scale=time_scale)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Corrections":
+    def load(cls, path: PathLike) -> "Corrections":
         """Read a file that the report page or `save` wrote, in this release or an earlier one."""
-        return cls(**read_fields(Path(path)))
+        return cls(**read_fields(as_path(path)))
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Write the file, whole or not at all."""
-        with io.atomic(Path(path)) as temporary:
+        with io.atomic(path) as temporary:
             temporary.write_text(json.dumps(self.to_document()) + "\n", encoding="utf-8")
 
     def to_document(self) -> dict[str, Any]:
@@ -133,6 +134,7 @@ class Corrections:
             "saves": list(self.saves),
         }
 
+    @checked
     def check(self, record: Record) -> None:
         """Refuse a recording other than the one that was reviewed."""
         if io.fingerprint(record) != self.fingerprint:
@@ -188,6 +190,7 @@ class Corrections:
         """Leave this kind of span to the model again. The parameters are those of `add_span`."""
         return self._then(spans=SpanDecisions(withdrawn=self._span(kind, start, stop)))
 
+    @checked
     def merge(self, later: "Corrections") -> "Corrections":
         """Both sets of decisions. Where both decide on one beat or one time, `later` wins."""
         if later.fingerprint != self.fingerprint:
@@ -211,6 +214,7 @@ class Corrections:
             saves=tuple(sorted({*self.saves, *later.saves})),
         )
 
+    @checked
     def apply(self, beats: Beats, record: Record) -> Beats:
         """Correct a recording's beats and spans.
 

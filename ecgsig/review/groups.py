@@ -7,6 +7,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import CLASSES, Beats
+from ecgsig.checked import checked
 from ecgsig.errors import InputError
 from ecgsig.review.clustering import divide
 from ecgsig.rhythm import relative_intervals
@@ -69,6 +70,7 @@ def default_count(duration_s: float) -> int:
     return min(MAX_DEFAULT_GROUPS, GROUPS + round(GROUPS_PER_DOUBLING * doublings))
 
 
+@checked
 def group_beats(beats: Beats, count: int | None = None) -> list[Group]:
     """Divide the beats into `count` groups, the most doubtful first.
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ecgsig.arrays import Ints, Mask
 from ecgsig.beats import Beats
+from ecgsig.checked import checked
 from ecgsig.rhythm.intervals import open_asystoles
 from ecgsig.rhythm.lethal import VT_RATE_BPM
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
@@ -27,6 +28,7 @@ class Episode(Span):
     duration_s: float
 
 
+@checked
 def find_episodes(beats: Beats, settings: RhythmSettings = DEFAULTS) -> list[Episode]:
     """Find the pauses and the patterns of ectopic beats, each with its first and last beat.
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ecgsig.beats import CLASSES, LETHAL, OBSCURED, Beats
+from ecgsig.checked import checked
 from ecgsig.rhythm.episodes import PERIODS
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 from ecgsig.rhythm.timeline import Timeline
@@ -80,6 +81,7 @@ class Summary:
     nn_left_out_pct: float | None = None
 
 
+@checked
 def summarise(beats: Beats, settings: RhythmSettings = DEFAULTS) -> Summary:
     """Work out a recording's counts, heart rates, episodes and variability.
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Labels
 from ecgsig.beats import CLASSES, LETHAL, Beats
+from ecgsig.checked import checked
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 from ecgsig.rhythm.timeline import Event, Timeline
 
@@ -20,6 +21,7 @@ HOUR_S = 3600
 SHORTEST_HOUR_S = 60  # A shorter last part joins the hour before.
 
 
+@checked
 def event_table(
     beats: Beats, settings: RhythmSettings = DEFAULTS, *, start: datetime | time | None = None
 ) -> "pd.DataFrame":
@@ -47,6 +49,7 @@ def event_table(
     return _frame(event_columns(Timeline(beats, settings)), start)
 
 
+@checked
 def hourly_table(
     beats: Beats, settings: RhythmSettings = DEFAULTS, *, start: datetime | time | None = None
 ) -> "pd.DataFrame":

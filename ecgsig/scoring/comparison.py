@@ -4,6 +4,7 @@ import numpy as np
 
 from ecgsig.arrays import Ints, Positions
 from ecgsig.beats import CLASSES, Beats, SpanKind
+from ecgsig.checked import checked
 from ecgsig.errors import InputError
 from ecgsig.scoring.confusion import ROWS, Confusion
 from ecgsig.scoring.matching import match
@@ -21,6 +22,7 @@ def scored_time(reference: Beats, *, from_start: bool = False) -> Span:
     return Span("scored", 0 if from_start else int(LEARNING_S * reference.fs + 0.5), reference.length)
 
 
+@checked
 def compare(
     reference: Beats,
     test: Beats,

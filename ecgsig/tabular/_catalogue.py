@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from ecgsig.checked import checked
 from ecgsig.dtw import DTWNeighboursClassifier
 from ecgsig.errors import InputError
 
@@ -40,6 +41,7 @@ WHOLE_TASK_TIERS = ("threshold", "two-stage")
 """These hold a few members, each deciding alone, so a forest inside keeps its full size."""
 
 
+@checked
 def make_classifier(
     name: str,
     *,

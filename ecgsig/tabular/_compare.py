@@ -9,6 +9,7 @@ from joblib import hash as fingerprint
 from sklearn.dummy import DummyClassifier
 
 from ecgsig.arrays import Floats, Ints
+from ecgsig.checked import checked
 from ecgsig.errors import InputError
 
 from ._base import SklearnEstimator, Split, fit_member, member_proba
@@ -83,6 +84,7 @@ class _Entry:
         return self.estimator.plan() if isinstance(self.estimator, Method) else ([], self.estimator)
 
 
+@checked
 def compare(
     table: Table,
     models: Iterable[str] | Mapping[str, SklearnEstimator],

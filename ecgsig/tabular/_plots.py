@@ -11,6 +11,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
+from ecgsig.checked import checked
+
 from ._compare import BASELINE, Comparison
 from ._metrics import Performance
 
@@ -56,6 +58,7 @@ def plot_roc(result: Performance, *, title: str = "") -> Figure:
     return figure
 
 
+@checked
 @matplotlib.rc_context(LITERAL)
 def plot_importance(
     scores: Iterable[tuple[str, float]], *, title: str = "", unit: str = "Share of importance"

@@ -1,10 +1,8 @@
 """Reading a table: which column is the class, which identify rows, and which are features."""
 
 import csv
-import os
 import re
 from collections.abc import Collection, Iterable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +10,7 @@ import pandas as pd
 from ecgsig.arrays import Mask
 from ecgsig.delimited import NO_NUMBER, numbers, words
 from ecgsig.errors import InputError, ReadError
+from ecgsig.paths import PathLike, as_path
 
 from ._grid import Grid, plain, without_unit
 from ._table import Table, match_columns
@@ -38,7 +37,7 @@ _TRUTH = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no"
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: PathLike,
     *,
     target: str | None = None,
     groups: str | None = None,
@@ -81,7 +80,7 @@ def read_table(
     >>> tabular.read_table("rows.csv", target="label").columns
     ('qrs_ms',)
     """
-    path = Path(path)
+    path = as_path(path)
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
     by_position = target is not None and (target.isdecimal() or target.lower() in ("first", "last"))

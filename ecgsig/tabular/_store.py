@@ -8,6 +8,7 @@ import numpy as np
 import skops.io
 from sklearn.tree import BaseDecisionTree
 
+from ecgsig.checked import checked
 from ecgsig.errors import ModelError
 
 from ._base import SklearnEstimator
@@ -70,6 +71,7 @@ def dumps(estimator: SklearnEstimator) -> bytes:
     return data
 
 
+@checked
 def loads(data: bytes) -> SklearnEstimator:
     """Restore a classifier. Only listed types are built, any other raises `ModelError`, and no code is run.
 

@@ -17,10 +17,11 @@ from ecgsig.labelling.pieces import detect
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.forest import Forest
 from ecgsig.models.model import Model
+from ecgsig.paths import PathLike, Paths, as_path
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
 from ecgsig.review.kept import KEPT_CORRECTIONS, kept_in
-from ecgsig.training.recordings import Names, PathLike, Paths, Recording, each_recording
+from ecgsig.training.recordings import Names, Recording, each_recording
 from ecgsig.training.residuals import Reviewed, with_residuals
 
 LOG = logging.getLogger("ecgsig")
@@ -73,7 +74,7 @@ def adapt(
     base = as_model(model)
     if not all(isinstance(classifier, Forest) for classifier in base.stages["beats"].classifiers):
         raise InputError("a model that was trained with --classifier cannot be adapted; train it again")
-    kept = None if labels is None else _kept(Path(labels))
+    kept = None if labels is None else _kept(as_path(labels))
     rows: list[Reviewed] = []
     learnt = dict(base.training_records)
     for recording in each_recording(paths, records, lead=lead, fs=fs, progress=progress):

@@ -11,8 +11,9 @@ from ecgsig.errors import EcgsigError
 from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.pieces import detect
 from ecgsig.models.model import Model
+from ecgsig.paths import PathLike, Paths
 from ecgsig.scoring.comparison import WINDOW_S
-from ecgsig.training.recordings import Names, PathLike, Paths, Recording, check_output, each_recording
+from ecgsig.training.recordings import Names, Recording, check_output, each_recording
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,6 +1,5 @@
 """Templates that a user supplies."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from zipfile import BadZipFile
@@ -11,15 +10,16 @@ from numpy.typing import ArrayLike
 from ecgsig.errors import InputError, ReadError
 from ecgsig.features.templates import MOST_PER_CLASS, TEMPLATE_CLASSES, Templates, scaled
 from ecgsig.features.windows import cut
+from ecgsig.paths import PathLike, as_path
 
-OwnTemplates = Mapping[str, ArrayLike] | str | os.PathLike[str]
+OwnTemplates = Mapping[str, ArrayLike] | PathLike
 
 _SHORTEST = 8
 
 
 def own_templates(given: OwnTemplates, length: int) -> Templates:
     """Beats of any length and unit, resampled to ``length`` and scaled to 0..1."""
-    source, beats = ("templates", given) if isinstance(given, Mapping) else (str(given), _read(Path(given)))
+    source, beats = ("templates", given) if isinstance(given, Mapping) else (given, _read(as_path(given)))
     if sorted(label.upper() for label in beats) != list(TEMPLATE_CLASSES):
         raise InputError(f"{source} must hold two arrays, named N and V, not {sorted(beats)}")
     shapes, labels = [], []

@@ -1,17 +1,15 @@
 """Finding the records to train on or to tabulate, and their reference labels."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ecgsig import io
 from ecgsig.errors import EcgsigError, InputError, NoEcgError, ReadError
+from ecgsig.paths import PathLike, Paths, as_path
 from ecgsig.record import Record
 from ecgsig.scoring.splits import select
 
-PathLike = str | os.PathLike[str]
-Paths = PathLike | Iterable[PathLike]
 Names = str | Iterable[str] | None
 
 
@@ -79,7 +77,7 @@ def each_recording(
 
 def check_output(path: PathLike, inputs: Paths) -> None:
     """Refuse, before any work, to write over a folder or over a file of one of the recordings."""
-    target = Path(path).resolve()
+    target = as_path(path).resolve()
     if target.is_dir():
         raise InputError(f"{path} is a folder; name a file to write")
     if target.exists() and any(

@@ -18,6 +18,7 @@ from ecgsig.models.model import Model
 from ecgsig.models.model_file import load_model
 from ecgsig.models.settings import RECIPES, Settings
 from ecgsig.models.stages import CLASS_TASKS, SAFETY_STAGES, STAGE_KINDS
+from ecgsig.paths import PathLike, Paths, as_path
 from ecgsig.training.augment.intervals import Episodes, read_episodes
 from ecgsig.training.augment.noise import Recorded, read_noise
 from ecgsig.training.cache import Cache, Entry
@@ -28,7 +29,7 @@ from ecgsig.training.fold_networks import check_torch, fit_networks
 from ecgsig.training.folds import Bundle, bundles, deal
 from ecgsig.training.learners import learner_for
 from ecgsig.training.own_templates import OwnTemplates, own_templates
-from ecgsig.training.recordings import Names, PathLike, Paths, find_recordings
+from ecgsig.training.recordings import Names, find_recordings
 from ecgsig.training.references import read_reference
 from ecgsig.training.tables import tabulate
 from ecgsig.training.tasks import STAGE_TASKS
@@ -254,10 +255,10 @@ def _opened(folder: PathLike | None) -> Iterator[Cache]:
             yield Cache(Path(temporary))
         return
     try:
-        Path(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
+        as_path(folder).mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise io.WriteError(f"cannot keep the cache in {folder}: {error.strerror}") from error
-    yield Cache(Path(folder).absolute())
+    yield Cache(as_path(folder).absolute())
 
 
 def _examples(

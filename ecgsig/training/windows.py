@@ -23,8 +23,9 @@ from ecgsig.labelling import label
 from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.leads.running import running_mean
+from ecgsig.paths import PathLike, Paths
 from ecgsig.record import MAX_FS, Record
-from ecgsig.training.recordings import Names, PathLike, Paths, check_output, each_recording
+from ecgsig.training.recordings import Names, check_output, each_recording
 
 Arrays: TypeAlias = dict[str, np.ndarray]
 

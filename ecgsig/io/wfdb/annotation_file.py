@@ -7,7 +7,6 @@ A file is a run of 16-bit words: a 6-bit code above a 10-bit value, which for an
 since the one before. A zero word ends it.
 """
 
-import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from ecgsig.errors import InputError, ReadError
 from ecgsig.io.formats import local_path, main_file, record_name
 from ecgsig.io.wfdb.files import HEADER
 from ecgsig.io.wfdb.header import read_header
+from ecgsig.paths import PathLike
 
 NOTE, LAST_CODE, SKIP, SUBTYPE, AUX = 22, 49, 59, 61, 63
 MAX_STEP = (1 << 10) - 1
@@ -51,9 +51,7 @@ class Annotations:
         return replace(self, samples=np.floor(self.samples * (fs / self.fs) + 0.5).astype(np.int64), fs=fs)
 
 
-def read_annotations(
-    record_path: str | os.PathLike[str], annotator: str, *, fs: float | None = None
-) -> Annotations:
+def read_annotations(record_path: PathLike, annotator: str, *, fs: float | None = None) -> Annotations:
     """Read ``RECORD.ANNOTATOR``. The record may be named with or without its extension, and need not exist.
 
     The file counts time at the rate that it states, or else at that of the header beside it, or else at

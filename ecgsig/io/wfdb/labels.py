@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from ecgsig.io.wfdb.header import read_header
+from ecgsig.paths import PathLike, as_path
 
 
-def header_comments(path: Path) -> list[str]:
+def header_comments(path: PathLike) -> list[str]:
     """The comments of a WFDB header, where databases keep diagnoses. They may identify a patient.
 
     Parameters
@@ -27,7 +28,7 @@ def header_comments(path: Path) -> list[str]:
     >>> ecgsig.io.header_comments(header)
     ['Dx: 426783006']
     """
-    if path.suffix.lower() != ".hea":
+    if (path := as_path(path)).suffix.lower() != ".hea":
         return []
     lines = map(str.strip, path.read_text(encoding="utf-8-sig", errors="replace").splitlines())
     return [line.lstrip("# \t") for line in lines if line.startswith("#")]

@@ -4,10 +4,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ecgsig.beats import CLASSES
+from ecgsig.checked import checked
 from ecgsig.report.plots.canvas import INK, axes_or_new
 from ecgsig.scoring import Confusion
 
 
+@checked
 def plot_confusion(confusion: Confusion, *, ax: Axes | None = None) -> Axes:
     """The counts of `ecgsig.scoring.compare`, shaded by their share of each reference class.
 

@@ -7,6 +7,7 @@ from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 
 from ecgsig.arrays import Floats
+from ecgsig.checked import checked
 from ecgsig.detection.candidates import PeakSettings
 from ecgsig.detection.emd import sift
 from ecgsig.errors import InputError
@@ -19,6 +20,7 @@ from ecgsig.report.plots.canvas import ACCENT, FAINT, INK, sample_span
 PANELS = 4
 
 
+@checked
 def plot_emd(
     record: Record,
     *,

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MultipleLocator
 
+from ecgsig.checked import checked
 from ecgsig.report.median import INTERVAL_NAMES, SMALL_SQUARES, lay_out
 from ecgsig.report.plots.canvas import INK, axes_or_new, draw_grid
 from ecgsig.waves.median import MedianBeat
@@ -11,6 +12,7 @@ from ecgsig.waves.median import MedianBeat
 INCHES_A_SQUARE = 0.45
 
 
+@checked
 def plot_median_beat(median: MedianBeat, *, ax: Axes | None = None) -> Axes:
     """Every lead on one sheet of ECG paper, with the P wave, the QRS complex and the rest of QT shaded.
 

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import AutoMinorLocator, MultipleLocator
 
 from ecgsig.beats import SPAN_NAMES, Beats
+from ecgsig.checked import checked
 from ecgsig.record import Record
 from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS
 from ecgsig.report.plots.canvas import INK, axes_or_new, draw_grid, lead_index, sample_span
@@ -14,6 +15,7 @@ MAX_LETTERS = 80  # More beats than this are drawn as shapes, which need less ro
 ROW = 0.09  # The height of a row of labels, as a share of the axes.
 
 
+@checked
 def plot_strip(
     record: Record,
     beats: Beats | None = None,

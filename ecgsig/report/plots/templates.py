@@ -9,6 +9,7 @@ from matplotlib.collections import LineCollection
 from ecgsig import dtw
 from ecgsig.arrays import Floats
 from ecgsig.beats import Beats
+from ecgsig.checked import checked
 from ecgsig.errors import InputError
 from ecgsig.features.templates import template_distances
 from ecgsig.labelling.arguments import ModelLike, as_model
@@ -23,6 +24,7 @@ PITCH = (1.15, 1.45)  # From one template to the next, across and down; each is 
 LIFT = 0.7  # Of the beat above its template, so that the lines between them can be seen.
 
 
+@checked
 def plot_templates(model: ModelLike = None, *, ax: Axes | None = None) -> Axes:
     """A model's bank of normal and PVC templates, under the names that its feature columns use.
 
@@ -58,6 +60,7 @@ def plot_templates(model: ModelLike = None, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@checked
 def plot_match(
     record: Record, beats: Beats, index: int, *, model: ModelLike = None, ax: Axes | None = None
 ) -> Axes:

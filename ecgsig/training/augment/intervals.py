@@ -1,8 +1,6 @@
 """Real RR intervals of atrial fibrillation and flutter, to drive made-up rhythms."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +8,7 @@ import numpy as np
 from ecgsig import io
 from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
+from ecgsig.paths import PathLike, as_path
 
 _NOTES = {"(AFIB": False, "(AFL": True}
 _POSSIBLE_S = (0.25, 2.5)  # Beyond these, the detector added or lost a beat.
@@ -25,10 +24,10 @@ class Episode(NamedTuple):
 Episodes = Sequence[Episode]
 
 
-def read_episodes(folder: str | os.PathLike[str]) -> list[Episode]:
+def read_episodes(folder: PathLike) -> list[Episode]:
     """Each record's fibrillation, and its flutter, from beats in ``.qrs`` and rhythms in ``.atr`` files."""
     episodes = []
-    for path in sorted(Path(folder).glob("*.qrs")):
+    for path in sorted(as_path(folder).glob("*.qrs")):
         beats, rhythms = (
             io.read_annotations(path.with_suffix(""), x, fs=_UNSTATED_FS) for x in ("qrs", "atr")
         )

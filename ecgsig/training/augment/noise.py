@@ -1,6 +1,5 @@
 """Noise for training: made up, or cut from recordings of real noise."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,15 +9,16 @@ from scipy import fft, signal
 from ecgsig import io
 from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
+from ecgsig.paths import PathLike, as_path
 from ecgsig.training.strips import log_uniform
 
 Recorded = Sequence[tuple[Floats, float]]
 """Noise recordings as ``(samples, channels)`` and their rate."""
 
 
-def read_noise(path: str | os.PathLike[str]) -> tuple[Floats, float]:
+def read_noise(path: PathLike) -> tuple[Floats, float]:
     """Up to an hour of every signal of a WFDB record, whatever they are called."""
-    header = Path(f"{os.fspath(path).removesuffix('.hea').removesuffix('.dat')}.hea")
+    header = Path(f"{str(as_path(path)).removesuffix('.hea').removesuffix('.dat')}.hea")
     record = io.read(path, lead=io.signal_names(header))
     samples = np.nan_to_num(record.read(0, round(3600 * record.fs)))
     if len(samples) < record.fs or not np.ptp(samples, axis=0).all():
