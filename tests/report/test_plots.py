@@ -7,6 +7,7 @@ from matplotlib import pyplot as plt
 
 import ecgsig
 from ecgsig import Record, Span, scoring
+from ecgsig.beats import SPAN_NAMES
 from ecgsig.errors import InputError
 from ecgsig.features.templates import template_distances
 from ecgsig.labelling.pieces import pieces
@@ -49,6 +50,19 @@ def test_a_long_strip_uses_shapes_and_names_its_spans(record, beats):
     assert sum(len(line.get_xdata()) for line in marks) == len(beats)
     assert len({line.get_marker() for line in marks}) == len(set(beats.labels))
     assert "ventricular flutter" in given.texts[0].get_text()
+
+
+def test_the_captions_of_close_spans_are_apart_and_whole(record, beats):
+    kinds = ["unreadable", "vt", "unreadable", "asystole", "vf", "vt", "vf"]
+    close = [Span(kind, 2900 + 100 * i, 2990 + 100 * i) for i, kind in enumerate(kinds)]
+    ax = plot_strip(record, replace(beats, spans=(Span("af", 0, 3000), *close)), reference=beats)
+    ax.figure.draw_without_rendering()
+    captions = [text for text in ax.texts if text.get_text().strip() in SPAN_NAMES.values()]
+    assert len(captions) == len(SPAN_NAMES)
+    for caption in captions:
+        box = caption.get_window_extent()
+        assert box.count_overlaps([text.get_window_extent() for text in ax.texts]) == 1
+        assert ax.bbox.x0 - 1 <= box.x0 and box.x1 <= ax.bbox.x1 + 1
 
 
 def test_emd_marks_the_pipelines_peaks_in_a_later_piece(sample_signal):

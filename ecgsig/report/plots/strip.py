@@ -69,7 +69,7 @@ def plot_strip(
             if reference is not None:
                 ax.text(1.01, height, name, transform=ax.transAxes, va="center", fontsize="small")
     if beats is not None:
-        _spans(ax, beats)
+        _spans(ax, beats, ROW / 4 if reference is None else 1.6 * ROW)
     return ax
 
 
@@ -107,10 +107,31 @@ def _labels(ax: Axes, beats: Beats, height: float) -> None:
             )
 
 
-def _spans(ax: Axes, beats: Beats) -> None:
+def _spans(ax: Axes, beats: Beats, lowest: float) -> None:
+    """Each kind has a row of its own below the signal, with a bar for each span and one caption."""
     left, right = ax.get_xlim()
-    for span in beats.spans.crop(round(left * beats.fs), round(right * beats.fs)):
-        start_s, name = span.start / beats.fs, f" {SPAN_NAMES[span.kind]}"
-        ax.axvspan(start_s, span.stop / beats.fs, color=SPAN_COLOURS[span.kind], alpha=0.12, linewidth=0)
-        height = ROW / 5 if span.kind == "af" else 2 * ROW  # Other spans can lie inside atrial fibrillation.
-        ax.text(start_s, height, name, fontsize="small", clip_on=True, transform=ax.get_xaxis_transform())
+    shown = beats.spans.crop(round(left * beats.fs), round(right * beats.fs))
+    kinds = [kind for kind in reversed(SPAN_NAMES) if shown.of_kind(kind)]
+    place = ax.get_xaxis_transform()
+    for row, kind in enumerate(kinds):
+        bounds_s, colour, height = (
+            shown.of_kind(kind).bounds / beats.fs,
+            SPAN_COLOURS[kind],
+            lowest + row * ROW,
+        )
+        for start_s, stop_s in bounds_s:
+            ax.axvspan(start_s, stop_s, color=colour, alpha=0.12, linewidth=0)
+            ax.axvspan(start_s, stop_s, height, height + ROW / 6, color=colour, linewidth=0)
+        is_early = bounds_s.min() < (left + right) / 2  # A caption runs towards the wider side.
+        ax.text(
+            bounds_s.min() if is_early else bounds_s.max(),
+            height + ROW / 4,
+            f" {SPAN_NAMES[kind]} ",
+            ha="left" if is_early else "right",
+            va="bottom",
+            fontsize="small",
+            clip_on=True,
+            transform=place,
+        )
+    bottom, top = ax.get_ylim()
+    ax.set_ylim(top - (top - bottom) / (1 - len(kinds) * ROW))
