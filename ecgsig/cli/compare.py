@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ecgsig.cli.console import fail, print_json, print_table, say
-from ecgsig.cli.options import Json
+from ecgsig.cli.options import Json, Overwrite
 from ecgsig.cli.progress import announce_compiling, progress
 from ecgsig.errors import InputError
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from ecgsig.tabular import Comparison
 
 READING, METHODS, TESTING = "Reading the table", "Methods", "Testing"
+PLOTTER = "ecgsig compare"  # In a plot's metadata, by which a later run knows the file for its own.
 
 FIGURES = {
     "accuracy": ("Accuracy %", 100, 1),
@@ -96,6 +99,7 @@ def compare(
         Path | None,
         typer.Option(metavar="DIR", help="Save confusion, ROC and importance plots here.", file_okay=False),
     ] = None,
+    force: Overwrite = False,
     as_json: Json = False,
     names: Annotated[
         bool, typer.Option("--list", help="List the methods' names.", callback=_print_names, is_eager=True)
@@ -152,9 +156,22 @@ def compare(
     for name, reason in comparison.failures.items():
         fail(f"{name}: {reason}")
     if plots:
-        say(f"Saved {len(tabular.save_plots(comparison, plots, ranking=ranking))} plots in {plots}.")
+        _save_plots(tabular.draw_plots(comparison, ranking=ranking), plots, force=force)
     if comparison.failures:
         raise typer.Exit(1)
+
+
+def _save_plots(figures: dict[str, "Figure"], folder: Path, *, force: bool) -> None:
+    """All of them, or none if one would replace somebody else's file."""
+    from ecgsig.io.output import atomic, check_replaceable
+
+    paths = [folder / f"{stem}.png" for stem in figures]
+    for path in paths:
+        check_replaceable(path, f"Software\0{PLOTTER}".encode(), force=force)
+    for path, figure in zip(paths, figures.values(), strict=True):
+        with atomic(path) as partial:
+            figure.savefig(partial, format="png", dpi=120, metadata={"Software": PLOTTER})
+    say(f"Saved {len(paths)} plots in {folder}.")
 
 
 def _items(text: str) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ecgsig.cli.console import say
 from ecgsig.cli.progress import progress
 
 
@@ -25,4 +26,6 @@ def fetch(
     with progress(f"Fetching {database}") as advance:
         url = download.PHYSIONET if base_url is None else base_url
         result = download.fetch(database, output, base_url=url, progress=advance)
+    for path in result.set_aside:
+        say(f"{path.with_suffix('')} differed from the database's, so it is kept as {path.name}")
     print(f"{result.folder}: {result.downloaded} files downloaded, {result.kept} already whole")

@@ -16,7 +16,7 @@ import requests
 from ecgsig.checked import checked
 from ecgsig.errors import EcgsigError, InputError
 from ecgsig.io.formats import CHECKSUMS
-from ecgsig.io.output import atomic
+from ecgsig.io.output import atomic, set_aside
 from ecgsig.io.quiet import quiet
 from ecgsig.paths import PathLike, as_path
 
@@ -38,11 +38,12 @@ class DownloadError(EcgsigError):
 
 @dataclass(frozen=True)
 class Fetched:
-    """Where a database is, how many files were downloaded, and how many were already whole."""
+    """Where a database is, how many files were downloaded or already whole, and which were renamed."""
 
     folder: Path
     downloaded: int
     kept: int
+    set_aside: tuple[Path, ...] = ()
 
 
 @checked
@@ -57,7 +58,7 @@ def fetch(
 ) -> Fetched:
     """Download an open PhysioNet database. This is the only function that uses the internet.
 
-    Files that match their checksum are kept, and any other is replaced only by a verified copy.
+    Files that match their checksum are kept. Any other is renamed to end in ``.old`` and downloaded again.
 
     Parameters
     ----------
@@ -76,7 +77,7 @@ def fetch(
     Returns
     -------
     Fetched
-        The database's ``folder``, and the numbers of files ``downloaded`` and ``kept``.
+        The database's ``folder``, the numbers of files ``downloaded`` and ``kept``, and those ``set_aside``.
 
     Examples
     --------
@@ -114,16 +115,21 @@ def fetch(
     urls = {path: url + quote(path) for path in checksums}
     store = pooch.Pooch(target, url, registry=checksums, urls=urls, retry_if_failed=retries)
 
+    aside: list[Path] = []
+
     def fetch_one(path: str) -> bool:
         (target / path).parent.mkdir(parents=True, exist_ok=True)
-        is_new = store.fetch(path, downloader=downloader, processor=lambda _, action, __: action != "fetch")
-        if is_new:  # pooch leaves a file readable by its owner alone.
-            shutil.copymode(target / CHECKSUMS, target / path)
-        return bool(is_new)
+        if (target / path).exists():
+            if pooch.file_hash(target / path) == checksums[path]:
+                return False
+            aside.append(set_aside(target / path))  # It may be damaged, but it may be the user's own work.
+        store.fetch(path, downloader=downloader)
+        shutil.copymode(target / CHECKSUMS, target / path)  # pooch leaves it readable by its owner alone.
+        return True
 
     with quiet(pooch.get_logger()):
         downloaded = _fetch_all(url, list(checksums), fetch_one, progress)
-    return Fetched(target, downloaded, len(checksums) - downloaded)
+    return Fetched(target, downloaded, len(checksums) - downloaded, tuple(sorted(aside)))
 
 
 def _latest(base_url: str, name: str, timeout_s: float) -> str | None:

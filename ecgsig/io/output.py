@@ -1,5 +1,7 @@
 """Write files that appear whole or not at all and displace nobody else's, and cells that stay text."""
 
+import itertools
+import os
 import re
 import secrets
 from collections.abc import Iterator
@@ -46,8 +48,14 @@ def check_replaceable(path: PathLike, signature: bytes, *, force: bool) -> None:
         raise InputError(f"{path} is a folder or a device; name a file to write")
     if not force and path.exists() and path.stat().st_size and not re.search(signature, _beginning(path)):
         raise InputError(
-            f"{path} exists, and this command did not write it; name another file, or pass --force"
+            f"{path} exists, and this command did not write it; write elsewhere, or pass --force"
         )
+
+
+def set_aside(path: Path) -> Path:
+    """Rename a file to end in ``.old``, or else ``.old2`` and so on, and return its new path."""
+    choices = (Path(f"{path}.old{number if number > 1 else ''}") for number in itertools.count(1))
+    return path.rename(next(choice for choice in choices if not os.path.lexists(choice)))
 
 
 def _beginning(path: Path) -> bytes:

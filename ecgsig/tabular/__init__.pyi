@@ -26,10 +26,10 @@ from ._names import describe_names as describe_names
 from ._nbtree import NBTreeClassifier as NBTreeClassifier
 from ._partition import ThresholdPartitionClassifier as ThresholdPartitionClassifier
 from ._partition import TwoStageClassifier as TwoStageClassifier
+from ._plots import draw_plots as draw_plots
 from ._plots import plot_confusion as plot_confusion
 from ._plots import plot_importance as plot_importance
 from ._plots import plot_roc as plot_roc
-from ._plots import save_plots as save_plots
 from ._read import read_table as read_table
 from ._resample import CaseDeletion as CaseDeletion
 from ._resample import OutlierDeletion as OutlierDeletion

@@ -1,9 +1,7 @@
 """Confusion, ROC and importance plots of a comparison."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -91,33 +89,27 @@ def plot_importance(
     return figure
 
 
-@matplotlib.rc_context(LITERAL)
-def save_plots(
-    comparison: Comparison, folder: str | os.PathLike[str], *, ranking: Sequence[tuple[str, float]] = ()
-) -> list[Path]:
-    """Write each model's plots, and one of a `Table.ranking` if given, as PNG files. Returns their paths."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    paths: list[Path] = []
+def draw_plots(comparison: Comparison, *, ranking: Sequence[tuple[str, float]] = ()) -> dict[str, Figure]:
+    """Each model's plots, and one of a `Table.ranking` if given, by names that suit a file."""
+    figures: dict[str, Figure] = {}
 
-    def save(figure: Figure, name: str) -> None:
+    def add(name: str, figure: Figure) -> None:
         stem = re.sub(r"[^\w+.]+", "-", name).strip("-.").lower()
-        path = Path(folder) / f"{stem}.png"
-        paths.append(path.with_stem(f"{stem}-{len(paths)}") if path in paths else path)
-        figure.savefig(paths[-1], dpi=120)
+        figures[f"{stem}-{len(figures)}" if stem in figures else stem] = figure
 
     for name, result in comparison.results.items():
         if name.partition(" @")[0] == BASELINE:
             continue
-        save(plot_confusion(result, title=name), f"{name} confusion")
-        save(plot_roc(result, title=name), f"{name} roc")
+        add(f"{name} confusion", plot_confusion(result, title=name))
+        add(f"{name} roc", plot_roc(result, title=name))
         if result.importances:
-            save(plot_importance(result.importances.items(), title=name), f"{name} importance")
+            add(f"{name} importance", plot_importance(result.importances.items(), title=name))
     if ranking:
-        save(
-            plot_importance(ranking, title="Information gain", unit="Bits per row"),
+        add(
             "information gain importance",
+            plot_importance(ranking, title="Information gain", unit="Bits per row"),
         )
-    return paths
+    return figures
 
 
 def _short(name: str) -> str:

@@ -44,6 +44,13 @@ def test_only_its_own_file_is_replaced_unless_forced(tmp_path, recording, monkey
     assert run(command, *options, target) == 0
 
 
+@pytest.mark.parametrize("name", ["summary.csv", "index.html", "manifest.jsonl", "sample.beats.csv"])
+def test_the_demo_loses_no_file_in_its_folder(tmp_path, name):
+    (tmp_path / name).write_text("patient,age\n")
+    run("demo", "-o", tmp_path)
+    assert b"patient,age\n" in [path.read_bytes() for path in tmp_path.glob(f"{name}*")]
+
+
 def test_one_commands_file_is_foreign_to_another(tmp_path, recording):
     model = shutil.copy(SHIPPED, tmp_path / "my.model")
     assert run("features", recording, "--fs", 360, "-o", model) == 2

@@ -68,13 +68,15 @@ def test_a_database_arrives_whole_with_progress(tmp_path, server):
     assert (result.folder / "100.dat").stat().st_mode == (tmp_path / "ordinary").stat().st_mode
 
 
-def test_whole_files_are_kept_and_a_damaged_one_is_replaced(tmp_path, server):
+def test_whole_files_are_kept_and_a_changed_one_is_set_aside(tmp_path, server):
     folder = fetch("db", tmp_path, base_url=server.url).folder
     (folder / "100.dat").write_bytes(b"cut")
     server.requests.clear()
     assert fetch("db/1.0.0", tmp_path, base_url=server.url).kept == 2
     assert server.requests == ["SHA256SUMS.txt", "100.dat"]
-    assert contents(folder) == server.files
+    (folder / "100.dat").write_bytes(b"edited")
+    assert fetch("db", tmp_path, base_url=server.url).set_aside == (folder / "100.dat.old2",)
+    assert contents(folder) == server.files | {"100.dat.old": b"cut", "100.dat.old2": b"edited"}
 
 
 @pytest.mark.parametrize(

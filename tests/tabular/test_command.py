@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.image import imread
+from matplotlib.image import imread, imsave
 
 from ecgsig import tabular
 
@@ -51,6 +51,17 @@ def test_subsets_splits_and_one_class_against_the_rest(run, csv):
         > report["models"]["knn [noise] @50%"]["accuracy"]
     )
     assert np.sum(report["models"]["majority @80%"]["confusion"]) == 60
+
+
+def test_plots_replace_only_their_own_files_unless_forced(run, csv, tmp_path):
+    (theirs := tmp_path / "plots/c45-roc.png").parent.mkdir()
+    imsave(theirs, np.eye(3))
+    before, options = theirs.read_bytes(), (csv, "--target", "kind", "--models", "c45", "--folds", 2)
+    status, _, error = run(*options, "--plots", theirs.parent)
+    assert status == 2 and f"{theirs} exists" in error and "--force" in error
+    assert list(theirs.parent.iterdir()) == [theirs] and theirs.read_bytes() == before
+    assert run(*options, "--plots", theirs.parent, "--force")[0] == 0 and theirs.read_bytes() != before
+    assert run(*options, "--plots", theirs.parent)[0] == 0
 
 
 def test_plots_show_names_as_written(run, csv, tmp_path):
