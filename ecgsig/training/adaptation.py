@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ecgsig import io
-from ecgsig.beats import CLASSES
+from ecgsig.arrays import Labels, Positions
+from ecgsig.beats import OBSCURED
 from ecgsig.errors import InputError, ReadError
 from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.beat_table import columns_of
@@ -21,6 +22,7 @@ from ecgsig.paths import PathLike, Paths, as_path
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
 from ecgsig.review.kept import KEPT_CORRECTIONS, kept_in
+from ecgsig.review.span_decisions import BEATLESS, NOT_A_BEAT, SpanDecisions
 from ecgsig.training.recordings import Names, Recording, each_recording
 from ecgsig.training.residuals import Reviewed, with_residuals
 
@@ -52,6 +54,7 @@ def adapt(
     labels
         An output folder, whose kept corrections find their recordings by the samples. Without it, the labels
         are those of the annotation files of ``annotator``, which may cover only a part of a recording.
+        Nothing is learnt in time that is marked as unreadable or as ventricular fibrillation.
     annotator
         The extension of the annotation files to learn from, if there is no ``labels``.
     progress
@@ -80,7 +83,7 @@ def adapt(
     for recording in each_recording(paths, records, lead=lead, fs=fs, progress=progress):
         record = recording.record
         review = _annotated(recording, annotator) if kept is None else kept.pop(io.fingerprint(record), None)
-        if review:
+        if review is not None and (review or review.spans.added):
             rows += _measured(record, review, base)
             name = f"{recording.folder.name}/{recording.name}"
             is_taken = learnt.get(name, review.fingerprint) != review.fingerprint
@@ -114,7 +117,10 @@ def _annotated(recording: Recording, annotator: str) -> Corrections | None:
     if recording.reference(annotator) is None:
         return None
     beats = io.beats_within(recording.record, recording.path, annotator)
-    return replace(Corrections.for_record(recording.record), samples=beats.samples, labels=beats.labels)
+    spans = SpanDecisions(added=beats.spans_of(*OBSCURED).merged())
+    return replace(
+        Corrections.for_record(recording.record), samples=beats.samples, labels=beats.labels, spans=spans
+    )
 
 
 def _measured(record: Record, review: Corrections, model: Model) -> Iterator[Reviewed]:
@@ -124,11 +130,10 @@ def _measured(record: Record, review: Corrections, model: Model) -> Iterator[Rev
         at_human_pace(record, review.time_scale), model, columns_of(model)
     ).table.blocks():
         odds = class_odds(model.judge("beats", block), decisions)
-        labels = np.full(len(block), "")
-        decided, beats = review.pair(block["position"])
-        labels[beats] = np.where(np.isin(review.labels[decided], CLASSES), review.labels[decided], "")
         automatic = decide(probabilities(odds, model.calibration), decisions)[0]
+        labels = _decided(review, block["position"], automatic)
         order = rng.permutation(np.arange(len(block))[own])
+        order = order[labels[order] != NOT_A_BEAT]
         limits = [
             ((labels != "") & (labels != automatic), _MOST_CHANGED),
             (labels == automatic, _MOST_CONFIRMED),
@@ -141,3 +146,15 @@ def _measured(record: Record, review: Corrections, model: Model) -> Iterator[Rev
         beat = drawn[beat]
         matrix = block.matrix(stage.columns, per_lead=True)[:, lead * len(block) + beat]
         yield Reviewed(matrix, odds[:, beat], labels[beat], automatic[beat], weights[lead, beat])
+
+
+def _decided(review: Corrections, positions: Positions, automatic: Labels) -> Labels:
+    """The class that the review gives each beat, singly or by a span: ``""`` for none, X to leave it out."""
+    labels = np.full(len(positions), "")
+    decided, beats = review.pair(positions)
+    labels[beats] = review.labels[decided]
+    shown = np.where(labels == "", automatic, labels)
+    implied = review.spans.implied(positions, shown, standing=review.are_single(positions))
+    labels = np.where(implied == shown, labels, implied)
+    # A beat that the reviewer could still make out in such a span is no fair example of its class either.
+    return np.where(review.spans.added.of_kind(*BEATLESS).holds(positions), NOT_A_BEAT, labels)

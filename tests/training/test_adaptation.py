@@ -10,6 +10,8 @@ from ecgsig.cli import main
 from ecgsig.errors import InputError, ReadError
 from ecgsig.models.estimators import Estimator
 from ecgsig.models.forest import constant
+from ecgsig.review.kept import KEPT_CORRECTIONS
+from ecgsig.training import adaptation
 from ecgsig.training.residuals import _joined
 
 MINUTE = 60 * 360
@@ -61,6 +63,49 @@ def test_annotation_files_serve_too(labelled, tmp_path):
     )
     model = ecgsig.adapt(tmp_path, annotator="mine")
     assert np.sum(ecgsig.label(labelled[0], model=model).labels == "F") < 0.1 * np.sum(beats.labels == "F")
+
+
+@pytest.fixture
+def learnt_from(monkeypatch, tmp_path):
+    """The reviewer's and the model's class of each row that adapting to these corrections would fit."""
+
+    def learnt_from(corrections=None, **options):
+        parts = []
+        monkeypatch.setattr(adaptation, "with_residuals", lambda model, rows: parts.extend(rows) or model)
+        if corrections is not None:
+            corrections.save(tmp_path / f"sample{KEPT_CORRECTIONS}")
+        ecgsig.adapt(**options or {"paths": ecgsig.SAMPLE, "labels": tmp_path})
+        return np.concatenate([x.labels for x in parts]), np.concatenate([x.automatic for x in parts])
+
+    return learnt_from
+
+
+@pytest.mark.parametrize("kind", ["unreadable", "vf"])
+def test_nothing_is_learnt_where_the_reviewer_sees_no_beats(labelled, learnt_from, kind):
+    record, beats = labelled
+    early = beats.samples[beats.samples < MINUTE]
+    decided = ecgsig.Corrections.for_record(record).relabel(early, "N").relabel(beats.samples[-20:], "Q")
+    labels, _ = learnt_from(decided.relabel(beats.samples[-1], "F").add_span(kind, MINUTE, record.length))
+    assert labels.tolist() == ["N"] * len(early)
+
+
+def test_an_annotation_file_s_unreadable_time_is_left_out_too(labelled, learnt_from, tmp_path):
+    record, beats = labelled
+    for file in record.files:
+        shutil.copy(file, tmp_path)
+    marked = replace(beats, spans=[ecgsig.Span("unreadable", MINUTE, record.length)])
+    ecgsig.io.write_annotations(tmp_path / "sample.atr", marked)
+    assert len(learnt_from(paths=tmp_path)[0]) == np.sum(beats.samples < MINUTE)
+
+
+def test_an_added_tachycardia_teaches_its_beats_and_a_deleted_beat_nothing(labelled, learnt_from):
+    record, beats = labelled
+    tachycardia = ecgsig.Corrections.for_record(record).add_span("vt", 0, MINUTE)
+    labels, automatic = learnt_from(tachycardia)
+    assert set(labels) == {"", "V"}
+    assert np.sum(labels == "V") == np.isin(beats.labels[beats.samples < MINUTE], ["N", "S", "Q"]).sum()
+    assert "V" in automatic
+    assert "V" not in learnt_from(tachycardia.relabel(beats.samples[beats.labels == "V"], "X"))[1]
 
 
 def test_what_cannot_be_adapted_says_why(labelled, tmp_path, sample_signal):
