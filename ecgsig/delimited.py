@@ -23,8 +23,8 @@ SPACES = " "  # As a separator: any run of white space.
 PADDING = " \t\n'\"\u00a0\ufeff"
 # A recording has too few letters to tell more apart: above its digits, "Durée" passes for Japanese.
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# Words in every row tell scripts apart, though not one Latin code page from another.
-OTHER_SCRIPTS = ("cp932", "gb18030", "big5", "cp949", "cp1251", "cp1253", "cp1255", "cp1256")
+# Words in every row tell scripts apart, and mostly the Central European code page from the Western.
+OTHER_SCRIPTS = ("cp932", "gb18030", "big5", "cp949", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256")
 
 _SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 MISSING = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_SPREADSHEET_ERRORS]

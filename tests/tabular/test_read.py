@@ -73,6 +73,7 @@ def test_other_encodings(encoding, read):
     ("encoding", "ill", "well"),
     [
         ("cp1252", "malade", "guéri"),
+        ("cp1250", "chory na żołądek", "zdrowy mężczyzna"),
         ("cp932", "異常あり", "正常"),
         ("gbk", "心律不齐", "没有问题"),
         ("cp949", "이상이 있습니다", "정상입니다"),
