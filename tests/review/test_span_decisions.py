@@ -9,6 +9,7 @@ from ecgsig import Beats, Corrections, Record, Span, Spans, read_beats
 from ecgsig.beats import SPAN_NAMES
 from ecgsig.errors import InputError
 from ecgsig.io import write_annotations
+from ecgsig.labelling.notices import Notices
 from ecgsig.review.span_decisions import EXCLUSIVE
 from ecgsig.rhythm import event_table, hourly_table, summarise
 
@@ -87,6 +88,14 @@ def test_every_output_follows(tmp_path):
     assert event_table(corrected).kind.tolist() == ["unreadable", "af"]
     write_annotations(tmp_path / "a.ecgsig", corrected)
     assert read_beats(tmp_path / "a.ecgsig").spans == corrected.spans
+
+
+@pytest.mark.parametrize("kind", ["unreadable", "asystole"])
+def test_each_notice_of_the_pipeline_goes_with_its_last_span(kind):
+    beats = beating((kind, 2000, 4000))
+    beats = replace(beats, notices=Notices(RECORD, flat=kind == "unreadable").sentences(beats.spans))
+    assert len(EMPTY.remove_span(kind, 2000, 2200).apply(beats, RECORD).notices) == 1
+    assert not EMPTY.add_span("vf", 2000, 4000).apply(beats, RECORD).notices
 
 
 @pytest.mark.parametrize(
