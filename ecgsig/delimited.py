@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -23,8 +22,6 @@ SPACES = " "  # As a separator: any run of white space.
 PADDING = " \t\n'\"\u00a0\ufeff"
 # A recording has too few letters to tell more apart: above its digits, "Durée" passes for Japanese.
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# Words in every row tell scripts apart, and mostly the Central European code page from the Western.
-OTHER_SCRIPTS = ("cp932", "gb18030", "big5", "cp949", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256")
 
 _SPREADSHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 MISSING = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", *_SPREADSHEET_ERRORS]
@@ -55,15 +52,20 @@ _KINDS: dict[CellKind, re.Pattern[str]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
 class Delimited:
     """Text whose ``lines()`` hold a table. Its ``head`` shows the ``kinds`` of most cells of each column."""
 
-    path: Path
-    lines: Callable[[], Iterator[str]]
-    head: list[str]
-    separator: str
-    kinds: list[CellKind]
+    def __init__(self, path: Path, lines: Callable[[], Iterator[str]], head: list[str]) -> None:
+        self.path, self.lines, self.head = path, lines, head
+        filled = [line for line in head if line.strip() and not line.startswith("#")]
+        numeric = [line for line in filled if re.search(r"\d", line)]
+        probes = numeric if len(numeric) > min(10, len(filled) / 2) else filled
+        probes = probes[:: max(1, len(probes) // PROBES) | 1]
+        self.separator = find_separator(probes[len(probes) // 4 :])  # Titles may outnumber a short table.
+        rows = [split(line, self.separator) for line in probes]
+        width = sorted(map(len, rows))[len(rows) * 3 // 4] if rows else 0
+        self.kinds = [_column_kind(row[n] for row in rows if n < len(row)) for n in range(width)]
+        self.numeric = [n for n, kind in enumerate(self.kinds) if kind == "number"]
 
     @classmethod
     def open(cls, path: Path, *, if_binary: str, encodings: Iterable[str] = ENCODINGS) -> Self:
@@ -79,16 +81,7 @@ class Delimited:
 
         with path.open(encoding=encoding, errors="replace") as file:
             text = file.read(HEAD_BYTES) + file.readline(HEAD_BYTES)
-        return cls.of(path, lines, text.rstrip("\0\x1a").split("\n"))
-
-    @classmethod
-    def of(cls, path: Path, lines: Callable[[], Iterator[str]], head: list[str]) -> Self:
-        filled = [line for line in head if line.strip() and not line.startswith("#")]
-        numeric = [line for line in filled if re.search(r"\d", line)]
-        probes = numeric if len(numeric) > min(10, len(filled) / 2) else filled
-        probes = probes[:: max(1, len(probes) // PROBES) | 1]
-        separator = find_separator(probes[len(probes) // 4 :])  # Titles may outnumber a short table.
-        return cls(path, lines, head, separator, _column_kinds([split(line, separator) for line in probes]))
+        return cls(path, lines, text.rstrip("\0\x1a").split("\n"))
 
     def numbered_rows(self) -> Iterator[tuple[int, list[str]]]:
         """The line number and the cells of each row that has any. A quoted cell may span lines."""
@@ -96,14 +89,14 @@ class Delimited:
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
 
-    def parse(self, text: str, *, as_text: Iterable[int] = (), **options: Any) -> pd.DataFrame:
+    def parse(self, text: str, separator: str, *, as_text: Iterable[int], **options: Any) -> pd.DataFrame:
         """Some of the table's lines, with columns by number. ``options`` go to `pandas.read_csv`."""
         columns = range(len(self.kinds))
-        header = self.separator.join(map(str, columns))  # pandas would otherwise trust the first row's width.
+        header = separator.join(map(str, columns))  # pandas would otherwise trust the first row's width.
         try:
             return pd.read_csv(
                 io.BytesIO(f"{header}\n{text}".encode()),
-                sep=r"\s+" if self.separator == SPACES else self.separator,
+                sep=r"\s+" if separator == SPACES else separator,
                 header=0,
                 names=columns,
                 index_col=False,
@@ -190,11 +183,8 @@ def _commas_are_in_numbers(lines: list[str]) -> bool:
     return "-0" in firsts or max(map(len, seconds)) == 1 or any(re.match(r"0\d", cell) for cell in seconds)
 
 
-def _column_kinds(rows: list[list[str]]) -> list[CellKind]:
-    kinds: list[CellKind] = []
-    for column in range(sorted(map(len, rows))[len(rows) * 3 // 4] if rows else 0):
-        counts = Counter(kind_of_cell(row[column]) for row in rows if column < len(row))
-        missing = counts.pop("missing", 0)
-        kind: CellKind = max(counts, key=lambda kind: (counts[kind], kind != "text"), default="missing")
-        kinds.append("missing" if kind == "text" and counts[kind] < missing else kind)
-    return kinds
+def _column_kind(cells: Iterable[str]) -> CellKind:
+    counts = Counter(map(kind_of_cell, cells))
+    missing = counts.pop("missing", 0)
+    kind: CellKind = max(counts, key=lambda kind: (counts[kind], kind != "text"), default="missing")
+    return "missing" if kind == "text" and counts[kind] < missing else kind

@@ -3,25 +3,18 @@
 import csv
 import io
 import re
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
 import pandas as pd
 
-from ecgsig.delimited import (
-    ENCODINGS,
-    OTHER_SCRIPTS,
-    PADDING,
-    PROBES,
-    Delimited,
-    decimal_mark,
-    kind_of_cell,
-)
+from ecgsig.delimited import ENCODINGS, PADDING, PROBES, Delimited, decimal_mark, kind_of_cell
 from ecgsig.errors import ReadError
 
 MAX_BYTES = 2**30
+# Words in every row tell scripts apart, and mostly the Central European code page from the Western.
+OTHER_SCRIPTS = ("cp932", "gb18030", "big5", "cp949", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256")
 _UNIT = r"(?<=[\d)])(%| [^\d\s]+|[^\W\d]{2,})$"
 
 
@@ -65,7 +58,7 @@ class Grid:
         self.path, self.has_header, self.skipped_lines = path, header, skipped
         self.decimal = decimal or _decimal(marked, path)
         as_text = range(width) if self.decimal == "," else ()  # pandas would take 1.011 for a fraction.
-        cells = replace(file, separator=",").parse(text.getvalue(), as_text=as_text)
+        cells = file.parse(text.getvalue(), ",", as_text=as_text)
         self.cells = _named(cells.set_axis(lines), titles)
         self.names: list[str] = list(self.cells.columns)
 
@@ -101,11 +94,9 @@ def _is_header(file: Delimited, first: list[str], below: list[list[str]]) -> boo
     counting = [cell.strip() for cell in first if cell.strip() and not _is_word(cell)]
     if len(counting) > 2 and counting == [str(number) for number in range(len(counting))]:
         return True  # pandas' default column names
-    if "number" not in file.kinds:
+    if not file.numeric:
         return not any(cell == other for row in below for cell, other in zip(first, row, strict=False))
-    above = [
-        _is_word(c) for c, kind in zip(first, file.kinds, strict=False) if kind == "number" and c.strip()
-    ]
+    above = [_is_word(cell) for n, cell in enumerate(first) if n in file.numeric and cell.strip()]
     if 0 < 2 * sum(above) < len(above):
         raise ReadError(
             f"{file.path} starts with a row that mixes words and numbers, as a header or a faulty row may; "

@@ -21,12 +21,12 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _TRAILING_UNIT = re.compile(rf"(.*?)(?:[_ /]+in)?[_ /-]+({TIME_UNIT}|{_VOLTS})", re.IGNORECASE)
-_TIME_NAME = re.compile(
+TIME_NAME = re.compile(
     r"time|stamp|elapsed|clock|epoch|zeit|temps|tiempo|tempo|tijd|czas|時[間刻]|时间|^(t|ts|tid)$", re.I
 )
-_COUNTER_NAME = re.compile(
-    r"(samples?|frames?|rows?|packets?|record)?\W*_?(#|n|nr|no|num|number|idx|index|id|counter|n?seq\w*|interval)?\.?|"
-    r"unnamed: 0",
+COUNTER_NAME = re.compile(
+    r"(?=.)(samples?|frames?|rows?|packets?|record)?\W*_?"
+    r"(#|n|nr|no|num|number|idx|index|id|counter|n?seq\w*|interval)?\.?|unnamed: 0",
     re.IGNORECASE,
 )
 # The first cell of a line such as "Name,A. Patient", which is as wide as a table of two columns.
@@ -39,14 +39,6 @@ _FIELD_NAME = re.compile(
 _NAMES_KEY = r"(?:channel|signal|lead)[ _]?(?:title|name|label)?s?|labels|ableitung|リード|誘導|导联|導[程聯]"
 _UNITS_KEY = r"unit(?:s|[ _]?names?)?|einheit|単位|[单單]位"
 _ONE_CHANNEL = re.compile(r"\W*ch(?:annel)? ?(\d{1,3})\s*[:=]\s*([^,;\t]{1,40})[\s,;]*", re.IGNORECASE)
-
-
-def names_time(name: str) -> bool:
-    return bool(_TIME_NAME.search(name))
-
-
-def names_counter(name: str) -> bool:
-    return bool(name and _COUNTER_NAME.fullmatch(name))
 
 
 def split_unit(heading: str) -> tuple[str, str]:
@@ -99,9 +91,10 @@ def headings(layout: Layout) -> list[tuple[str, str]]:
 
 def _listed(layout: Layout, key: str, biopac_line: int) -> dict[int, str]:
     """Names or units by column, from a line such as ``ChannelTitle= Belt ECG``, or from BIOPAC's list."""
-    numeric = [position for position, kind in enumerate(layout.kinds) if kind == "number"]
-    firsts = [row[numeric[0]] for row in layout.rows[:100]]
-    rises = numbers(pd.Series(firsts), decimal_mark(firsts) or ".").dropna().is_monotonic_increasing
+    firsts = [row[layout.numeric[0]] for row in layout.rows[:100]]
+    times = numbers(pd.Series(firsts), decimal_mark(firsts) or ".").dropna()
+    has_times = times.is_monotonic_increasing and times.nunique() > 1
+    remarks = [n for n, kind in enumerate(layout.kinds) if kind == "text" and n > layout.numeric[-1]]
     for number, line in enumerate(layout.preamble):
         if count := CHANNEL_COUNT.fullmatch(line):  # Two lines follow for each: its name, and its unit.
             cells = layout.preamble[number + 1 + biopac_line :: 2][: int(count[1])]
@@ -112,8 +105,9 @@ def _listed(layout: Layout, key: str, biopac_line: int) -> dict[int, str]:
         cells = [cell.strip(PADDING + ",;")[:40] for cell in cells]
         is_known = any(kind_of(cell) != "unknown" or _UNIT.fullmatch(cell) for cell in cells if cell)
         is_known |= bool(count) or (len(cells) > 1 and "=" in line)  # Not a header, nor a line of prose.
-        if is_known and len(numeric) - len(cells) in (0, int(rises)):  # After the times.
-            return dict(zip(numeric[len(numeric) - len(cells) :], cells, strict=True))
+        for named in (layout.numeric + remarks, layout.numeric):
+            if is_known and len(named) - len(cells) in (0, int(has_times)):
+                return dict(zip(named[len(named) - len(cells) :], cells, strict=True))
     return {}
 
 
@@ -133,17 +127,13 @@ def _cells(line: str, layout: Layout) -> list[str]:
 
 def _needed(layout: Layout) -> int:
     """How many names a header must have. R gives none to its row numbers; one may cover a date and a time."""
-    last = max(column for column, kind in enumerate(layout.kinds) if kind == "number")
-    firsts = [row[0] for row in layout.rows[:20]]
+    last, firsts = layout.numeric[-1], [row[0] for row in layout.rows[:20]]
     has_extra = layout.kinds[0] == "date" or firsts == [str(number + 1) for number in range(len(firsts))]
     return last + 1 - (has_extra and last > 1)
 
 
 def _aligned(cells: list[str], layout: Layout) -> list[str]:
-    width = len(layout.kinds)
-    if 0 < len(cells) <= max(column for column, kind in enumerate(layout.kinds) if kind == "number"):
-        cells = ["", *cells]
-    return (cells + [""] * width)[:width]
+    return layout.padded(["", *cells] if 0 < len(cells) <= layout.numeric[-1] else cells)
 
 
 def _is_units(row: list[str], layout: Layout) -> bool:
@@ -162,17 +152,19 @@ def _could_be_names(row: list[str], layout: Layout) -> bool:
         is_short = len(name.split()) <= 1 or (len(name) <= 16 and kind_of(name) != "unknown")
         return is_short and not re.search(r"[:=,;]", name)
     if any(kind_of_cell(cell) in ("number", "clock", "date") for cell in row):
-        return names_time(row[0]) and len(row) > 2
-    if row[0] and _FIELD_NAME.fullmatch(row[0]) and not names_counter(row[0]) and not names_time(row[0]):
+        return len(row) > 2 and bool(TIME_NAME.search(row[0]))
+    if row[0] and _FIELD_NAME.fullmatch(row[0]) and not _names_axis(row[0]):
         return _familiar_cells(row[1:]) > (0 if layout.kinds[0] == "text" else 1)
     return _familiar_cells(row) > 0 or len(row) <= sum(kind != "missing" for kind in layout.kinds)
 
 
 def _familiar_cells(row: list[str]) -> int:
     parts = [split_unit(cell) for cell in row if cell]
-    return sum(
-        bool(unit) or names_time(n) or names_counter(n) or kind_of(n) != "unknown" for n, unit in parts
-    )
+    return sum(bool(unit) or _names_axis(name) or kind_of(name) != "unknown" for name, unit in parts)
+
+
+def _names_axis(name: str) -> bool:
+    return bool(TIME_NAME.search(name) or COUNTER_NAME.fullmatch(name))
 
 
 def _opensignals_names(layout: Layout) -> list[str]:

@@ -7,19 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ecgsig.arrays import Mask
 from ecgsig.delimited import words
 from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io.formats import record_name
 from ecgsig.io.gaps import Runs, WithGaps
 from ecgsig.io.leads import LeadChoice, choose_leads
-from ecgsig.io.spool import MARGIN, Spooled
 from ecgsig.io.text.clock import Clock, moment
-from ecgsig.io.text.columns import MIN_ROWS, Column, signal_kinds
-from ecgsig.io.text.headings import names_time, split_unit
-from ecgsig.io.text.rows import Loaded, frames
+from ecgsig.io.text.headings import TIME_NAME, split_unit
+from ecgsig.io.text.rows import Loaded
 from ecgsig.io.text.statements import stated_rates, stated_starts
-from ecgsig.io.text.table import TextTable
+from ecgsig.io.text.table import Column, TextTable, signal_kinds
 from ecgsig.io.text.time_axis import Sampling, UnevenTimesError, complete, unwrap_counter
 from ecgsig.io.units import standard_unit
 from ecgsig.record import MAX_ARRAY_LEADS, Record, check_limits
@@ -50,16 +47,13 @@ def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
     if table.rates and stated_rates(set(rows.remarks), table.layout.separator) - table.rates:
         raise ReadError(f"{path} changes its sampling rate from one block to another; save each by itself")
 
-    kept = _timed_rows(rows) if table.axis else _untimed_rows(rows)
-    rate, runs = _timing(table, table.axis, rows, kept, fs) if table.axis else (_given_rate(table, fs), None)
-    runs = runs or Runs.unbroken(len(kept))
+    unbroken = Runs.unbroken(len(rows.kept))
+    rate, runs = _timing(table, table.axis, rows, fs) if table.axis else (_given_rate(table, fs), unbroken)
     check_limits(str(path), fs=rate, length=runs.length)
-    alike = [i for i, spool in enumerate(rows.samples) if len(spool) == len(rows.samples[0])]
-    stored = Spooled([(rows.samples[i].view(kept), rows.no_sample[i]) for i in alike])
-    source = WithGaps(stored, runs, len(alike))
-    names, units = tuple(leads[i].title for i in alike), tuple(standard_unit(leads[i].unit) for i in alike)
+    source = WithGaps(rows.samples, runs, len(rows.leads))
+    names, units = zip(*((lead.title, standard_unit(lead.unit)) for lead in rows.leads), strict=True)
     start = _start(table)
-    if kept.step < 0:  # The first row is the last sample.
+    if rows.kept.step < 0:  # The first row is the last sample.
         start = start - timedelta(seconds=(runs.length - 1) / rate) if isinstance(start, datetime) else None
     return Record(record_name(path), float(rate), runs.length, names, source, (path,), units, start)
 
@@ -67,7 +61,7 @@ def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
 def _choose(table: TextTable, lead: LeadChoice) -> list[Column]:
     signals = table.signals
     if (key := table.key) is not None:  # A stream may start anywhere in the file.
-        pieces = frames(table.layout, [], usecols=[key], as_text=[key])
+        pieces = table.layout.pieces([], usecols=[key], as_text=[key])
         signals = table.streams(sum((Counter(words(piece[key])) for piece in pieces), Counter()))
     names, units = [c.title for c in signals], [c.unit for c in signals]
     if isinstance(lead, str) and lead not in names:
@@ -75,42 +69,16 @@ def _choose(table: TextTable, lead: LeadChoice) -> list[Column]:
     return [signals[i] for i in choose_leads(table.path, names, units, lead, kinds=signal_kinds(signals))]
 
 
-def _is_empty(rows: Loaded, last: int) -> Mask:
-    """Whether each of the last rows lacks every sample."""
-    ends = [spool[-last:] for spool in rows.samples if len(spool) == len(rows.samples[0])]
-    return np.asarray(np.isnan(ends).all(axis=0))
-
-
-def _untimed_rows(rows: Loaded) -> range:
-    """Without a first row that counts the others, and a few last rows with no number. Many are a gap."""
-    count, head = len(rows.samples[0]), rows.samples[0][:MARGIN]
-    count -= int(np.append(_is_empty(rows, MIN_ROWS)[::-1], True).argmin())
-    return range(int(count > MIN_ROWS and head[0] == count - 1 and not any(head[1:] >= head[0])), count)
-
-
-def _timed_rows(rows: Loaded) -> range:
-    """The rows that are samples, oldest first."""
-    kept = range(len(rows.times) - (_is_empty(rows, 2).tolist() == [False, True]))  # Cut short.
-    head, tail = (rows.times.view(kept)[span] for span in (slice(MARGIN), slice(-MARGIN, None)))
-    if np.isnan(head).sum() <= 0.1 * len(head) > 0:  # Unless stamped by packet: totals have numbers, no time.
-        kept = kept[int(np.isnan(head).argmin()) : len(kept) - int(np.isnan(tail)[::-1].argmin())]
-    head, tail = head[~np.isnan(head)], tail[~np.isnan(tail)]
-    if len(head) and len(tail) > 2 and abs(tail[-1] - tail[-2]) > abs(tail[-2] - head[0]) > 0:
-        kept = kept[:-1]  # A total of the times, too.
-    return kept[::-1] if np.sum(np.diff(head) < 0) > 10 * np.sum(np.diff(head) > 0) else kept
-
-
-def _timing(
-    table: TextTable, axis: Column, rows: Loaded, kept: range, fs: float | None
-) -> tuple[float, Runs]:
+def _timing(table: TextTable, axis: Column, rows: Loaded, fs: float | None) -> tuple[float, Runs]:
+    count = len(rows.times)
     try:
         unwrap = axis.clock.unwrap if axis.clock else unwrap_counter if axis.role == "counter" else None
-        sampling = Sampling(complete(rows.times.view(kept), unwrap))
-        sizes = np.diff([0, *sampling.restarts, len(kept)])
+        sampling = Sampling(complete(rows.times, unwrap))
+        sizes = np.diff([0, *sampling.restarts, count])
         # The first block of a table of equal ones, whether its time or its counter starts again.
-        block = rows.times.view(kept)[-1:][0] - axis.values[0] + 1 if axis.role == "counter" else sizes[0]
-        is_long = axis.role != "counter" or block > max(LONGEST_CYCLE, len(kept) / MAX_ARRAY_LEADS)
-        if is_long and block < len(kept) and not (len(kept) % block or np.ptp(sizes) or rows.remarks):
+        block = rows.times[-1:][0] - axis.values[0] + 1 if axis.role == "counter" else sizes[0]
+        is_long = axis.role != "counter" or block > max(LONGEST_CYCLE, count / MAX_ARRAY_LEADS)
+        if is_long and block < count and not (count % block or np.ptp(sizes) or rows.remarks):
             raise UnevenTimesError("goes back in time, as if leads were stacked,", int(block))
         rate = _rate(table, axis, sampling, fs)
         check_limits(str(table.path), fs=rate, length=0)
@@ -146,7 +114,7 @@ def _only_possible_unit(axis: Column, sampling: Sampling) -> float | None:
     if RATES_IN_SECONDS[0] <= sampling.rate(1.0) <= RATES_IN_SECONDS[1]:
         return 1.0
     low, high = RATES_IN_SMALLER_UNITS
-    units = (1e-3, 1e-6, 1e-9) if names_time(axis.name) or is_unix else ()
+    units = (1e-3, 1e-6, 1e-9) if TIME_NAME.search(axis.name) or is_unix else ()
     return next((unit for unit in units if low <= sampling.rate(unit) <= high), None)
 
 

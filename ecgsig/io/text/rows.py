@@ -1,48 +1,49 @@
-"""Load the chosen columns of a text table, a piece at a time."""
+"""Load the chosen columns of a text table, a piece at a time, and keep the rows that are samples."""
 
-import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ecgsig.arrays import Floats
-from ecgsig.delimited import kind_of_cell, numbers, split, words
+from ecgsig.delimited import numbers, split, words
 from ecgsig.errors import ReadError
 from ecgsig.io.leads import names_signal
 from ecgsig.io.no_sample import no_sample_values
-from ecgsig.io.spool import Spool
-from ecgsig.io.text.columns import MIN_ROWS, Column
+from ecgsig.io.spool import MARGIN, Spool, Spooled
 from ecgsig.io.text.headings import split_unit
 from ecgsig.io.text.layout import Layout
-from ecgsig.io.text.table import TextTable
+from ecgsig.io.text.table import MIN_ROWS, Column, TextTable
 
-PIECE_CELLS = 400_000
 MAX_GARBLED = 0.01  # A serial link garbles the odd cell, which becomes a gap. More is a misread format.
 FOOTER_ROWS = 20
 
 
 class Loaded:
-    """Each lead's ``samples`` and ``no_sample`` values, the ``times`` on the axis, and the ``remarks``.
+    """The ``samples`` of the ``leads``, their ``times`` on the axis, and the ``remarks`` among them.
 
-    NaN stands for a cell that holds no number. Where there is an axis, rows with nothing are dropped.
+    NaN stands for a cell that holds no number. The rows are those that are ``kept`` of the file's.
     """
 
     def __init__(self, table: TextTable, leads: list[Column]) -> None:
-        self.samples, self.times = [Spool() for _ in leads], Spool()
-        self.no_sample: list[set[float]] = [set() for _ in leads]
         self.remarks: list[str] = []
         self._garbled, self._first_garbled = 0, ""
         self._headings: dict[str, int] = {}  # Names of signals among the samples, and their first rows.
+        spools, times, no_sample = [Spool() for _ in leads], Spool(), [set[float]() for _ in leads]
         for values in self._pieces(table, leads):
             keep = ~np.isnan(values).all(axis=0) if table.axis and table.key is None else slice(None)
-            for spool, piece in zip([*self.samples, self.times], values, strict=False):
+            for spool, piece in zip([*spools, times], values, strict=False):
                 spool.append(piece[keep])
-            self.no_sample = [a | no_sample_values(b) for a, b in zip(self.no_sample, values, strict=False)]
-        self._check(table.layout, leads)
+            no_sample = [found | no_sample_values(x) for found, x in zip(no_sample, values, strict=False)]
+        cells = sum(map(len, spools))
+        self._check(table.layout, rows=cells if leads[0].stream else len(spools[0]), cells=cells + len(times))
+
+        alike = [i for i, spool in enumerate(spools) if len(spool) == len(spools[0])]  # Streams may differ.
+        is_empty = np.ravel(np.isnan([spools[i][-MIN_ROWS:] for i in alike]).all(axis=0)).tolist()
+        self.kept = _timed_rows(times, is_empty) if table.axis else _untimed_rows(spools[0], is_empty)
+        self.leads, self.times = [leads[i] for i in alike], times.view(self.kept)
+        self.samples = Spooled([(spools[i].view(self.kept), no_sample[i]) for i in alike])
 
     def _pieces(self, table: TextTable, leads: list[Column]) -> Iterator[list[Floats]]:
         layout, axis, key = table.layout, table.axis, table.key
@@ -53,7 +54,7 @@ class Loaded:
         used = {*marks, *days, *(n for n in (axis.position if axis else None, key) if n is not None)}
         # pandas parses the plain columns; the others, and any piece with a stray word in it, come as text.
         as_text = {position for position in used if marks.get(position) != decimal}
-        for frame in frames(layout, self.remarks, usecols=list(used), as_text=as_text, decimal=decimal):
+        for frame in layout.pieces(self.remarks, usecols=list(used), as_text=as_text, decimal=decimal):
             streams = None if key is None else words(frame[key]).str.lower().reindex(frame.index)
             parts = [frame[streams == lead.stream] if lead.stream else frame for lead in leads]
             pairs = zip(numeric, [*parts, parts[0]], strict=False)
@@ -74,37 +75,36 @@ class Loaded:
                 self._first_garbled = f"{shown} in {column.title}, data row {row + 1:,}"
         return values.where(values.abs() < 1e100).to_numpy()
 
-    def _check(self, layout: Layout, leads: list[Column]) -> None:
-        rows = sum(map(len, self.samples)) // (1 if leads[0].stream else len(leads))
+    def _check(self, layout: Layout, *, rows: int, cells: int) -> None:
         above = [[*filter(None, split(line, layout.separator))] for line in layout.preamble]
         below = ([*filter(None, split(line, layout.separator))] for line in set(self.remarks))
-        names = [split_unit(cell.lstrip("# "))[0] for cells in below if cells not in above for cell in cells]
+        names = [split_unit(cell.lstrip("# "))[0] for row in below if row not in above for cell in row]
         names += [name for name, row in self._headings.items() if row < rows - MIN_ROWS]
         if name := next(filter(names_signal, names), None):
             raise ReadError(
                 f"{layout.path} has leads stacked one below the other, as a second heading names {name}; "
                 "save it with a column for each lead, or a file for each"
             )
-        if self._garbled > FOOTER_ROWS + MAX_GARBLED * (sum(map(len, self.samples)) + len(self.times)):
+        if self._garbled > FOOTER_ROWS + MAX_GARBLED * cells:
             raise ReadError(
                 f"{layout.path}: {self._garbled:,} cells are not numbers, the first being "
                 f"{self._first_garbled}; write all numbers one way"
             )
 
 
-def frames(layout: Layout, remarks: list[str], **options: Any) -> Iterator[pd.DataFrame]:
-    """The table in pieces. Comments and repeats of its preamble take no time, and go to ``remarks``."""
-    firsts = {cell for line in layout.preamble for cell in split(line, layout.separator)[:1]}
-    keys = "|".join(re.escape(cell) for cell in firsts if kind_of_cell(cell) == "text") or "(?!)"
-    remark = re.compile(rf"\n[ \"']*(?:#(?![\w/]+[!?]|N/?A)|(?:{keys})(?=[ \"']*[{layout.separator}\n])).*")
-    is_quoted = any('"' in line for line in layout.head[len(layout.preamble) :])
-    options["quoting"] = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
-    options["skip_blank_lines"] = not layout.blank_is_gap
-    lines, done = islice(layout.lines(), len(layout.preamble), None), 0
-    while text := "".join(islice(lines, PIECE_CELLS // max(4, len(layout.kinds)))):
-        if found := remark.findall(text := f"\n{text}"):
-            remarks += map(str.strip, found)
-            text = remark.sub("", text)
-        frame = layout.parse(text[1:], **options)
-        yield frame.set_axis(frame.index + done)
-        done += len(frame)
+def _untimed_rows(samples: Spool, is_empty: list[bool]) -> range:
+    """Without a first row that counts the others, and a few last rows with no number. Many are a gap."""
+    count, head = len(samples) - int(np.argmin([*is_empty[::-1], True])), samples[:MARGIN]
+    return range(int(count > MIN_ROWS and head[0] == count - 1 and not any(head[1:] >= head[0])), count)
+
+
+def _timed_rows(times: Spool, is_empty: list[bool]) -> range:
+    """The rows that are samples, oldest first."""
+    kept = range(len(times) - (is_empty[-2:] == [False, True]))  # The last row was cut short.
+    head, tail = times.view(kept)[:MARGIN], times.view(kept)[-MARGIN:]
+    if np.isnan(head).sum() <= 0.1 * len(head) > 0:  # Unless stamped by packet: totals have numbers, no time.
+        kept = kept[int(np.isnan(head).argmin()) : len(kept) - int(np.isnan(tail)[::-1].argmin())]
+    head, tail = head[~np.isnan(head)], tail[~np.isnan(tail)]
+    if len(head) and len(tail) > 2 and abs(tail[-1] - tail[-2]) > abs(tail[-2] - head[0]) > 0:
+        kept = kept[:-1]  # A total of the times, too.
+    return kept[::-1] if np.sum(np.diff(head) < 0) > 10 * np.sum(np.diff(head) > 0) else kept

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pandas as pd
 
 from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.io.gaps import Runs
@@ -95,14 +96,10 @@ def complete(times: Spool, unwrap: Callable[[Floats], Floats] | None) -> Spool:
     """A time for every row. Rows that lack one share their packet's, or else lie between their neighbours."""
     completed = Spool()
     for span, own in windows(len(times)):
-        part = times[span]
-        rows, timed = np.arange(len(part)), np.flatnonzero(~np.isnan(part))
-        if len(timed) < 2:
+        given = pd.Series(times[span])
+        if given.count() < 2:
             raise UnevenTimesError("does not advance", span.start)
-        if len(timed) < 0.9 * len(part):
-            part = part[timed[np.maximum(np.searchsorted(timed, rows, "right") - 1, 0)]]
-        elif len(timed) < len(part):
-            part = np.interp(rows, timed, part[timed])
+        part = (given.ffill() if given.count() < 0.9 * len(given) else given.interpolate()).bfill().to_numpy()
         if unwrap:
             part = unwrap(part)
             part += completed[-1:][0] - part[own.start - 1] if own.start else 0

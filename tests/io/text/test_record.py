@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from ecgsig import delimited
 from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io import find, read, spool
+from ecgsig.io.text import layout
 from ecgsig.io.text import record as text_record
-from ecgsig.io.text import rows as text_rows
 
 ROWS = 1500
 MIDNIGHT = datetime(2021, 2, 1) - timedelta(seconds=2)
@@ -111,6 +111,10 @@ TIMED = {
     "LabChart blocks": (
         labchart(0),
         lambda i, t, v: f"{labchart(3)}\n" * (i == 750) + f"{i % 750 / 250}\t{i * i % 97}\t{v}",
+    ),
+    "LabChart with remarks": (
+        labchart(0).replace("ECG", "ECG\tRemarks"),
+        lambda i, t, v: f"{t}\t{i * i % 97}\t{v}\tchecked",
     ),
     "channels one a line": ("CH1: Belt\nCH2: ECG\nt,CH1,CH2", lambda i, t, v: f"{t},{i * i % 97},{v}"),
     "count first": ("fs=250\n1500", lambda i, t, v: str(v)),
@@ -277,7 +281,7 @@ def test_comments_and_repeated_headers_take_no_time(save, ecg):
 @pytest.mark.parametrize("kind", ["semicolons", "day first", "empty rows", "ragged", "grouped"])
 def test_a_file_longer_than_its_head_and_than_one_piece(save, ecg, kind, monkeypatch):
     monkeypatch.setattr(delimited, "HEAD_BYTES", 5000)
-    monkeypatch.setattr(text_rows, "PIECE_CELLS", 404)
+    monkeypatch.setattr(layout, "PIECE_CELLS", 404)
     assert_reads(save(*TIMED[kind]), ecg)
 
 
@@ -377,7 +381,7 @@ def test_a_later_block_starts_when_it_says(save, ecg):
 
 def test_a_long_table_gives_each_lead_even_one_that_starts_after_the_head(save, ecg, monkeypatch):
     monkeypatch.setattr(delimited, "HEAD_BYTES", 5000)
-    monkeypatch.setattr(text_rows, "PIECE_CELLS", 404)
+    monkeypatch.setattr(layout, "PIECE_CELLS", 404)
     below = "".join(f"{i / 250},II,{-v}\n{i / 250},Ada Byron,1\n" for i, v in enumerate(ecg))
     path = save("time,lead,value", lambda i, t, v: f"{t},V1,{v}", below=below)
     assert assert_reads(path, np.c_[-ecg, ecg]).leads == ("II", "V1")
@@ -463,7 +467,7 @@ def test_a_stated_start(save, line, start):
 def test_a_long_file_is_spooled_and_timed_in_windows(save, ecg, kind, monkeypatch):
     for name, value in {"MEMORY_BYTES": 1000, "WINDOW": 400, "MARGIN": 100}.items():
         monkeypatch.setattr(spool, name, value)
-    monkeypatch.setattr(text_rows, "PIECE_CELLS", 404)
+    monkeypatch.setattr(layout, "PIECE_CELLS", 404)
     above, row = TIMED.get(kind, ("fs=250\nsample,ecg", lambda i, t, v: f"{i % 128},{v}"))
     is_lost = np.arange(ROWS) // 100 == 8
     expected = np.where(is_lost, np.nan, ecg)
