@@ -163,9 +163,10 @@ class Beats:
     @property
     def rr_s(self) -> Floats:
         """The seconds since the previous beat. NaN for the first, and across an unreadable or ``vf`` span."""
-        before, after = self.samples[:-1], self.samples[1:]
-        rr_s = np.full(len(self), np.nan)
-        rr_s[1:] = np.where(self.spans_of(*OBSCURED).holds(before, after), np.nan, (after - before) / self.fs)
+        before, after, rr_s = self.samples[:-1], self.samples[1:], np.empty(len(self))
+        rr_s[:1], rr_s[1:] = np.nan, (after - before) / self.fs
+        if obscured := self.spans_of(*OBSCURED):
+            rr_s[1:][obscured.holds(before, after)] = np.nan
         return rr_s
 
     def is_nn(self, *, clean: bool = True) -> Mask:

@@ -68,9 +68,9 @@ class FileSet:
                 write(partials[suffix])
                 digests[suffix] = sha256(partials[suffix])
             # The old set goes first, so that a kill cannot leave a mixture of old and new.
-            self._clear(digests, notify)
+            in_place = self._clear(digests, notify)
             for suffix, path in paths.items():
-                if not path.exists():
+                if suffix not in in_place:
                     partials[suffix].replace(path)
                     del partials[suffix]
         except (OSError, io.WriteError) as error:
@@ -105,16 +105,20 @@ class FileSet:
                         known[aside] = self.known[suffix]
         return known
 
-    def _clear(self, new: Mapping[str, str], notify: Callable[[str], None]) -> None:
-        """Make way for `new`. A file that a killed run wrote, but never recorded, stays if it is right."""
-        for suffix in {**self.known, **new}:
+    def _clear(self, new: Mapping[str, str], notify: Callable[[str], None]) -> set[str]:
+        """Make way for `new`. Returns those that a killed run wrote and never recorded, which are right."""
+        in_place = set()
+        for suffix in (x for x in {**self.known, **new} if os.path.exists(self.stem + x)):  # noqa: PTH110
             path = self.path(suffix)
             present = sha256(path)
             if present and present == self.known.get(suffix):
                 path.unlink()
-            elif suffix in new and present != new[suffix] and path.exists():
+            elif present == new.get(suffix):
+                in_place.add(suffix)
+            elif suffix in new:
                 aside = self.path(self.set_aside(suffix))
                 notify(f"{path} was not as ecgsig left it, so it is kept as {aside.name}")
+        return in_place
 
     def set_aside(self, suffix: str) -> str:
         """Rename a file to end in ``.old``, and return its new suffix."""

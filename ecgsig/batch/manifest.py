@@ -20,7 +20,7 @@ FORMAT = "ecgsig-manifest"
 VERSION = 1
 
 _FIELDS = frozenset(field.name for field in fields(Result))
-_BLANK = Result("", "ok")
+_TYPES = {key: type(value) for key, value in vars(Result("", "ok")).items() if key != "fs"}
 
 
 class Manifest:
@@ -160,18 +160,14 @@ def _file_line(name: str, sha256: str) -> dict[str, Any]:
 
 
 def _checked(result: Result) -> Result:
-    numbers = [result.fs, *dict(result.figures).values()]
+    numbers = [x for x in (result.fs, *dict(result.figures).values()) if x is not None]
     if (
         result.status not in get_args(Status)
-        or any(
-            type(value) is not type(vars(_BLANK)[key]) for key, value in vars(result).items() if key != "fs"
-        )
-        or not all(
-            number is None or (isinstance(number, int | float) and abs(number) < 1e300) for number in numbers
-        )
+        or any(type(getattr(result, key)) is not kind for key, kind in _TYPES.items())
+        or not all(isinstance(number, (int, float)) and abs(number) < 1e300 for number in numbers)
         or not all(isinstance(text, str) for text in (*result.leads, *result.warnings))
-        or Path(result.record).is_absolute()
-        or ".." in Path(result.record).parts
+        or (name := Path(result.record)).is_absolute()
+        or ".." in name.parts
         or any("/" in suffix or "\\" in suffix for suffix in result.outputs)
     ):
         raise ValueError("not a result")

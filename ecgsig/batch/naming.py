@@ -5,8 +5,9 @@ import itertools
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ecgsig import io
@@ -37,9 +38,9 @@ class ResultsBySamples:
         return next(filter(None, found), None)
 
 
-def origin(path: Path) -> str:
+def origin(path: Path, resolve: Callable[[Path], Path] = Path.resolve) -> str:
     """A hash of where a recording is, the same with and without a header's extension."""
-    return _hashed(path.parent.resolve() / path.name)
+    return _hashed(resolve(path.parent) / path.name)
 
 
 def place(sources: Sequence[io.Source], earlier: Mapping[str, Result]) -> list[Placement]:
@@ -48,7 +49,8 @@ def place(sources: Sequence[io.Source], earlier: Mapping[str, Result]) -> list[P
     These were made from the same file, reached through another folder, or from a file with the same samples
     that is no longer there.
     """
-    origins = [origin(source.path) for source in sources]
+    resolve = cache(Path.resolve)
+    origins = [origin(source.path, resolve) for source in sources]
     present = {
         at: source for at, source in zip(origins, sources, strict=True) if os.path.lexists(source.path)
     }

@@ -145,7 +145,11 @@ def _label(task: Task, watch: Watcher, threads: int) -> Outcome:
 
     beats = automatic if corrections is None else corrections.apply(automatic, record)
     timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
-    tables = {BEAT_TABLE: beats.columns(), EVENTS: event_columns(timeline), HOURS: hourly_columns(timeline)}
+    tables = {
+        BEAT_TABLE: timeline.beat_columns,
+        EVENTS: event_columns(timeline),
+        HOURS: hourly_columns(timeline),
+    }
     writers: dict[str, Writer] = {
         **{suffix: partial(write_table, columns=x, start_of_day_s=start_s) for suffix, x in tables.items()},
         ANNOTATIONS: partial(io.write_annotations, beats=beats),

@@ -63,13 +63,14 @@ def find_episodes(beats: Beats, settings: RhythmSettings = DEFAULTS) -> list[Epi
 def episode_spans(beats: Beats, settings: RhythmSettings) -> Spans:
     """Every episode, as a span that just holds its first and last beat. The ``settings`` are in true time."""
     rr_s = beats.rr_s
-    pause_ends = np.flatnonzero(rr_s > settings.pause_s)
-    bounds: dict[str, Ints] = {"pause": np.column_stack([pause_ends - 1, pause_ends])}
-    stretch = np.cumsum(np.isnan(rr_s))
+    bounds: dict[str, Ints] = {"pause": (rr_s > settings.pause_s).nonzero()[0][:, None] - np.array([1, 0])}
     is_v, is_f, is_s = (beats.labels == label for label in "VFS")
     # Ventricular runs often open or close with a fusion beat, but fusion beats alone make no run.
     for prefix, core, members in (("v", is_v, is_v | is_f), ("s", is_s, is_s)):
-        bursts = _chains(np.flatnonzero(members), stretch, period=1)
+        if np.count_nonzero(members) < 2:
+            continue
+        stretch = np.isnan(rr_s).cumsum()
+        bursts = _chains(members.nonzero()[0], stretch, period=1)
         sizes = bursts[:, 1] - bursts[:, 0] + 1
         counted = _holds_any(core, bursts)
         bounds[f"{prefix}_couplet"] = bursts[counted & (sizes == 2)]
@@ -108,14 +109,15 @@ def named_by_rate(beats: Beats, episodes: Spans, settings: RhythmSettings) -> Sp
 
 def _chains(indices: Ints, stretch: Ints, *, period: int, eligible: Mask | None = None) -> Ints:
     """First and last of each longest chain of indices that lie `period` apart in one readable stretch."""
-    linked = (np.diff(indices) == period) & (np.diff(stretch[indices]) == 0)
+    before, after = indices[:-1], indices[1:]
+    linked = (after - before == period) & (stretch[before] == stretch[after])
     if eligible is not None:
         linked &= eligible[:-1] & eligible[1:]
     opens, closes = np.ones((2, len(indices)), bool)
     opens[1:] = closes[:-1] = ~linked
-    return np.column_stack([indices[opens], indices[closes]])
+    return np.array([indices[opens], indices[closes]]).T
 
 
 def _holds_any(mask: Mask, bounds: Ints) -> Mask:
-    seen = np.cumsum(mask)
+    seen = mask.cumsum()
     return mask[bounds[:, 0]] | (seen[bounds[:, 1]] > seen[bounds[:, 0]])

@@ -29,7 +29,7 @@ FAR_APART = 60_000  # Samples that take as long to decode as a new read takes to
 
 def with_morphology(beats: Beats, record: Record) -> Beats:
     """The ``beats`` of ``record`` with their `Beats.morphology`: 1 for the commonest V, and so on."""
-    ventricular = np.flatnonzero(beats.labels == "V")
+    ventricular = (beats.labels == "V").nonzero()[0]
     groups = np.zeros(len(beats), np.int64)
     groups[ventricular] = 1
     if len(ventricular) > 1:
@@ -45,7 +45,7 @@ def _windows(record: Record, samples: Positions, step: float) -> Iterator[Floats
     offsets = np.round(step * np.arange(-reach, reach + 1)).astype(int) - int(step // 2)
     width = max(1, round(step))
     apart = (np.diff(samples) > FAR_APART) | (np.diff(samples * len(record.leads) // READ_VALUES) > 0)
-    for near in np.split(samples, 1 + np.flatnonzero(apart)):
+    for near in np.split(samples, 1 + apart.nonzero()[0]):
         start = max(0, near[0] + offsets[0])
         signal = record.read(start, near[-1] + offsets[-1] + width)[:, :LEADS].T
         first = near[:, None] - start + offsets
@@ -70,6 +70,8 @@ def _grouped(shapes: Floats) -> Ints:
     compared = shapes[np.linspace(0, len(shapes) - 1, min(len(shapes), COMPARED)).astype(int)]
     distances = distance_matrix(compared, radius=WARP)
     near, left = distances <= SAME_SHAPE, np.ones(len(compared), bool)
+    if near.all():
+        return np.ones(len(shapes), np.int64)
     fewest = max(min(FEWEST_BEATS, len(compared) / 10), LEAST_SHARE * len(compared))
     founders: list[int] = []
     while left.any():

@@ -18,35 +18,43 @@ class Rates:
     """
 
     def __init__(self, beats: Beats, window_s: float) -> None:
-        rr_s, silent = np.append(beats.rr_s, np.nan)[1:], open_asystoles(beats).bounds
-        starts = np.append(beats.samples, silent[:, 0])
-        order = np.argsort(starts, kind="stable")
-        starts, interval_s = starts[order], np.append(rr_s, np.diff(silent) / beats.fs)[order]
-        counts = np.append(0, np.cumsum(np.append(rr_s > 0, np.zeros(len(silent), bool))[order]))
-        seconds, window = np.append(0, np.nancumsum(interval_s)), window_s * beats.fs
+        starts, interval_s, window = beats.samples, np.empty(len(beats)), window_s * beats.fs
+        interval_s[:-1], interval_s[-1:] = beats.rr_s[1:], np.nan
+        ends_in_beat = interval_s > 0
+        if silent := open_asystoles(beats):
+            at = starts.searchsorted(silent.bounds[:, 0], side="right")
+            starts, ends_in_beat = (
+                np.insert(starts, at, silent.bounds[:, 0]),
+                np.insert(ends_in_beat, at, False),
+            )
+            interval_s = np.insert(interval_s, at, np.diff(silent.bounds)[:, 0] / beats.fs)
+        interval_s[np.isnan(interval_s)] = 0
+        self._totals = np.zeros((2, len(starts) + 1))
+        self._totals[:, 1:] = np.array([ends_in_beat, interval_s]).cumsum(axis=1)
+        counts, seconds = self._totals[0], self._totals[1]
         # The interval that straddles the end counts, or no window would ever hold a pause longer than itself.
-        stops = np.searchsorted(starts, starts + window)
+        stops = starts.searchsorted(starts + window)
         covered_s = seconds[stops] - seconds[:-1]
         rates = per_minute(counts[stops] - counts[:-1], covered_s)
         usable = (starts + window <= beats.length) & (covered_s >= MIN_COVERAGE * window_s)
 
         # The window that begins with each asystole, or else the last that the recording has room for.
-        own = np.searchsorted(starts, beats.spans_of("asystole").bounds[:, 0], side="right") - 1
         slow = usable.copy()
-        slow[np.minimum(own, np.searchsorted(starts, beats.length - window))] = True
+        if asystoles := beats.spans_of("asystole"):
+            own = starts.searchsorted(asystoles.bounds[:, 0], side="right") - 1
+            slow[np.minimum(own, starts.searchsorted(beats.length - window))] = True
 
-        self.longest_s = float(np.nanmax(interval_s)) if seconds[-1] else None
+        self.longest_s = float(interval_s.max()) if seconds[-1] else None
         self._starts, self._window, self._length = starts, round(window), beats.length
         self._rates, self._lowest, self._highest = rates, slow & (covered_s > 0), usable
-        self._ends = starts + np.nan_to_num(interval_s) * beats.fs
-        self._totals = np.array([counts, seconds])
+        self._ends = starts + interval_s * beats.fs
 
     def extremes(self, start: int, stop: int) -> dict[Span, float]:
         """The ``lowest`` and ``highest`` of the windows that begin in a stretch, and their rates."""
-        first, last = np.searchsorted(self._starts, (start, stop))
+        first, last = self._starts.searchsorted((start, stop)).tolist()
         found = {}
         for kind, fit, pick in (("lowest", self._lowest, np.argmin), ("highest", self._highest, np.argmax)):
-            if (windows := first + np.flatnonzero(fit[first:last])).size:
+            if (windows := first + fit[first:last].nonzero()[0]).size:
                 best = windows[pick(self._rates[windows])]
                 at = int(self._starts[best])
                 found[Span(kind, at, min(at + self._window, self._length))] = float(self._rates[best])
@@ -56,11 +64,12 @@ class Rates:
         """The mean rate of ``(stretches, 2)`` starts and stops. An interval across an edge counts in part."""
         if not len(self._starts):
             return np.full(len(bounds), np.nan)
-        at = np.maximum(np.searchsorted(self._starts, bounds, side="right") - 1, 0)
+        at = np.maximum(self._starts.searchsorted(bounds, side="right") - 1, 0)
         passed = (bounds - self._starts[at]) / np.maximum(self._ends[at] - self._starts[at], 1)
-        before, after = self._totals[:, at], self._totals[:, at + 1]
-        counts, seconds = np.diff(before + np.clip(passed, 0, 1) * (after - before))[..., 0]
-        return per_minute(counts, seconds)
+        before, after = self._totals.take(at, axis=1), self._totals.take(at + 1, axis=1)
+        reached = before + passed.clip(0, 1) * (after - before)
+        within = reached[..., 1] - reached[..., 0]
+        return per_minute(within[0], within[1])
 
 
 def per_minute(intervals: Floats, seconds: Floats) -> Floats:

@@ -116,7 +116,7 @@ def summary_of(timeline: Timeline) -> Summary:
         **_counts(beats, timeline.settings),
         **_rates(timeline),
         **_episodes(timeline),
-        **_variability(beats, timeline.settings),
+        **_variability(timeline),
         **_rhythms(timeline),
         "warnings": beats.warnings,
     }
@@ -171,10 +171,11 @@ def _episodes(timeline: Timeline) -> dict[str, float]:
     return figures
 
 
-def _variability(beats: Beats, settings: RhythmSettings) -> dict[str, float | None]:
-    is_nn, rr_s = beats.is_nn(), beats.rr_s
+def _variability(timeline: Timeline) -> dict[str, float | None]:
+    beats, settings = timeline.beats, timeline.settings
+    is_nn, rr_s = timeline.beat_columns["is_nn"], beats.rr_s
     nn_ms = 1000 * rr_s[is_nn]
-    steps_ms = 1000 * np.diff(rr_s)[is_nn[:-1] & is_nn[1:]]
+    steps_ms = 1000 * (rr_s[1:] - rr_s[:-1])[is_nn[:-1] & is_nn[1:]]
     return {
         "sdnn_ms": nn_ms.std(ddof=1) if nn_ms.size >= settings.fewest_nn else None,
         "rmssd_ms": np.sqrt(np.mean(steps_ms**2)) if steps_ms.size >= settings.fewest_nn else None,

@@ -1,5 +1,6 @@
 """The tables of a Holter study: events and hours, with the time of day if it is wanted."""
 
+import math
 from datetime import datetime, time
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -86,12 +87,12 @@ def event_columns(timeline: Timeline) -> Columns:
 def hourly_columns(timeline: Timeline) -> Columns:
     beats, fs = timeline.beats, timeline.beats.fs
     count = 1 + max(0, int((beats.length / fs - SHORTEST_HOUR_S) // HOUR_S))
-    edges = np.append(np.ceil(np.arange(count) * HOUR_S * fs).astype(np.int64), beats.length)
-    bounds = np.column_stack([edges[:-1], edges[1:]])
+    edges = np.array([*(math.ceil(hour * HOUR_S * fs) for hour in range(count)), beats.length])
+    bounds = np.array([edges[:-1], edges[1:]]).T
     hours = bounds.tolist()
 
     def counted(samples: ArrayLike) -> np.ndarray:
-        return np.bincount(np.searchsorted(edges[1:-1], samples, side="right"), minlength=count)
+        return np.bincount(edges[1:-1].searchsorted(samples, side="right"), minlength=count)
 
     seconds = {
         f"{kind}_s": np.array([timeline.seconds_of(kind, *hour) for hour in hours])
@@ -104,7 +105,7 @@ def hourly_columns(timeline: Timeline) -> Columns:
         "hour": np.arange(count),
         "start_s": edges[:-1] / fs,
         "stop_s": edges[1:] / fs,
-        "readable_s": np.diff(edges) / fs - seconds.pop("unreadable_s"),
+        "readable_s": (edges[1:] - edges[:-1]) / fs - seconds.pop("unreadable_s"),
         "beats": counted(beats.samples),
         **{f"{label.lower()}_beats": counted(beats.samples[beats.labels == label]) for label in CLASSES},
         # The window of a long asystole may have begun in an earlier hour.

@@ -1,5 +1,6 @@
 """What the summary, the events and the hours of a recording are all read from."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,10 @@ class Timeline:
             Spans((*self.spans, *episodes, *named_by_rate(beats, episodes, self.settings)))
         )
 
+    @cached_property
+    def beat_columns(self) -> dict[str, np.ndarray]:
+        return self.beats.columns()
+
     def of_kind(self, kind: str) -> list[Event]:
         return [event for event in self.events if event.kind == kind]
 
@@ -51,11 +56,11 @@ class Timeline:
         # Most events run from one beat to another. The others are stretches of signal.
         bounds = spans.bounds.copy()
         bounds[:, 1] -= [span.kind not in ("af", "asystole", *OBSCURED) for span in spans]
-        counts = np.diff(spans.index_bounds(self.beats.samples))[:, 0]
+        first, after_last = spans.index_bounds(self.beats.samples).T
         rates = np.where([span.kind == "asystole" for span in spans], 0, self.rates.means(bounds))
         return [
             Event(span.kind, start / fs, stop / fs, count, rate, (stop - start) / fs)
             for span, (start, stop), count, rate in zip(
-                spans, bounds.tolist(), counts.tolist(), rates.tolist(), strict=True
+                spans, bounds.tolist(), (after_last - first).tolist(), rates.tolist(), strict=True
             )
         ]

@@ -29,6 +29,7 @@ RATE_NOTE = "## time resolution: "
 _STANDARD = ' NLRaVFJASEj/Q~_|_sT*D"=pB^t+u?![]en@xf()r'.ljust(LAST_CODE + 1, "_")
 SYMBOLS = np.array([f"[{code}]" if symbol == "_" else symbol for code, symbol in enumerate(_STANDARD)])
 """The symbol of each code; ``[42]`` for one that the standard leaves to users."""
+_BY_SYMBOL = np.argsort(SYMBOLS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,29 +114,29 @@ def decode(data: bytes) -> Annotations:
 def encode(annotations: Annotations) -> bytes:
     """The bytes of an annotation file that states its rate."""
     samples = np.asarray(annotations.samples, np.int64)
-    steps = np.diff(samples, prepend=0)
-    if np.any(steps < 0):
+    steps = samples.copy()
+    steps[1:] -= samples[:-1]
+    if np.count_nonzero(steps < 0):
         raise InputError("annotations must be in time order, from sample 0 on")
-    order = np.argsort(SYMBOLS)
-    codes = order[np.searchsorted(SYMBOLS, annotations.symbols, sorter=order) % len(SYMBOLS)]
-    if np.any(wrong := SYMBOLS[codes] != annotations.symbols):
+    codes = _BY_SYMBOL.take(SYMBOLS.searchsorted(annotations.symbols, sorter=_BY_SYMBOL), mode="clip")
+    if np.count_nonzero(wrong := SYMBOLS[codes] != annotations.symbols):
         raise InputError(f"{str(annotations.symbols[wrong][0])!r} is not a WFDB annotation symbol")
 
     # A row for each annotation: a skip and its two halves, the annotation, its subtype. Most use one word.
     repeats, rest = np.divmod(steps, MAX_SKIP)
     far = rest > MAX_STEP
-    words, used = np.empty((len(steps), 5), "<u2"), np.ones((len(steps), 5), bool)
+    words, used = np.empty((len(steps), 5), "<u2"), np.empty((len(steps), 5), bool)
     words[:, 0], words[:, 1], words[:, 2] = SKIP << 10, rest >> 16, rest & 0xFFFF
-    words[:, 3] = codes << 10 | np.where(far, 0, rest)
+    words[:, 3] = codes << 10 | rest * ~far
     words[:, 4] = SUBTYPE << 10 | annotations.subtypes.astype(np.int64) & MAX_STEP
-    used[:, :3], used[:, 4] = far[:, None], annotations.subtypes != 0
+    used[:, :3], used[:, 3], used[:, 4] = far[:, None], True, annotations.subtypes != 0
     body = words[used].tobytes()
-    edges = 2 * np.concatenate([[0], np.cumsum(used.sum(axis=1))])
+    edges = 2 * np.concatenate([[0], used.sum(axis=1).cumsum()])
 
     # The rate is a note at time 0. A step back and a null annotation close the preamble, as WFDB's own do.
     rate = np.format_float_positional(annotations.fs, trim="-")
     pieces, done = [_word(NOTE), _note(RATE_NOTE + rate), _skip(-1), _word(0, 1)], 0
-    for i in np.flatnonzero((repeats > 0) | (annotations.notes != "")):
+    for i in ((repeats > 0) | (annotations.notes != "")).nonzero()[0]:
         pieces += [body[done : edges[i]], _skip(MAX_SKIP) * repeats[i], body[edges[i] : edges[i + 1]]]
         pieces.append(_note(annotations.notes[i]))
         done = edges[i + 1]

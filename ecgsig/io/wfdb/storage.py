@@ -1,4 +1,4 @@
-"""How WFDB signal files store samples, and a decoder of the two commonest formats.
+"""How WFDB signal files store samples, and a decoder of the commonest formats.
 
 wfdb decodes the others. Importing it brings pandas, which takes as long as labelling three MIT-BIH records.
 The tests hold the tables and the decoder to wfdb's.
@@ -23,6 +23,9 @@ INVALID = {name: -(1 << (bits - 1)) for bits, names in _BITS.items() for name in
 
 DECODED_HERE = ("16", "212")
 
+_FLAC_BITS = {"PCM_S8": 8, "PCM_16": 16, "PCM_24": 24}
+_FLAC_STEP = 1 << 20  # libsndfile fails on over 2**24 samples at once, and a file has up to eight signals.
+
 
 def read_samples(path: Path, format_name: str, offset: int, start: int, stop: int) -> Ints:
     """The samples ``start:stop`` in the order in which they are stored, after ``offset`` bytes."""
@@ -34,6 +37,31 @@ def read_samples(path: Path, format_name: str, offset: int, start: int, stop: in
             raise EOFError("it ends too soon")
     samples = np.frombuffer(data, "<i2") if format_name == "16" else _from_212(data)
     return samples[start - first : stop - first]
+
+
+def flac_length(path: Path) -> int:
+    """The samples of each signal."""
+    import soundfile
+
+    with path.open("rb") as file, soundfile.SoundFile(file) as sound:
+        return sound.frames
+
+
+def read_flac(path: Path, format_name: str, signals: int, start: int, stop: int) -> Ints:
+    """``(signals, stop - start)`` samples."""
+    import soundfile
+
+    with path.open("rb") as file, soundfile.SoundFile(file) as sound:
+        bits = _FLAC_BITS[sound.subtype] if sound.format == "FLAC" else None
+        if not bits or bits > int(format_name) % 100 or sound.channels != signals:
+            raise ValueError(f"it is not {signals} signals in format {format_name}")
+        samples = np.empty((stop - start, signals), np.int16 if bits <= 16 else np.int32)
+        sound.seek(start)
+        for part in (samples[at : at + _FLAC_STEP] for at in range(0, len(samples), _FLAC_STEP)):
+            if len(sound.read(out=part)) < len(part):
+                raise EOFError("it ends too soon")
+    samples >>= 8 * samples.itemsize - bits  # They come in the high bits.
+    return samples.T
 
 
 def _from_212(data: bytearray) -> Ints:

@@ -34,6 +34,24 @@ def test_any_span_is_what_wfdb_wrote(tmp_path, name):
         storage.read_samples(path, name, 7, 0, len(samples) + 2)
 
 
+@pytest.mark.parametrize("name", storage.COMPRESSED)
+def test_a_span_of_flac_is_what_wfdb_wrote(write_record, name, monkeypatch):
+    monkeypatch.setattr(storage, "_FLAC_STEP", 16)
+    least = storage.INVALID[name]
+    samples = np.random.default_rng(0).integers(least, -least, (100, 2))
+    path = write_record(samples=samples, fmt=name).with_suffix(".dat")
+    assert storage.flac_length(path) == 100
+    assert np.array_equal(storage.read_flac(path, name, 2, 7, 100), samples[7:].T)
+    with pytest.raises(EOFError):
+        storage.read_flac(path, name, 2, 7, 101)
+
+
+@pytest.mark.parametrize(("name", "signals"), [("508", 2), ("516", 1)])
+def test_flac_that_is_not_as_its_header_says_is_refused(write_record, name, signals):
+    with pytest.raises(ValueError, match=f"not {signals} signals in format {name}"):
+        storage.read_flac(write_record(fmt="516").with_suffix(".dat"), name, signals, 0, 10)
+
+
 def test_a_common_format_is_read_without_importing_wfdb():
     script = "import sys, ecgsig; ecgsig.read(ecgsig.SAMPLE).read(); sys.exit('wfdb' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
