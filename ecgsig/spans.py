@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from operator import attrgetter
 from typing import Self
 
@@ -59,7 +59,14 @@ class Spans(tuple[Span, ...]):
     """
 
     def __new__(cls, spans: Iterable[Span] = ()) -> Self:
-        return super().__new__(cls, sorted([x for x in spans if x.start < x.stop], key=_START))
+        kept = [x for x in spans if x.start < x.stop]
+        return super().__new__(cls, sorted(kept, key=_START)) if kept else cls._none()
+
+    @classmethod
+    @cache
+    def _none(cls) -> Self:
+        """Most are empty, and can share their `bounds`."""
+        return super().__new__(cls)
 
     @classmethod
     def from_bounds(cls, kind: str, bounds: ArrayLike) -> Self:
@@ -70,8 +77,10 @@ class Spans(tuple[Span, ...]):
     def from_mask(cls, kind: str, mask: Mask) -> Self:
         """The runs of true values."""
         if not np.count_nonzero(mask):
-            return cls()
-        return cls.from_bounds(kind, np.flatnonzero(np.diff(mask, prepend=False, append=False)))
+            return cls._none()
+        padded = np.zeros(len(mask) + 2, bool)
+        padded[1:-1] = mask
+        return cls.from_bounds(kind, (padded[1:] != padded[:-1]).nonzero()[0])
 
     @cached_property
     def bounds(self) -> Positions:
@@ -107,6 +116,8 @@ class Spans(tuple[Span, ...]):
 
     def merged(self, gap: float = 0) -> "Spans":
         """With spans of one kind made one where at most ``gap`` samples lie between them."""
+        if len(self) < 2:
+            return self
         joined: list[Span] = []
         for span in sorted(self, key=lambda x: x.kind):
             if joined and joined[-1].kind == span.kind and span.start <= joined[-1].stop + gap:
@@ -122,12 +133,12 @@ class Spans(tuple[Span, ...]):
         return self - (self - other)
 
     def __sub__(self, other: Iterable[Span]) -> "Spans":
-        if not self:
+        if not self or not (other := Spans(other)):
             return self
-        removed = Spans(other).renamed("").merged().bounds.ravel()
+        removed = other.renamed("").merged().bounds.ravel()
         left: list[Span] = []
         for span in self:
-            first, last = np.searchsorted(removed, (span.start, span.stop), side="right")
+            first, last = removed.searchsorted((span.start, span.stop), side="right")
             edges = [span.start, *removed[first:last].tolist(), span.stop][first % 2 :]
             left += (Span(span.kind, *pair) for pair in zip(edges[::2], edges[1::2], strict=False))
         return Spans(left)
@@ -135,11 +146,11 @@ class Spans(tuple[Span, ...]):
     def holds(self, first: ArrayLike, last: ArrayLike | None = None) -> Mask:
         """Whether each position, or any sample of each range ``first..last``, lies in a span."""
         if not self:
-            return np.zeros(np.shape(first), bool)
+            return np.zeros(np.asarray(first).shape, bool)
         starts, stops = np.sort(self.bounds, axis=0).T
         opened = np.searchsorted(starts, np.asarray(first if last is None else last), side="right")
         return opened > np.searchsorted(stops, np.asarray(first), side="right")
 
     def index_bounds(self, positions: Positions) -> Ints:
         """``(spans, 2)``: each span holds ``positions[first:stop]``, which must be rising."""
-        return np.searchsorted(positions, self.bounds)
+        return positions.searchsorted(self.bounds)

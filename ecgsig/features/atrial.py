@@ -14,12 +14,12 @@ from ecgsig.features.dominant import warped_distance
 from ecgsig.features.windows import (
     RESTING_RR_S,
     centred,
+    compare,
     cosines,
     cut,
     detrended,
     differences,
     dot,
-    mean,
     norm,
     project,
     ratio,
@@ -27,7 +27,15 @@ from ecgsig.features.windows import (
 )
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
+from ecgsig.leads.running import (
+    filled,
+    in_any_lead,
+    median,
+    running_mean,
+    running_quantile,
+    shifted,
+    sum_of_leads,
+)
 
 _LENGTH = 26  # 0.22 s before the QRS complex starts.
 _BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
@@ -65,8 +73,7 @@ def p_wave(table: ColumnTable) -> Columns:
     waves = detrended(
         ratio(cut(signal, start, _LENGTH), scale) - _previous_t(signal, beats, rr_s, start, scale)
     )
-    pairs = zip(waves, _on_time(beats.ordinary, rr_s), strict=True)
-    dominant = np.array([mean(lead.compress(keep, axis=1)) for lead, keep in pairs])
+    dominant = waves @ _on_time(beats.ordinary, rr_s).astype(np.float32)[..., None]
     return {
         "p_coordinates": project(waves, _BASIS),
         "p_dtw": warped_distance(unit(waves[:, ::2]), unit(dominant[:, ::2]), table.signal.warp // 2),
@@ -77,22 +84,21 @@ def p_wave(table: ColumnTable) -> Columns:
 def p_wave_in_context(table: ColumnTable) -> Columns:
     """``(leads, beats)`` columns."""
     p, ordinary, rr_s = table["p_coordinates"], table["ordinary"], table["rr_s"]
-    among_ordinary = np.where(ordinary.any(axis=0), rr_s, np.nan)
+    among_ordinary = np.where(in_any_lead(ordinary), rr_s, np.nan)
     long_s = running_quantile(among_ordinary, _WIDE_REACH, _WIDE_REACH, _LONG_QUANTILE)
     common = local_mean(p, _on_time(ordinary, rr_s), _USUAL_REACH)
     sinus = local_mean(p, or_else(ordinary & (rr_s >= _ON_TIME * long_s), ordinary), _SINUS_REACH)
-    peers, peer_count = _peer_mean(p, np.log(rr_s).astype(np.float32), ordinary)
-    residue, sinus_residue = norm(p - common), norm(p - sinus)
+    peers, peer_count = _peer_mean(p, np.log(rr_s, dtype=np.float32), ordinary)
+    fit, residue, size, common_size = compare(p, common)
+    sinus_fit, sinus_residue, _, sinus_size = compare(p, sinus)
+    peers_fit, peers_residue, peers_size, _ = compare(peers, sinus)
     scatter = usual(residue, ordinary) + _LEAST_SCATTER
-    unit_p, unit_sinus = unit(p), unit(sinus)
-    common_size, sinus_size, peers_size, peers_residue = map(norm, (common, sinus, peers, peers - sinus))
-    fit = dot(unit_p, unit(common))
     steady = np.where(ordinary, fit, np.nan)
     to_next = norm(shifted(p, 1) - p) / scatter
     return {
         "p_fit": fit,
-        "p_gain": ratio(dot(p, common), dot(common, common)),
-        "p_size_vs_usual": ratio(norm(p), common_size),
+        "p_gain": ratio(dot(p, common), np.square(common_size)),
+        "p_size_vs_usual": ratio(size, common_size),
         "p_residue": residue / scatter,
         "p_unlike_previous": shifted(to_next, -1),
         "p_unlike_next": to_next,
@@ -101,10 +107,10 @@ def p_wave_in_context(table: ColumnTable) -> Columns:
         "p_steadiness_before": running_mean(steady, _SIDE_REACH, 0),
         "p_steadiness_after": running_mean(steady, 0, _SIDE_REACH),
         "p_steadiness": running_mean(steady, _WIDE_REACH, _WIDE_REACH),
-        "sinus_p_fit": dot(unit_p, unit_sinus),
+        "sinus_p_fit": sinus_fit,
         "sinus_p_residue": sinus_residue / scatter,
         "sinus_p_clarity": sinus_size / scatter,
-        "peers_p_fit": dot(unit(peers), unit_sinus),
+        "peers_p_fit": peers_fit,
         "peers_p_change": ratio(peers_residue, peers_size + sinus_size),
         "peers_p_residue": peers_residue / scatter / np.sqrt(1 / peer_count + 0.5 / _SINUS_REACH),
         "peers_p_clarity": peers_size / scatter,
@@ -120,8 +126,8 @@ def _on_time(ordinary: Mask, rr_s: Floats) -> Mask:
 
 def _qrs_onset(beats: Aligned) -> float:
     """Working samples from the start of the dominant QRS complex to its middle."""
-    steep = np.sqrt(np.square(differences(beats.dominant[..., 0])).sum(axis=0))
-    travelled = np.cumsum(np.maximum(steep - _LEVEL_SLOPE * steep.max(), 0))
+    steep = np.sqrt(sum_of_leads(np.square(differences(beats.dominant[..., 0]))))
+    travelled = np.maximum(steep - _LEVEL_SLOPE * steep.max(), 0).cumsum()
     started = np.interp(_STARTED * travelled[-1], travelled, np.arange(len(travelled)))
     return min(max(QRS_LENGTH // 2 - float(started) + 1, _ONSET_RANGE[0]), _ONSET_RANGE[1])
 
@@ -129,11 +135,11 @@ def _qrs_onset(beats: Aligned) -> float:
 def _previous_t(signal: Floats, beats: Aligned, rr_s: Floats, start: Floats, scale: Floats) -> Floats:
     """The usual T wave of the beat before, where it reaches into an early beat's P window."""
     usual_rr, next_rr_s = filled(median(rr_s), RESTING_RR_S) * WORK_HZ, shifted(rr_s, 1)
-    roomy = (beats.ordinary.any(axis=0) & ~(next_rr_s * WORK_HZ < usual_rr)).nonzero()[0]
+    roomy = (in_any_lead(beats.ordinary) & ~(next_rr_s * WORK_HZ < usual_rr)).nonzero()[0]
     if not len(roomy):
         return np.zeros((len(signal), _LENGTH, len(start)), np.float32)
     some = roomy[:: 1 + len(roomy) // _T_BEATS]
-    tails = np.sort(ratio(cut(signal, beats.centres[some], _T_REACH), scale[..., some]))
+    tails = np.sort(ratio(cut(signal, beats.centres[some], _T_REACH), scale.take(some, axis=2)))
     tail = (tails[..., (len(some) - 1) // 2] + tails[..., len(some) // 2]) / 2
     room = filled(median(next_rr_s[some]), RESTING_RR_S)[0] * WORK_HZ
     end = int(min(max(room - _NEXT_P, _SHORTEST_T), _T_REACH - 1))

@@ -25,7 +25,7 @@ LOOKALIKE_RHYTHM = (
 @column_group(["same_shape"], needs=["shape_coordinates"])
 def same_shape(table: ColumnTable) -> Columns:
     """`Lookalikes` by QRS complex and T wave."""
-    return {"same_shape": find_lookalikes(np.concatenate(table["shape_coordinates"]))}
+    return {"same_shape": find_lookalikes(table["shape_coordinates"].reshape(-1, len(table)))}
 
 
 @column_group(["same_timing"], needs=["rr_s", "weight", *_TIMING_FACTORS, *_WAVE_FACTORS])

@@ -10,6 +10,7 @@ from ecgsig.detection.candidates import TICK, Candidates
 from ecgsig.features.alignment import Aligned, align
 from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import sum_of_leads
 
 _SHORTEST_RR_S = 0.05  # Given positions may coincide, and intervals are taken the logarithm of.
 
@@ -54,19 +55,21 @@ def measure_beats(
         its ``noise``, and whether it is live and the beat has the ``dominant_shape``.
     """
     at = peaks * (WORK_HZ / leads.fs)
-    ticks = np.minimum(at.astype(int) // TICK, found.weight.shape[1] - 1)
-    weight = found.weight[:, ticks]
-    weight[:, weight.sum(axis=0) == 0] = 1 / len(leads)
+    ticks = at.astype(int) // TICK
+    weight = found.weight.take(ticks, axis=1, mode="clip")
+    weight[:, sum_of_leads(weight) == 0] = 1 / len(leads)
     beats = align(leads.signal, at, weight, _intervals_s(at, broken))
     columns = {
         "rr_s": _intervals_s(beats.centres, broken),
         "weight": weight,
-        "noise": found.noise[:, ticks],
+        "noise": found.noise.take(ticks, axis=1, mode="clip"),
         "dominant_shape": beats.ordinary,
     }
     return columns, BeatSignal(leads, beats, warp, usable_leads)
 
 
 def _intervals_s(at: Floats, broken: Mask) -> Floats:
-    intervals = np.maximum(np.diff(at, prepend=np.nan) / WORK_HZ, _SHORTEST_RR_S)
-    return np.where(broken, np.nan, intervals).astype(np.float32)
+    intervals = np.empty(len(at), np.float32)
+    intervals[1:] = np.maximum((at[1:] - at[:-1]) / WORK_HZ, _SHORTEST_RR_S)
+    intervals[0] = intervals[broken] = np.nan
+    return intervals

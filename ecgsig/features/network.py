@@ -60,13 +60,13 @@ class Network:
         timing = self._rectified(self._dense("context", _compressed(context, _CONTEXT_GAIN)))
         return self._rectified(self._dense("beat", xp.concatenate((pooled, timing), -1)))
 
-    def log_odds(self, state: Any, present: Any = 1) -> Any:
+    def log_odds(self, state: Any, present: Any = None) -> Any:
         """``(beats, ..., outputs)`` from the encoded beats. Beyond its ends a sequence is not ``present``."""
         xp, count = self.xp, len(state)
+        edge = xp.zeros_like(state[: max(DILATIONS)])
         for number, dilation in enumerate(DILATIONS):
-            state = state * present
-            edge = xp.zeros_like(state[:dilation])
-            padded = xp.concatenate((edge, state, edge))
+            state = state if present is None else state * present
+            padded = xp.concatenate((edge[:dilation], state, edge[:dilation]))
             taps = xp.concatenate((padded[:count], state, padded[-count:]), -1)
             state = state + self._rectified(self._dense(f"along_{number}", taps))
         return self._dense("head", state)

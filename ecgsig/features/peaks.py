@@ -6,24 +6,25 @@ from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.detection.candidates import TICK, strongest
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid, warped_distance
-from ecgsig.features.fusion import by_quality, ranked_names
+from ecgsig.features.fusion import across_leads, by_quality, ranked_names
 from ecgsig.features.neighbours import find_lookalikes
 from ecgsig.features.windows import (
     centred,
+    compare,
     cosines,
     cut,
     differences,
-    dot,
     mean,
     norm,
     project,
     ratio,
+    swing,
     taper,
     unit,
 )
-from ecgsig.jit import kernel, nan_free_kernel
+from ecgsig.jit import exact_kernel, nan_free_kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import filled, median, median_among
+from ecgsig.leads.running import filled, median, median_among, sum_of_leads
 
 _LENGTH = 27  # 0.22 s holds the widest QRS complex.
 _CORE = slice(7, -7)  # The middle 0.1 s of that, which holds a narrow one.
@@ -45,11 +46,12 @@ _PER_LEAD = (
     *("steepness", "compactness", "before", "after", "dtw_dominant", "slope_fit", "slope_share", "bend_fit"),
     *("bend_share", "any_fit", "any_size"),
 )
+_RIVALS = tuple(f"higher_{side}_{measure}" for side in ("before", "after") for measure in ("s", "by", "fit"))
 CANDIDATE_SHAPE = (
     *ranked_names(_PER_LEAD),
     *("height", "local_height", "noise", "fit_dominant", "fit_any", "usual_fit", "clean_fit", "clean_noise"),
     *("tall_rate", "edge_s", "rarity", "lookalikes_height", "lookalikes_noise", "lookalikes_fit"),
-    *(f"higher_{side}_{measure}" for side in ("before", "after") for measure in ("s", "by", "fit")),
+    *_RIVALS,
     "lookalikes_follow_by_s",
 )
 
@@ -61,7 +63,7 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
     at, ticks = found.positions, found.positions // TICK
     height = found.fused[at]
     weight, noise = found.weight.take(ticks, 1), found.noise.take(ticks, 1)
-    fused_noise = (weight * filled(noise)).sum(axis=0)
+    fused_noise = across_leads(noise, weight)
     tall = strongest(at, height, _TALL_SPACING_S * WORK_HZ) & (height >= min(_TALL, height.max()))
     clean = tall & (fused_noise <= _CLEAN * median(fused_noise[tall]))
 
@@ -72,94 +74,77 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
     waves = centred(wide[:, _MARGIN + 1 : -_MARGIN])
     unit_waves = unit(waves)
     shapes = recurring_shapes(unit_waves, weight, clean, count=_SHAPES)
-    slope_bank = np.concatenate(
-        [slid(mean(wide_slopes[..., members], 2)[..., 0], _SHIFTS, _LENGTH) for members in shapes], axis=2
-    ) * taper(_LENGTH)
-    unit_slopes, unit_bank = unit(slopes), unit(slope_bank)
-    own, fit_dominant = best_shift(unit_slopes, slope_bank[..., : len(_SHIFTS)], weight)
-    nearest, fit_any = best_shift(unit_slopes, slope_bank, weight)
-    dominant_wave = unit(mean(waves[..., shapes[0]], 2))
-    bends, bend_bank = differences(slopes), differences(slope_bank)
+    slope_bank = slid(wide_slopes @ shapes, _SHIFTS, _LENGTH) * taper(_LENGTH)
+    unit_slopes, unit_bank, bends = unit(slopes), unit(slope_bank), differences(slopes)
+    own, fit_dominant = best_shift(unit_slopes, unit_bank[..., : len(_SHIFTS)], weight)
+    nearest, fit_any = best_shift(unit_slopes, unit_bank, weight)
+    own_slopes = slope_bank.take(own, 2)
+    slope_fit, _, slope, _ = compare(slopes, own_slopes)
+    bend_fit, _, bend, _ = compare(bends, differences(own_slopes))
+    any_shape, size = compare(slopes, slope_bank.take(nearest, 2)), swing(waves)
 
-    def standard(column: Floats) -> Floats:
-        """What ``column`` is for the tall candidates nearby."""
-        return median_among(column, tall, _NEARBY)
-
-    def against_clean(column: Floats) -> Floats:
-        return ratio(column, median(column.compress(clean, axis=1)))
-
+    # Each is set against what it is for the clean candidates, or for the tall ones nearby.
+    sizes = np.array([found.gain.take(ticks, 1), size, slope, bend, slope_fit * slope, bend_fit * bend])
+    against_clean = ratio(sizes, median(np.abs(sizes.compress(clean, axis=2))))
+    local_size, local_bend = ratio(local := np.array([size, bend]), median_among(local, tall, _NEARBY))
+    usual_height, usual_fit, gap = median_among(np.array([height, fit_any, _gaps(at, tall)]), tall, _NEARBY)
+    clean_fit, clean_noise = median(np.array([fit_any[clean], fused_noise[clean]])).repeat(len(at), axis=1)
     lead_height = _window_peak(found.envelope, at, *_AT_CREST)
-    slope, bend, size = norm(slopes), norm(bends), np.ptp(waves, axis=1)
-    slope_fit = dot(unit_slopes, unit_bank.take(own, 2))
-    bend_fit = ratio(dot(bends, unit(bend_bank).take(own, 2)), bend)
-    before, after = _window_peak(found.envelope, at, *_P_WAVE), _window_peak(found.envelope, at, *_T_WAVE)
     per_lead = {
+        **dict(
+            zip(("gain", "size", "slope", "bend", "slope_share", "bend_share"), against_clean, strict=True)
+        ),
         "height": lead_height,
         "noise": noise,
         "snr": ratio(lead_height, noise),
-        "gain": against_clean(found.gain.take(ticks, 1)),
-        "size": against_clean(size),
-        "local_size": ratio(size, standard(size)),
-        "slope": against_clean(slope),
-        "bend": against_clean(bend),
-        "local_bend": ratio(bend, standard(bend)),
+        "local_size": local_size,
+        "local_bend": local_bend,
         "sharpness": ratio(bend, slope),
         "steepness": ratio(slope, size),
         "compactness": ratio(norm(slopes[:, _CORE]), norm(wide_slopes)),
-        "before": ratio(before, lead_height),
-        "after": ratio(after, lead_height),
-        "dtw_dominant": warped_distance(unit_waves, dominant_wave, _MARGIN),
+        "before": ratio(_window_peak(found.envelope, at, *_P_WAVE), lead_height),
+        "after": ratio(_window_peak(found.envelope, at, *_T_WAVE), lead_height),
+        "dtw_dominant": warped_distance(unit_waves, unit(waves @ shapes[:, :1]), _MARGIN),
         "slope_fit": slope_fit,
-        "slope_share": against_clean(np.abs(slope_fit * slope)) * np.sign(slope_fit),
         "bend_fit": bend_fit,
-        "bend_share": against_clean(np.abs(bend_fit * bend)) * np.sign(bend_fit),
-        "any_fit": dot(unit_slopes, unit_bank.take(nearest, 2)),
-        "any_size": ratio(slope, norm(slope_bank)[:, nearest]),
+        "any_fit": any_shape.fit,
+        "any_size": ratio(slope, any_shape.other_size),
     }
-    table = by_quality(per_lead, np.where(weight > 0, -noise, np.nan))
-    table |= {
+    form = unit(project(waves * taper(_LENGTH), _BASIS)) * np.sqrt(mean(weight))[:, None]
+    log_size = _SIZE_SCALE * np.log(sum_of_leads(weight * per_lead["size"]) + _LEAST_SIZE)
+    alike = find_lookalikes(np.concatenate((form.reshape(-1, len(at)), log_size[None])))
+    rivals = dict(zip(_RIVALS, _higher_neighbours(at, height, fit_any), strict=True))
+    return {
+        **by_quality(per_lead, np.where(weight > 0, -noise, np.nan)),
+        **rivals,
         "height": height,
-        "local_height": ratio(height, standard(height)),
+        "local_height": ratio(height, usual_height),
         "noise": fused_noise,
         "fit_dominant": fit_dominant,
         "fit_any": fit_any,
-        "usual_fit": standard(fit_any),
-        "clean_fit": median(fit_any[clean]),
-        "clean_noise": median(fused_noise[clean]),
-        "tall_rate": WORK_HZ / standard(_gaps(at, tall)),
+        "usual_fit": usual_fit,
+        "clean_fit": clean_fit,
+        "clean_noise": clean_noise,
+        "tall_rate": WORK_HZ / gap,
         "edge_s": _distance_to_edge(leads.any_valid, at),
-    }
-    coordinates = project(waves * taper(_LENGTH), _BASIS)
-    coordinates = unit(coordinates) * np.sqrt(mean(weight))[:, None]
-    coordinates = np.vstack(
-        (*coordinates, _SIZE_SCALE * np.log((weight * per_lead["size"]).sum(axis=0) + _LEAST_SIZE))
-    )
-    alike = find_lookalikes(coordinates)
-    table |= {
         "rarity": alike.distance[:, 1],
         "lookalikes_height": alike.mean(height),
         "lookalikes_noise": alike.mean(fused_noise),
         "lookalikes_fit": alike.mean(fit_dominant),
+        "lookalikes_follow_by_s": alike.mean(filled(rivals["higher_before_s"], _REACH_S)),
     }
-    for side, step in (("before", -1), ("after", 1)):
-        rival = _higher_neighbour(at, height, step, _REACH_S * WORK_HZ)
-        missing = np.where(rival < 0, np.nan, 0)
-        table[f"higher_{side}_s"] = np.abs(at[rival] - at) / WORK_HZ + missing
-        table[f"higher_{side}_by"] = height[rival] / height + missing
-        table[f"higher_{side}_fit"] = fit_any[rival] - fit_any + missing
-    return table | {"lookalikes_follow_by_s": alike.mean(filled(table["higher_before_s"], _REACH_S))}
 
 
 def _gaps(at: Positions, chosen: Mask) -> Floats:
-    gaps = np.full(len(at), np.nan, np.float32)
-    gaps[np.flatnonzero(chosen)[1:]] = np.diff(at[chosen])
+    gaps, rows = np.full(len(at), np.nan, np.float32), chosen.nonzero()[0]
+    gaps[rows[1:]] = at[rows[1:]] - at[rows[:-1]]
     return gaps
 
 
 def _distance_to_edge(valid: Mask, at: Positions) -> Floats:
     """Seconds to the nearest end of the signal or of a gap, up to half a second."""
-    edges = np.concatenate(([-1], np.flatnonzero(valid[1:] != valid[:-1]), [len(valid)]))
-    following = np.searchsorted(edges, at)
+    edges = np.concatenate(([-1], (valid[1:] != valid[:-1]).nonzero()[0], [len(valid)]))
+    following = edges.searchsorted(at)
     return np.minimum(
         np.minimum(at - edges[following - 1], edges[following] - at) / WORK_HZ, _FARTHEST_EDGE_S
     )
@@ -177,15 +162,19 @@ def _window_peak(trace: Floats, at: Positions, start: int, stop: int) -> Floats:
     return out
 
 
-@kernel
-def _higher_neighbour(at: Positions, height: Floats, step: int, reach: float) -> Positions:
-    """The index of the nearest higher candidate in the direction ``step``, or -1."""
-    out = np.empty(len(at), np.int64)
-    for row in range(len(at)):
-        other, out[row] = row + step, -1
-        while 0 <= other < len(at) and abs(at[other] - at[row]) <= reach:
-            if height[other] > height[row]:
-                out[row] = other
-                break
-            other += step
+@exact_kernel
+def _higher_neighbours(at: Positions, height: Floats, fit: Floats) -> Floats:
+    """`_RIVALS`: how far off the nearest higher candidate to each side is, and how it compares."""
+    out = np.empty((6, len(at)), np.float32)
+    for side in range(2):
+        apart_s, higher_by, better_fit = out[3 * side], out[3 * side + 1], out[3 * side + 2]
+        for row in range(len(at)):
+            apart_s[row] = higher_by[row] = better_fit[row] = np.nan
+            other = row + 2 * side - 1
+            while 0 <= other < len(at) and abs(at[other] - at[row]) <= _REACH_S * WORK_HZ:
+                if height[other] > height[row]:
+                    apart_s[row] = abs(at[other] - at[row]) / WORK_HZ
+                    higher_by[row], better_fit[row] = height[other] / height[row], fit[other] - fit[row]
+                    break
+                other += 2 * side - 1
     return out

@@ -4,23 +4,26 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.alignment import QRS_LENGTH, Aligned, local_mean, usual
+from ecgsig.features.alignment import QRS_LENGTH, local_mean, usual
 from ecgsig.features.dominant import warped_distance
 from ecgsig.features.windows import (
     centred,
+    compare,
     cosines,
     cut,
     detrended,
     differences,
     dot,
+    extremes,
     mean,
     norm,
     project,
     ratio,
+    swing,
     unit,
 )
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import median, shifted
+from ecgsig.leads.running import shifted
 
 _HALF = QRS_LENGTH // 2
 _T_LENGTH, _T_STEP = 10, 3  # From the end of the QRS window to 0.34 s after its middle.
@@ -30,6 +33,7 @@ _LEAST_DIFFERENCE = np.float32(0.01)  # Below this, a difference between beats i
 _LEVEL_SLOPE = 0.1  # Of the steepest slope: what noise and the ST segment reach.
 _T_BASIS, _T_SHARE = cosines(_T_LENGTH, 0, 2), 0.5  # Level and tilt; the T wave tells less than the QRS.
 _QRS_BASIS = cosines(QRS_LENGTH, 1, 11)  # Up to 22 Hz.
+_MOMENTS = np.vander(np.arange(QRS_LENGTH - 1), 3, increasing=True).T.astype(np.float32)
 
 _DIFFERENCES = ("qrs_dtw", "qrs_change", "qrs_residue", "slope_residue", "t_residue")
 _OWN_FORM = ("qrs_width", "qrs_bulk", "qrs_steepness", "qrs_sharpness", "t_size")
@@ -38,6 +42,8 @@ _FITS = (
     *("t_fit", "t_discordance"),
 )
 _MEASURED = (*_DIFFERENCES, *_OWN_FORM, *_FITS, "like_next")
+_VS_USUAL = tuple(f"{name}_vs_usual" for name in _DIFFERENCES + _OWN_FORM)
+_USUAL_FORM = tuple(f"usual_{name}" for name in _OWN_FORM)
 
 SHAPE = (
     *(column for name in _DIFFERENCES for column in (name, f"{name}_vs_usual")),
@@ -62,33 +68,37 @@ def qrs_and_t(table: ColumnTable) -> Columns:
     local_qrs, local_t = local_mean(qrs, beats.ordinary), local_mean(t_wave, beats.ordinary)
     slopes, local_slopes = differences(qrs), differences(local_qrs)
     deflection, dominant = wave - onset_level, unit(beats.dominant)
-    qrs_size, slope = norm(qrs), norm(slopes)
+    _, qrs_residue, qrs_size, _ = compare(qrs, local_qrs)
+    _, slope_residue, slope, local_slope = compare(slopes, local_slopes)
+    upstroke, t = (
+        compare(slopes[:, :_HALF], local_slopes[:, :_HALF]),
+        compare(centred(t_wave), centred(local_t)),
+    )
     # Halfway between shape alone and shape with size.
     parts = (
         _T_SHARE * project(t_wave, _T_BASIS),
         project(ratio(qrs, np.sqrt(qrs_size)[:, None]), _QRS_BASIS),
     )
-    lead_scale = np.sqrt(mean(beats.weight))[:, None]
-    coordinates = np.concatenate(parts, axis=1) * lead_scale * upright(beats) * (beats.weight > 0)[:, None]
+    lead_scale = np.sqrt(mean(beats.weight)) * beats.upright * (beats.weight > 0)
     return {
-        "shape_coordinates": coordinates.astype(np.float32),
+        "shape_coordinates": np.concatenate(parts, axis=1) * lead_scale[:, None],
         "qrs_dtw": warped_distance(form, dominant, table.signal.warp),
         "qrs_change": norm(form - unit(local_qrs)),
-        "qrs_residue": norm(qrs - local_qrs),
-        "slope_residue": ratio(norm(slopes - local_slopes), norm(local_slopes)),
-        "t_residue": norm(centred(t_wave - local_t)),
+        "qrs_residue": qrs_residue,
+        "slope_residue": ratio(slope_residue, local_slope),
+        "t_residue": t.distance,
         "qrs_width": _width(slopes),
-        "qrs_bulk": ratio(np.abs(deflection).sum(axis=1), np.ptp(wave, axis=1)) / WORK_HZ,
+        "qrs_bulk": ratio(np.abs(deflection).sum(axis=1), swing(wave)) / WORK_HZ,
         "qrs_steepness": ratio(slope, qrs_size),
         "qrs_sharpness": ratio(norm(differences(slopes)), slope),
         "t_size": ratio(norm(t_wave), qrs_size),
         "qrs_size_vs_usual": ratio(size, usual_size),
         "qrs_fit": dot(form, dominant),
-        "upstroke_fit": dot(unit(slopes[:, :_HALF]), unit(local_slopes[:, :_HALF])),
-        "downstroke_fit": dot(unit(slopes[:, _HALF:]), unit(local_slopes[:, _HALF:])),
-        "upstroke_vs_usual": ratio(norm(slopes[:, :_HALF]), norm(local_slopes[:, :_HALF])),
+        "upstroke_fit": upstroke.fit,
+        "downstroke_fit": compare(slopes[:, _HALF:], local_slopes[:, _HALF:]).fit,
+        "upstroke_vs_usual": ratio(upstroke.size, upstroke.other_size),
         "early_start": norm(detrended((qrs - local_qrs)[:, : _HALF - _ONSET])),
-        "t_fit": dot(unit(centred(t_wave)), unit(centred(local_t))),
+        "t_fit": t.fit,
         "t_discordance": -unit(deflection).sum(axis=1) * ratio(mean(t_wave)[:, 0], qrs_size),
         "like_next": dot(form, shifted(form, 1)),
     }
@@ -97,26 +107,16 @@ def qrs_and_t(table: ColumnTable) -> Columns:
 @column_group([name for name in SHAPE if name not in _MEASURED], needs=[*_MEASURED, "ordinary"])
 def shape_in_context(table: ColumnTable) -> Columns:
     """``(leads, beats)`` comparisons with the ordinary beats nearby, and with the beats on either side."""
-    columns = {
+    own = table.stack(_DIFFERENCES + _OWN_FORM)
+    standards = usual(own, table["ordinary"])
+    standards[: len(_DIFFERENCES)] += _LEAST_DIFFERENCE
+    return {
         "like_previous": shifted(table["like_next"], -1),
         "previous_residue": shifted(table["qrs_residue"], -1),
         "next_residue": shifted(table["qrs_residue"], 1),
+        **dict(zip(_VS_USUAL, ratio(own, standards), strict=True)),
+        **dict(zip(_USUAL_FORM, standards[len(_DIFFERENCES) :], strict=True)),
     }
-    standards = usual(table.stack(_DIFFERENCES + _OWN_FORM), table["ordinary"])
-    for name, standard in zip(_DIFFERENCES + _OWN_FORM, standards, strict=True):
-        if name in _OWN_FORM:
-            columns |= {f"usual_{name}": standard, f"{name}_vs_usual": ratio(table[name], standard)}
-        else:
-            columns[f"{name}_vs_usual"] = ratio(table[name], standard + _LEAST_DIFFERENCE)
-    return columns
-
-
-def upright(beats: Aligned) -> Floats:
-    """``(leads, 1, 1)`` signs that make the dominant beat point up, so that polarity changes nothing."""
-    wave = beats.dominant[..., 0]
-    return np.where(((wave - median(wave)) ** 3).sum(axis=1) < 0, np.float32(-1), np.float32(1))[
-        :, None, None
-    ]
 
 
 def _width(slopes: Floats) -> Floats:
@@ -125,7 +125,6 @@ def _width(slopes: Floats) -> Floats:
     It ranks beats by width, and is not the clinical QRS duration.
     """
     steep = np.abs(slopes)
-    steep = np.maximum(steep - _LEVEL_SLOPE * steep.max(axis=1, keepdims=True), 0)
-    steep = ratio(steep, steep.sum(axis=1, keepdims=True))
-    time = np.arange(slopes.shape[1], dtype=np.float32)[None, :, None]
-    return 4 * np.sqrt(np.maximum(dot(steep, time**2) - dot(steep, time) ** 2, 0)) / np.float32(WORK_HZ)
+    moments = _MOMENTS @ np.maximum(steep - _LEVEL_SLOPE * extremes(steep)[1][:, None], 0)
+    middle, square = ratio(moments[:, 1], moments[:, 0]), ratio(moments[:, 2], moments[:, 0])
+    return np.sqrt(np.maximum(square - middle * middle, 0)) * (4 / WORK_HZ)

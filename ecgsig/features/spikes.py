@@ -20,7 +20,8 @@ _HUM_SHARE = 0.5  # Of a window's bending. A spike or a QRS complex has far less
 
 _TRACES = ("spike", "early_spike")
 _MEASURES = ("size", "sharpness", "clarity", "place", "time_s")
-_OWN = tuple(f"single_{trace}_{measure}" for trace in _TRACES for measure in _MEASURES)
+_MEANS = tuple(f"{trace}_{measure}" for trace in _TRACES for measure in _MEASURES)
+_OWN, _JITTERS = tuple(f"single_{name}" for name in _MEANS), tuple(f"{trace}_jitter_s" for trace in _TRACES)
 _SHARED = tuple(f"{trace}_{measure}" for trace in _TRACES for measure in (*_MEASURES, "jitter_s"))
 
 SPIKES = (*_SHARED, "own_spike_clarity")
@@ -35,8 +36,8 @@ def own_spikes(table: ColumnTable) -> Columns:
         np.concatenate([cut(x[None], first, _LENGTH, leads.fs / _HZ) for x in leads.original])
     )
     measures = np.empty((len(_OWN) + 1, *table.shape(per_lead=True)), np.float32)
-    for lead, windows in enumerate(waves):
-        measures[:, lead] = _measure(windows)
+    for lead in range(len(waves)):
+        measures[:, lead] = _measure(waves[lead])
     return dict(zip((*_OWN, "own_spike_clarity"), measures, strict=True))
 
 
@@ -46,8 +47,7 @@ def spikes(table: ColumnTable) -> Columns:
     mean, own = table["same_shape"].mean, table.stack(_OWN)
     means, times = mean(own), slice(_MEASURES.index("time_s"), None, len(_MEASURES))
     jitters = mean(np.abs(own[times] - means[times]))
-    names = (*(name.removeprefix("single_") for name in _OWN), *(f"{trace}_jitter_s" for trace in _TRACES))
-    return dict(zip(names, (*means, *jitters), strict=True))
+    return dict(zip(_MEANS + _JITTERS, np.concatenate((means, jitters)), strict=True))
 
 
 @kernel
@@ -106,7 +106,7 @@ def _without_hum(waves: Floats) -> Floats:
     bends -= waves[:, 1:-1]
     amounts = solver @ bends
     humming = dot(amounts, overlaps @ amounts) > _HUM_SHARE * dot(bends, bends)
-    return waves - sines @ (amounts * humming[:, None]) if humming.any() else waves
+    return waves - sines @ (amounts * humming[:, None]) if np.count_nonzero(humming) else waves
 
 
 @cache

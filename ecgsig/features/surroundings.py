@@ -5,13 +5,13 @@ import numpy as np
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.alignment import RHYTHM_REACH, USUAL_REACH
 from ecgsig.features.fusion import across_leads
-from ecgsig.features.windows import RESTING_RR_S, dot, norm, unit
-from ecgsig.leads.running import filled, running_mean, running_quantile, shifted
+from ecgsig.features.timing import LEAST_JITTER, LONGER
+from ecgsig.features.windows import RESTING_RR_S, compare
+from ecgsig.leads.running import filled, in_any_lead, running_mean, running_quantile, shifted
 
 _REACH = 6  # Beats: half of the shortest atrial fibrillation.
 _LARGEST_STEP = 0.25  # In log RR. One premature beat must not look like lasting irregularity.
-_WIDE, _LONGER = 48, 0.85  # Most of a minute, and a quantile that holds where most beats are early.
-_LEAST_JITTER = 0.01  # What the placement of peaks alone gives.
+_WIDE = 48  # Beats to each side: most of a minute.
 _SERIES = ("rr_step", "rr_novelty", "p_like_previous", "p_like_second", "p_size")
 # Flags, chances and correlations are brought to the size of the log ratios.
 _SCALES = np.array([0.2] * 4 + [1, 1, 0.15, 0.15, 0.5] * 3, np.float32)[:, None]
@@ -26,15 +26,15 @@ def surroundings(table: ColumnTable) -> Columns:
 
     ``rr_novelty`` is the least step to one of the three intervals before, which ectopy repeats.
     """
-    ordinary, p = table["ordinary"].any(axis=0), table["p_coordinates"]
+    ordinary, p = in_any_lead(table["ordinary"]), table["p_coordinates"]
     missing = np.where(ordinary, np.float32(0), np.float32(np.nan))
     rr = np.log(table["rr_s"]) + missing + shifted(missing, -1)
     steps = np.minimum(np.abs(rr - np.array([shifted(rr, -apart) for apart in (1, 2, 3)])), _LARGEST_STEP)
-    form = unit(p)
-    waves = across_leads(
-        np.array([*(dot(form, shifted(form, -x)) for x in (1, 2)), norm(p)]), table["weight"]
+    previous, second = compare(p, shifted(p, -1)), compare(p, shifted(p, -2))
+    waves = across_leads(np.array([previous.fit, second.fit, previous.size]), table["weight"])
+    series = np.concatenate(
+        (steps[:1], np.fmin.reduce(steps, keepdims=True), waves + missing), dtype=np.float32
     )
-    series = np.array([steps[0], np.fmin.reduce(steps), *(waves + missing)], np.float32)
     sides = running_mean(series, _REACH, 0), running_mean(shifted(series, 1), 0, _REACH)
     return dict(zip(SURROUNDINGS, np.concatenate((series, *sides)), strict=True))
 
@@ -45,13 +45,13 @@ def context(table: ColumnTable) -> Columns:
     rr = np.log(table["rr_s"] / np.float32(RESTING_RR_S))
     previous, following = shifted(rr, -1), shifted(rr, 1)
     local, step = running_quantile(rr, RHYTHM_REACH, RHYTHM_REACH), rr - previous
-    jitter = running_quantile(np.abs(step), USUAL_REACH, USUAL_REACH, 0.4) + _LEAST_JITTER
-    wide, longer = running_quantile(rr, _WIDE, _WIDE), running_quantile(rr, USUAL_REACH, USUAL_REACH, _LONGER)
+    jitter = running_quantile(np.abs(step), USUAL_REACH, USUAL_REACH, 0.4) + LEAST_JITTER
+    wide, longer = running_quantile(rr, _WIDE, _WIDE), running_quantile(rr, USUAL_REACH, USUAL_REACH, LONGER)
     timing = (
         *(rr, *(rr - other for other in (previous, following, local, shifted(rr, -2), wide, longer))),
         *((rr + following) / 2 - local, jitter, step / jitter / 30),
     )
     doubts = (rr != rr, following != following, 1 - table["beat_chance"], 1 - table["quality"])
-    rows = np.array([*timing, *doubts, *(table[name] for name in SURROUNDINGS)], np.float32)
+    rows = np.concatenate((np.array([*timing, *doubts], np.float32), table.stack(SURROUNDINGS)))
     rows[len(timing) :] *= _SCALES
     return {"context": filled(rows)}

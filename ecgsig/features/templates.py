@@ -1,13 +1,13 @@
 """Normal and PVC templates, and each beat's thresholded similarity to them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Labels
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.dtw import barycenter, distance_matrix
-from ecgsig.features.shape import upright
 from ecgsig.features.windows import adaptive_windows, half_widths
 
 TEMPLATE_CLASSES = ("N", "V")
@@ -54,7 +54,7 @@ class Templates:
         labels = self.labels.tolist()
         return [f"{label.lower()}{labels[: i + 1].count(label)}" for i, label in enumerate(labels)]
 
-    @property
+    @cached_property
     def match_columns(self) -> tuple[str, ...]:
         return tuple(f"matches_{name}" for name in self.names)
 
@@ -87,7 +87,7 @@ def template_distances(windows: Floats, templates: Templates, radius: int) -> Fl
 def windows(table: ColumnTable) -> Columns:
     """``(leads, samples, beats)`` RR-adaptive windows, with the dominant beat upright."""
     settings, beats = table["template_settings"], table.signal.beats
-    signal = table.signal.leads.signal * upright(beats)[:, 0]
+    signal = table.signal.leads.signal * beats.upright
     half_width = half_widths(table["rr_s"], neighbours=settings.neighbours)
     return {"windows": adaptive_windows(signal, beats.centres, half_width, settings.length)}
 

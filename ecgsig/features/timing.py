@@ -6,14 +6,14 @@ from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.alignment import RHYTHM_REACH, USUAL_REACH
 from ecgsig.jit import kernel
-from ecgsig.leads.running import median, running_mean, running_quantile, shifted
+from ecgsig.leads.running import in_any_lead, median, running_mean, running_quantile, shifted
 
 _SAME_RATE = 0.14  # A step in RR larger than this starts or ends a run. The sinus node changes more gently.
 _LONGEST_RUN = 200  # Beats. A change of rate further off says nothing of this beat.
 _NEAR, _WIDE = 4, 24  # Beats to each side: one breath, and enough intervals for a steady measure of scatter.
 _MINUTES_STEP, _MINUTES_REACH = 3, 50  # Every third of 150 beats to each side. Odd, for bigeminy's sake.
-_LONGER, _SHORTER, _CALMEST = 0.85, 0.15, 0.25  # Quantiles that hold even where most beats are ectopic.
-_LEAST_JITTER = np.float32(0.01)  # What the placement of peaks alone gives.
+LONGER, _SHORTER, _CALMEST = 0.85, 0.15, 0.25  # Quantiles that hold even where most beats are ectopic.
+LEAST_JITTER = np.float32(0.01)  # What the placement of peaks alone gives.
 _REPEAT_REACH, _SAME_INTERVAL = 16, 0.05  # Coupling intervals of one focus agree to about 5%.
 
 _COMPUTED = (
@@ -28,14 +28,14 @@ TIMING = ("rr_s", *_COMPUTED)
 
 def overall_rhythm(rr_s: Floats) -> Columns:
     """The one column that depends on all of a record's beats."""
-    return {"overall_log_rr": np.broadcast_to(median(np.log(rr_s)), rr_s.shape)}
+    return {"overall_log_rr": median(np.log(rr_s)).repeat(len(rr_s))}
 
 
 @column_group(_COMPUTED, needs=["rr_s", "ordinary", "overall_log_rr"])
 def timing(table: ColumnTable) -> Columns:
     """``(beats,)`` columns from the interval before each beat, which is NaN where there is none."""
-    rr_s, ordinary = table["rr_s"], table["ordinary"].any(axis=0)
-    rr = np.log(rr_s).astype(np.float32)
+    rr_s, ordinary = table["rr_s"], in_any_lead(table["ordinary"])
+    rr = np.log(rr_s, dtype=np.float32)
     after, previous = shifted(rr, 1), shifted(rr, -1)
     local = running_quantile(rr, RHYTHM_REACH, RHYTHM_REACH)
     step = np.abs(rr - previous)
@@ -43,7 +43,8 @@ def timing(table: ColumnTable) -> Columns:
     ordinary_step = np.abs(between_ordinary - shifted(between_ordinary, -1))
     jitter = running_quantile(ordinary_step, _WIDE, _WIDE)
     ordinary_rr = running_quantile(between_ordinary, USUAL_REACH, USUAL_REACH)
-    sign = 1 - 2 * (np.arange(len(rr), dtype=np.float32) % 2)
+    sign = np.ones(len(rr), np.float32)
+    sign[1::2] = -1
     minutes = running_quantile(rr[::_MINUTES_STEP], _MINUTES_REACH, _MINUTES_REACH)
     run_start, beats_since = _run_edge(rr, -1)
     run_end, beats_until = _run_edge(rr, 1)
@@ -58,7 +59,7 @@ def timing(table: ColumnTable) -> Columns:
         "rr_vs_second_next": rr - shifted(rr, 2),
         "rr_vs_recent": rr - shifted(running_quantile(rr, _NEAR, 0), -1),
         "rr_vs_ordinary": rr - ordinary_rr,
-        "rr_vs_longer": rr - running_quantile(rr, USUAL_REACH, USUAL_REACH, _LONGER),
+        "rr_vs_longer": rr - running_quantile(rr, USUAL_REACH, USUAL_REACH, LONGER),
         "rr_vs_shorter": rr - running_quantile(rr, _WIDE, _WIDE, _SHORTER),
         "rr_vs_overall": rr - table["overall_log_rr"],
         "compensation": np.log((rr_s + shifted(rr_s, 1)) / 2) - ordinary_rr,
@@ -66,7 +67,7 @@ def timing(table: ColumnTable) -> Columns:
         "rr_least_jitter": running_quantile(step, _WIDE, _WIDE, _CALMEST),
         "rr_jitter_nearby": running_quantile(step, _NEAR - 1, _NEAR),
         "rr_spread": running_quantile(np.abs(between_ordinary - ordinary_rr), _WIDE, _WIDE),
-        "prematurity": (rr - ordinary_rr) / (jitter + _LEAST_JITTER),
+        "prematurity": (rr - ordinary_rr) / (jitter + LEAST_JITTER),
         "run_start": run_start,
         "run_end": run_end,
         "beats_into_run": beats_since,

@@ -23,6 +23,7 @@ _SCALED: dict[str, Callable[[Floats], Floats]] = {
     "rr_vs_next": lambda x: 3 * x,
     "rr_jitter": lambda x: 8 * x,
 }
+_PER_LEAD = tuple(name for name in _SCALED if not name.startswith("rr_"))
 _SHAPE_SCALE = 3
 _SHAPE_LEADS, _SHAPE_TRAITS = 2, 7  # The coarsest shape coordinates of the leads with most weight.
 _FARTHEST = 8  # An outlier must not claim a group.
@@ -34,9 +35,10 @@ TRAIT_COUNT = len(_SCALED) + _SHAPE_LEADS * _SHAPE_TRAITS
 def traits(table: ColumnTable) -> Columns:
     """``(TRAIT_COUNT, beats)``: the scaled columns, then the coarse shape."""
     rows, weight = np.zeros((TRAIT_COUNT, len(table)), np.float32), table["weight"]
-    for row, (name, scale) in zip(rows, _SCALED.items(), strict=False):
-        row[:] = scale(table[name] if table[name].ndim == 1 else across_leads(table[name], weight))
-    leads = np.sort(np.argsort(-weight.sum(axis=1))[:_SHAPE_LEADS])
-    shape = _SHAPE_SCALE * np.concatenate(table["shape_coordinates"][leads, :_SHAPE_TRAITS])
-    rows[len(_SCALED) : len(_SCALED) + len(shape)] = shape
+    fused = dict(zip(_PER_LEAD, across_leads(table.stack(_PER_LEAD), weight), strict=True))
+    rows[: len(_SCALED)] = [scale(fused.get(name, table[name])) for name, scale in _SCALED.items()]
+    shape = table["shape_coordinates"][:, :_SHAPE_TRAITS]
+    if len(shape) > _SHAPE_LEADS:
+        shape = shape[np.sort(np.argsort(-weight.sum(axis=1))[:_SHAPE_LEADS])]
+    rows[len(_SCALED) :][: len(shape) * _SHAPE_TRAITS] = _SHAPE_SCALE * shape.reshape(-1, len(table))
     return {"traits": filled(rows).clip(-_FARTHEST, _FARTHEST)}

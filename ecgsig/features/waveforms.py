@@ -5,7 +5,8 @@ import numpy as np
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.alignment import QRS_LENGTH, local_mean, or_else
-from ecgsig.features.windows import cut, ratio
+from ecgsig.features.windows import cut, extremes, ratio
+from ecgsig.leads.running import in_any_lead
 
 # Points, and the working samples that each is the mean of: 0.42 s before a beat's middle to 0.49 s after.
 _P_POINTS, _P_STEP, _T_POINTS, _T_STEP = 19, 2, 15, 3
@@ -31,6 +32,7 @@ def _thinning() -> Floats:
 
 
 _THINNING = _thinning()
+_MEAN_OF_PARTS = np.array([np.eye(POINTS, dtype=np.float32)[part].mean(axis=0) for part in (P_WAVE, QRS)])
 
 
 @column_group(WAVEFORMS)
@@ -41,16 +43,14 @@ def waveforms(table: ColumnTable) -> Columns:
     how far the P wave and the QRS complex of an ordinary beat usually are from those.
     """
     beats, (signal, weight) = table.signal.beats, table.signal.usable_leads
-    ordinary = or_else(beats.ordinary.any(axis=0) & (weight > 0), True)
+    ordinary = or_else(in_any_lead(beats.ordinary) & (weight > 0), True)
     own = _THINNING @ cut(signal, beats.centres - _BEFORE, _THINNING.shape[1])
     usual = local_mean(own, ordinary, _NEARBY)
-    squared = np.square(own - usual)
-    scatter = np.sqrt(np.stack([squared[:, part].mean(axis=1) for part in (P_WAVE, QRS)], axis=1))
-    qrs = usual[:, QRS]
-    gain = ratio(np.float32(1), np.ptp(qrs, axis=1, keepdims=True))
-    side = np.where(((qrs.max(axis=1) + qrs.min(axis=1)) * gain[:, 0]).sum(axis=1) < 0, -1, 1)
-    points = np.concatenate((own, usual), axis=1) * side[:, None, None].astype(np.float32)
-    return {
-        "waveforms": np.concatenate((points, local_mean(scatter, ordinary, _NEARBY)), axis=1) * gain,
-        "waveform_weight": weight,
-    }
+    scatter = np.sqrt(_MEAN_OF_PARTS @ np.square(own - usual))
+    low, high = extremes(usual[:, QRS])
+    gain = ratio(np.float32(1), high - low)
+    points = np.concatenate((own, usual, local_mean(scatter, ordinary, _NEARBY)), axis=1)
+    points *= gain[:, None]
+    for lead in (((high + low) * gain).sum(axis=1) < 0).nonzero()[0].tolist():
+        points[lead, : 2 * POINTS] *= -1
+    return {"waveforms": points, "waveform_weight": weight}

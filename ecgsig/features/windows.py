@@ -4,11 +4,12 @@ Windows are ``(leads, samples, beats)``. With beats innermost, every sum over sa
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.jit import kernel
+from ecgsig.jit import exact_kernel, kernel, nan_free_kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import filled, running_mean
 
@@ -20,7 +21,7 @@ _TINY = np.float32(1e-9)
 def cut(signal: Floats, first: Floats, length: int, step: Floats | float = 1.0) -> Floats:
     """Windows of ``(leads, samples)`` at ``first + step * arange(length)``, by cubic interpolation."""
     out = np.empty((len(signal), length, len(first)), np.float32)
-    signal, first = np.ascontiguousarray(signal, np.float32), first.astype(np.float64)
+    signal, first = np.ascontiguousarray(signal, np.float32), np.ascontiguousarray(first, np.float64)
     if not isinstance(step, np.ndarray) and step == int(step):
         _cut_in_whole_steps(signal, first, int(step), out)
     else:
@@ -38,8 +39,8 @@ def half_widths(rr_s: Floats, *, neighbours: int | None) -> Floats:
 def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length: int) -> Floats:
     """RR-adaptive windows, each resampled to ``length`` and scaled to 0..1."""
     windows = cut(signal, centres - half_width, length, 2 * half_width / (length - 1))
-    windows -= windows.min(axis=1, keepdims=True)
-    return ratio(windows, windows.max(axis=1, keepdims=True))
+    low, high = extremes(windows)
+    return ratio(windows - low[:, None], (high - low)[:, None])
 
 
 def ratio(numerator: Floats | np.float32, denominator: Floats) -> Floats:
@@ -57,8 +58,36 @@ def dot(a: Floats, b: Floats) -> Floats:
 
 
 def norm(windows: Floats) -> Floats:
-    windows = np.ascontiguousarray(windows, np.float32)
-    return np.sqrt(dot(windows, windows))
+    windows, out = np.ascontiguousarray(windows, np.float32), np.zeros(windows.shape[::2], np.float32)
+    _add_products(windows, windows, out)
+    return np.sqrt(out)
+
+
+class Likeness(NamedTuple):
+    """``(leads, beats)``: two windows' `dot` at `unit` norm, the `norm` of their difference, and of each."""
+
+    fit: Floats
+    distance: Floats
+    size: Floats
+    other_size: Floats
+
+
+def compare(windows: Floats, others: Floats) -> Likeness:
+    out = np.zeros((4, *windows.shape[::2]), np.float32)
+    _compare(np.ascontiguousarray(windows, np.float32), np.ascontiguousarray(others, np.float32), out)
+    return Likeness(out[0], out[1], out[2], out[3])
+
+
+def extremes(windows: Floats) -> tuple[Floats, Floats]:
+    """``(leads, beats)`` the lowest and the highest sample of each window."""
+    low, high = windows[:, 0].copy(), windows[:, 0].copy()
+    _widen(np.ascontiguousarray(windows), low, high)
+    return low, high
+
+
+def swing(windows: Floats) -> Floats:
+    low, high = extremes(windows)
+    return high - low
 
 
 def unit(windows: Floats) -> Floats:
@@ -74,7 +103,9 @@ def mean(values: Floats, axis: int = 1) -> Floats:
 
 
 def centred(windows: Floats) -> Floats:
-    return windows - mean(windows)
+    out = np.array(windows, np.float32, order="C")
+    _centre(out, np.zeros(windows.shape[::2], np.float32))
+    return out
 
 
 def differences(windows: Floats) -> Floats:
@@ -117,6 +148,46 @@ def _add_products(a: Floats, b: Floats, out: Floats) -> None:
         for sample in range(length):
             for beat in range(beats):
                 out[lead, beat] += a[lead, sample, beat] * b[lead, sample, beat]
+
+
+@kernel
+def _compare(a: Floats, b: Floats, out: Floats) -> None:
+    leads, length, beats = a.shape
+    for lead in range(leads):
+        fit, distance, size, other_size = out[0, lead], out[1, lead], out[2, lead], out[3, lead]
+        for sample in range(length):
+            for beat in range(beats):
+                x, y = a[lead, sample, beat], b[lead, sample, beat]
+                fit[beat] += x * y
+                distance[beat] += (x - y) * (x - y)
+                size[beat] += x * x
+                other_size[beat] += y * y
+        for beat in range(beats):
+            distance[beat] = np.sqrt(distance[beat])
+            size[beat], other_size[beat] = np.sqrt(size[beat]), np.sqrt(other_size[beat])
+            fit[beat] /= (size[beat] + _TINY) * (other_size[beat] + _TINY)
+
+
+@nan_free_kernel
+def _widen(windows: Floats, low: Floats, high: Floats) -> None:
+    leads, length, beats = windows.shape
+    for lead in range(leads):
+        for sample in range(length):
+            for beat in range(beats):
+                low[lead, beat] = min(low[lead, beat], windows[lead, sample, beat])
+                high[lead, beat] = max(high[lead, beat], windows[lead, sample, beat])
+
+
+@exact_kernel
+def _centre(windows: Floats, sums: Floats) -> None:
+    leads, length, beats = windows.shape
+    for lead in range(leads):
+        for sample in range(length):
+            for beat in range(beats):
+                sums[lead, beat] += windows[lead, sample, beat]
+        for sample in range(length):
+            for beat in range(beats):
+                windows[lead, sample, beat] -= sums[lead, beat] / np.float32(length)
 
 
 @kernel

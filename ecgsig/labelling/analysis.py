@@ -61,10 +61,10 @@ class Analysis:
     @_Step
     def usable(self) -> Mask:
         """``(all leads, seconds)``. A lead that shows a tachycardia is never set aside as no ECG."""
-        settings, live = self.model.settings.leads, self.all_leads.live_seconds
-        odds = np.maximum(self._odds("ecg_odds"), self._odds("lead_tachycardia_odds"))
+        settings, live = self.model.settings.leads, self._column("live")
+        odds = np.maximum(self._column("ecg_odds"), self._column("lead_tachycardia_odds"))
         by_signal = usable_seconds(chance_of(odds), live, settings)
-        if not self.named:
+        if not self.named or by_signal.all():
             return by_signal
         named = np.array([[settings.name_odds * (x in self.named)] for x in self.all_leads.numbers])
         by_name = usable_seconds(chance_of(odds + named), live, settings)
@@ -73,7 +73,7 @@ class Analysis:
     @_Step
     def quality(self) -> Floats:
         """``(all leads, seconds)`` the chance of being a clean ECG."""
-        return chance_of(self._odds("clean_odds")) * self.all_leads.live_seconds
+        return chance_of(self._column("clean_odds")) * self._column("live")
 
     @_Step
     def leads(self) -> Leads:
@@ -113,10 +113,10 @@ class Analysis:
         peaks, settings = self.peaks, self.model.settings.templates
         if self.found is None or self.seconds is None or not len(peaks.samples):
             return None
-        second = np.minimum((peaks.samples / self.fs).astype(int), len(self.seconds) - 1)
-        quality = (self.quality * self.usable)[:, second]
+        times_s = peaks.samples / self.fs
+        quality = (self.quality * self.usable).take(times_s.astype(int), axis=1, mode="clip")
         chosen = np.array([number in self.leads.numbers for number in self.all_leads.numbers])
-        shown = chosen | quality.any(axis=1)
+        shown = slice(None) if len(self.leads) == len(chosen) else chosen | quality.any(axis=1)
         columns, signal = measure_beats(
             self.leads,
             self.found,
@@ -126,15 +126,15 @@ class Analysis:
             usable_leads=(self.all_leads.signal[shown], quality[shown]),
         )
         columns["quality"] = quality[chosen].max(axis=0)
-        columns["tachycardia_odds_here"] = self._tachycardia(peaks.samples / self.fs)
+        columns["tachycardia_odds_here"] = self._tachycardia(times_s)
         columns |= {"position": peaks.samples, "beat_chance": peaks.chance}
         columns |= self.model.learnt_columns
         return ColumnTable(registry.BEATS, columns, self.leads.numbers, len(peaks.samples), signal)
 
-    def _odds(self, name: str) -> Floats:
+    def _column(self, name: str) -> Any:
         assert self.seconds is not None
         return self.seconds[name]
 
     def _tachycardia(self, times_s: Floats) -> Floats:
-        odds = self._odds("tachycardia_odds")
+        odds = self._column("tachycardia_odds")
         return np.interp(times_s - 0.5, np.arange(len(odds)), odds).astype(np.float32)

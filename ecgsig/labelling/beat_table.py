@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -43,7 +44,7 @@ def _roots(columns: tuple[str, ...]) -> set[str]:
 
 def columns_of(model: Model) -> list[str]:
     """Those that labelling with this model reads."""
-    read = (name for stage in model.stages_for("beats").values() for name in stage.columns)
+    read = chain.from_iterable(stage.columns for stage in model.stages_for("beats").values())
     return ["traits", *read, *(NETWORK if model.network else ())]
 
 
@@ -57,7 +58,7 @@ class BeatTable:
 
     def add(self, part: ColumnTable, own: Mask, offset: int) -> None:
         """The rows ``own`` of a piece that starts at sample ``offset``."""
-        if not own.any():
+        if not np.count_nonzero(own):
             return
         part = part.take(own)
         part.values["position"] = part["position"] + offset

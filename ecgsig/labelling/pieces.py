@@ -1,7 +1,7 @@
 """Cutting a long record into overlapping pieces, and joining their beats."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import starmap
 
@@ -61,7 +61,12 @@ class Detection:
 
 
 def detect(
-    record: Record, model: Model, columns: Iterable[str], given: Positions | None = None, *, threads: int = 1
+    record: Record,
+    model: Model,
+    columns: Collection[str],
+    given: Positions | None = None,
+    *,
+    threads: int = 1,
 ) -> Detection:
     """Find the beats piece by piece, and measure what the table needs to give ``columns``."""
     needed, table, spans, parts = measured_columns(columns), BeatTable(), Spans(), []
@@ -70,12 +75,16 @@ def detect(
         notices.add(piece.analysis)
         peaks, rows = piece.analysis.peaks, piece.analysis.beats
         if rows is not None:
-            table.add(rows.detached(needed), piece.own, piece.offset)
-        parts.append((piece.samples, peaks.chance[piece.own], np.full(piece.own.sum(), rows is not None)))
+            # With no seam, the columns that the piece computed on its way need not be computed again.
+            kept = rows.values.keys() & columns if piece.stop - piece.start == record.length else ()
+            table.add(rows.detached(needed.union(kept)), piece.own, piece.offset)
+        parts.append(
+            (samples := piece.samples, peaks.chance[piece.own], np.full(len(samples), rows is not None))
+        )
         spans |= _own_spans(piece, spans)
         del piece, rows  # Or two pieces' samples would be held at once.
     samples, chance, measured = map(np.concatenate, zip(*parts, strict=True))
-    if given is None:  # Two pieces may disagree about a beat at their seam.
+    if given is None and spans:  # Two pieces may disagree about a beat at their seam.
         spans -= Spans.from_bounds("beat", samples[spans.holds(samples), None] + [0, 1])
     return Detection(samples, chance, measured, table, spans, notices.sentences(spans))
 
@@ -122,14 +131,14 @@ def pieces(
             if given is None
             else (samples >= start) & (samples < stop)
         )
-        last = samples[own][-1] if own.any() else last
+        last = samples[own][-1] if np.count_nonzero(own) else last
         yield Piece(offset, start, stop, analysis, own)
         del analysis
 
 
 def piece_bounds(record: Record) -> Iterator[tuple[int, int]]:
     """Equal spans that tile the record."""
-    longest = np.clip(_MOST_VALUES / len(record.leads), _SHORTEST_S * record.fs, PIECE_S * record.fs)
+    longest = min(max(_MOST_VALUES / len(record.leads), _SHORTEST_S * record.fs), PIECE_S * record.fs)
     count = max(1, math.ceil(record.length / longest))
     return ((record.length * i // count, record.length * (i + 1) // count) for i in range(count))
 

@@ -60,7 +60,9 @@ def choose(leads: Leads, usable: Mask, quality: Floats, settings: LeadSettings) 
 
     ``quality`` is ``(leads, seconds)`` from 0 to 1, and 0 where a lead is dead.
     """
-    chosen = np.flatnonzero(np.any(usable & (quality > 0), axis=1)).tolist()
+    chosen = np.nonzero((usable & (quality > 0)).any(axis=1))[0].tolist()
+    if len(chosen) == len(leads) <= settings.count and usable.all():
+        return leads
     if len(chosen) > settings.count:
         steady = np.maximum(running_mean(quality, _REACH_S, _REACH_S), _LEAST_QUALITY)
         chosen = sorted(_best_together(np.where(usable & (quality > 0), steady, 0), chosen, settings))

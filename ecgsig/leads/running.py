@@ -8,33 +8,30 @@ from ecgsig.jit import kernel
 
 def running_quantile(values: Floats, before: int, after: int, quantile: float = 0.5) -> Floats:
     """The quantile of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
-    out, length = np.empty(values.shape, np.float32), values.shape[-1] or 1
-    room = np.empty((2, min(before + after + 1, length) + 2), np.float32)
-    _quantiles(_flat(values), length, before, after, quantile, room, out.ravel())
+    out, rows = np.empty(values.shape, np.float32), np.asarray(values, np.float32).ravel()
+    _quantiles(rows, values.shape[-1] or 1, before, after, quantile, out.ravel())
     return out
 
 
 def running_mean(values: Floats | Mask, before: int, after: int) -> Floats:
     """The mean of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
-    out = np.empty(values.shape, np.float32)
-    _means(_flat(values), values.shape[-1] or 1, before, after, out.ravel())
+    out, rows = np.empty(values.shape, np.float32), np.asarray(values, np.float32).ravel()
+    _means(rows, values.shape[-1] or 1, before, after, out.ravel())
     return out
 
 
 def median_among(values: Floats, chosen: Mask, reach: int) -> Floats:
     """Along the last axis, the median of the latest ``chosen`` value and ``reach`` more to each side."""
     medians = running_quantile(values.compress(chosen, axis=-1), reach, reach)
-    return medians.take(chosen.cumsum() - 1, axis=-1, mode="clip")
+    return medians.take(np.add.accumulate(chosen.astype(np.intp)) - 1, axis=-1, mode="clip")
 
 
 def median(values: Floats) -> Floats:
     """The median along the last axis, which is kept with length one. NaN is ignored without a warning."""
-    ordered = values.copy()
+    ordered, length = values.copy(), values.shape[-1]
     ordered.sort()
     out = np.empty((*values.shape[:-1], 1), values.dtype)
-    for i, row in enumerate(ordered.reshape(-1, values.shape[-1])):
-        count = len(row) if row[-1] == row[-1] else int(row.searchsorted(row[-1]))
-        out.flat[i] = (row[(count - 1) // 2] + row[count // 2]) / 2
+    _middles(ordered.ravel(), length, out.ravel())
     return out
 
 
@@ -51,19 +48,35 @@ def shifted(values: Floats, by: int) -> Floats:
 
 def filled(values: Floats, fill: float = 0.0) -> Floats:
     """With ``fill`` in place of NaN, at a tenth of the cost of a call to `numpy.nan_to_num`."""
-    return np.where(values == values, values, fill)
+    out = values.copy()
+    out[np.isnan(out)] = fill
+    return out
 
 
-def _flat(values: Floats | Mask) -> Floats:
-    return np.asarray(values, np.float32).ravel()
+def in_any_lead(mask: Mask) -> Mask:
+    """``mask.any(axis=0)``, and no copy for one lead."""
+    return mask[0] if len(mask) == 1 else np.logical_or.reduce(mask)
+
+
+def sum_of_leads(values: Floats) -> Floats:
+    """``values.sum(axis=0)``, and no copy for one lead."""
+    return values[0] if len(values) == 1 else np.add.reduce(values)
 
 
 @kernel
-def _quantiles(
-    rows: Floats, length: int, before: int, after: int, quantile: float, room: Floats, out: Floats
-) -> None:
+def _middles(ordered: Floats, length: int, out: Floats) -> None:
+    for row in range(len(out)):
+        start, count = row * length, length
+        while count > 1 and np.isnan(ordered[start + count - 1]):
+            count -= 1
+        out[row] = (ordered[start + (count - 1) // 2] + ordered[start + count // 2]) / 2
+
+
+@kernel
+def _quantiles(rows: Floats, length: int, before: int, after: int, quantile: float, out: Floats) -> None:
     """Keeps the window in order between infinities. A step drops one value and adds one, with no branch."""
     top, missing = np.float32(np.inf), np.float32(np.nan)
+    room = np.empty((2, min(before + after + 1, length) + 2), np.float32)
     for start in range(0, len(rows), length):
         row, found, count, now, reach = rows[start:], out[start:], 0, np.uint64(0), min(after, length)
         for at in range(room.shape[1]):

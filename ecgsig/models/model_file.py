@@ -7,6 +7,7 @@ from dataclasses import asdict, fields
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ def load_model(path: PathLike | None = None) -> Model:
     file = SHIPPED if path is None else as_path(path)
     try:
         status = file.stat()
-        if not file.is_file() or status.st_size > _MOST_BYTES:
+        if not S_ISREG(status.st_mode) or status.st_size > _MOST_BYTES:
             raise ModelError(f"{file} is not an ecgsig model, which is a file of at most 1 GB")
         return _load(file.absolute(), status.st_ino, status.st_mtime_ns, status.st_size)
     except OSError as error:
