@@ -1,7 +1,7 @@
 """Tables of named columns, which are computed in groups when they are first read."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -108,6 +108,13 @@ class ColumnTable:
             matrix = np.array([x[0] if x.ndim > 1 else x for x in found], np.float32)
         matrix.clip(-_LARGEST, _LARGEST, out=matrix)
         return matrix.reshape(len(columns), math.prod(self.shape(per_lead=per_lead)))
+
+    def computing(self, columns: Iterable[str]) -> Iterator[None]:
+        """Compute the columns, and yield after each group."""
+        for name in columns:
+            if name not in self.values:
+                self[name]
+                yield
 
     def _gathered(self, columns: Iterable[str]) -> list[Any]:
         values = self.values

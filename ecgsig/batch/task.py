@@ -9,13 +9,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from ecgsig import __version__, io, labelling, models
+from ecgsig import __version__, io, models
 from ecgsig.arrays import Floats, Positions
 from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE, REPORT, FileSet, Writer
 from ecgsig.batch.folder import INDEX
 from ecgsig.batch.result import Result, Status
 from ecgsig.batch.tables import START_OF_DAY, has_every_figure, write_table
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
+from ecgsig.labelling.pipeline import label_in_steps
+from ecgsig.labelling.steps import Steps, finished, is_short
+from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
 from ecgsig.review.kept import KEPT_CORRECTIONS
@@ -84,10 +87,18 @@ class Outcome:
     notes: tuple[str, ...] = ()
 
 
-def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> Outcome:
+def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> Steps[Outcome]:
     """Whatever is wrong with the record becomes its result. What would fail every record is raised."""
+    options = task.options
     try:
-        return _label(task, watch or (lambda fraction: None), threads)
+        model = models.load_model(options.model_file)
+        if (model.digest, __version__) != (options.model, options.release):
+            raise ModelError(
+                f"a worker has another model or release than this run's, {options.release}; match them"
+            )
+        record = io.read(task.path, lead=options.lead, fs=options.fs)
+        steps = _label(task, record, model, watch or (lambda fraction: None), threads)
+        return (yield from steps) if is_short(record) else finished(steps)
     except Exception as error:
         return give_up(task, *failure_of(error, task.path))
 
@@ -118,21 +129,15 @@ def give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
     )
 
 
-def _label(task: Task, watch: Watcher, threads: int) -> Outcome:
+def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: int) -> Steps[Outcome]:
+    yield
     options, files = task.options, task.files
-    model = models.load_model(options.model_file)
-    if (model.digest, __version__) != (options.model, options.release):
-        raise ModelError(
-            f"a worker has another model or release than this run's, {options.release}; match them"
-        )
-    record = io.read(task.path, lead=options.lead, fs=options.fs)
     positions = None if options.at is None else io.beats_within(record, task.path, options.at).samples
-    label = partial(
-        labelling.label, model=model, at=positions, time_scale=options.time_scale, threads=threads
-    )
+    label = partial(label_in_steps, model=model, at=positions, time_scale=options.time_scale, threads=threads)
     if task.previous is None or options.force:  # Nothing can be reused, so one reading serves both.
         passing = io.Fingerprinter(watched(record, watch))
-        automatic, signal = label(replace(record, source=passing)), passing.finish()
+        automatic = yield from label(replace(record, source=passing))
+        signal = passing.finish()
     else:
         automatic, signal = None, io.fingerprint(watched(record, lambda fraction: watch(0)))
     corrections = _kept_corrections(task, signal)
@@ -141,8 +146,9 @@ def _label(task: Task, watch: Watcher, threads: int) -> Outcome:
     if automatic is None:
         if done := _already_done(task, result, signal_files):
             return Outcome(done, reused=True)
-        automatic = label(watched(record, watch))
+        automatic = yield from label(watched(record, watch))
 
+    yield
     beats = automatic if corrections is None else corrections.apply(automatic, record)
     timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
     tables = {
@@ -177,6 +183,7 @@ def _label(task: Task, watch: Watcher, threads: int) -> Outcome:
         notes.append(f"{task.path} states no start time, so its clock is empty")
     elif start_s is not None:
         figures[START_OF_DAY] = start_s
+    yield
     outputs = files.replace(writers, notes.append)
     return Outcome(replace(result, outputs=outputs, figures=figures, warnings=warnings), notes=tuple(notes))
 

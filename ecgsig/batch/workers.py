@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from ecgsig import io, labelling, models
 from ecgsig.batch.interruption import deferred_ctrl_c
 from ecgsig.batch.task import Cancelled, Task, give_up, label_record
+from ecgsig.labelling.steps import Steps, in_turns
 from ecgsig.process import tune_process
 from ecgsig.record import Record
 from ecgsig.sample import SAMPLE
@@ -27,7 +28,7 @@ from ecgsig.sample import SAMPLE
 PROCESSES_FROM = 200
 TICK_S = 0.25  # Between looks at the progress inside long records, and at whether the parent lives.
 WARM_UP_S = 20
-PARCEL_S = 0.1  # Processes get about this much work at a time, since each handing over takes a millisecond.
+PARCEL_S, LARGEST_PARCEL = 0.2, 32  # A worker gets about this much at a time, whose records take turns.
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -47,9 +48,9 @@ AnyTask = TypeVar("AnyTask", bound=Named)
 
 @dataclass(frozen=True)
 class Work(Generic[AnyTask]):
-    """``run(task, watch=None, threads=1)`` gives an outcome, and ``give_up(task, reason)`` a lost task's."""
+    """``run(task, watch=None, threads=1)`` steps to an outcome; ``give_up(task, reason)`` is a lost one."""
 
-    run: Callable[..., Any]
+    run: Callable[..., Steps[Any]]
     give_up: Callable[[AnyTask, str], Any]
     model_file: Path | None
 
@@ -95,21 +96,21 @@ def _in_threads(
     over = threading.Event()
     fractions: dict[str, float] = {}
 
-    def run(task: AnyTask) -> Any:
+    def run(task: AnyTask) -> Steps[Any]:
         def watch(fraction: float) -> None:
             if over.is_set():
                 raise Cancelled
             fractions[task.name] = max(fraction, fractions.get(task.name, 0))
 
         try:
-            return work.run(task, watch, threads)
+            return (yield from work.run(task, watch, threads))
         finally:
             fractions.pop(task.name, None)
 
     # OpenMP keeps a limit for each thread.
     pool = ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
     try:
-        _drain(queue, {}, lambda: _submit(pool, run, queue, 1), collector, 2 * jobs, fractions)
+        _drain(queue, {}, lambda x: pool.submit(_run_parcel, run, x), collector, jobs, 2 * jobs, fractions)
     finally:
         over.set()
         pool.shutdown(cancel_futures=True)
@@ -131,15 +132,8 @@ def _until_a_worker_dies(
     """Returns the tasks that were in hand at the time, if any."""
     pool = loky.ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
     in_hand: dict[Future[Any], list[AnyTask]] = {}
-    began, total = time.monotonic(), len(queue)
-
-    def submit() -> tuple[Future[Any], list[AnyTask]]:
-        done = total - len(queue) - sum(map(len, in_hand.values()))
-        count = min(int(PARCEL_S * done / (time.monotonic() - began + TICK_S) / jobs), len(queue) // ahead)
-        return _submit(pool, work.run, queue, max(count, 1) if ahead > 1 else 1)
-
     try:
-        _drain(queue, in_hand, submit, collector, ahead, {})
+        _drain(queue, in_hand, lambda x: pool.submit(_run_parcel, work.run, x), collector, jobs, ahead, {})
     except BrokenExecutor:
         pass
     finally:
@@ -147,35 +141,34 @@ def _until_a_worker_dies(
     return deque(chain.from_iterable(in_hand.values()))
 
 
-def _submit(
-    pool: Executor, run: Callable[[AnyTask], Any], queue: deque[AnyTask], count: int
-) -> tuple[Future[Any], list[AnyTask]]:
-    """Hand over the first tasks of `queue`, which stay in it if that fails."""
-    future = pool.submit(_run_each, run, list(islice(queue, count)))
-    return future, [queue.popleft() for _ in range(count)]
-
-
-def _run_each(run: Callable[[AnyTask], Any], tasks: list[AnyTask]) -> list[Any]:
-    return [run(task) for task in tasks]
+def _run_parcel(run: Callable[[AnyTask], Steps[Any]], tasks: list[AnyTask]) -> list[Any]:
+    return in_turns(map(run, tasks))
 
 
 def _drain(
     queue: deque[AnyTask],
     in_hand: dict[Future[Any], list[AnyTask]],
-    submit: Callable[[], tuple[Future[Any], list[AnyTask]]],
+    submit: Callable[[list[AnyTask]], Future[Any]],
     collector: Collector,
+    jobs: int,
     ahead: int,
     fractions: dict[str, float],
 ) -> None:
     """Keep `ahead` parcels submitted. After an error, each unfinished task is in `queue` or `in_hand`."""
+    began, done = time.monotonic(), 0
     with deferred_ctrl_c() as raise_if_pressed:
         while queue or in_hand:
             while queue and len(in_hand) < ahead:
-                in_hand.update([submit()])
+                fitting = int(PARCEL_S * done / (time.monotonic() - began + TICK_S) / jobs)
+                count = min(fitting, LARGEST_PARCEL, len(queue) // ahead) if ahead > 1 else 1
+                parcel = list(islice(queue, max(count, 1)))
+                in_hand[submit(parcel)] = parcel
+                for _ in parcel:  # Only now, so that they stay in the queue if submitting fails.
+                    queue.popleft()
             for future in wait(in_hand, TICK_S, FIRST_COMPLETED).done:
                 for outcome in future.result():
                     collector.collect(outcome)
-                del in_hand[future]
+                done += len(in_hand.pop(future))
             collector.tick(sum(fractions.copy().values()))
             raise_if_pressed()
 

@@ -1,6 +1,6 @@
 """From one piece of signal to the rows of its beats. Labelling and training both take these steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -130,6 +130,14 @@ class Analysis:
         columns |= {"position": peaks.samples, "beat_chance": peaks.chance}
         columns |= self.model.learnt_columns
         return ColumnTable(registry.BEATS, columns, self.leads.numbers, len(peaks.samples), signal)
+
+    def steps(self, measured: Iterable[str]) -> Iterator[None]:
+        """Take every step now, up to the ``measured`` columns of any beats, and yield after each."""
+        for step in ("all_leads", "seconds", "leads", "found", "candidates", "peaks", "beats"):
+            getattr(self, step)
+            yield
+        if self.beats is not None:
+            yield from self.beats.computing(measured)
 
     def _column(self, name: str) -> Any:
         assert self.seconds is not None

@@ -1,9 +1,8 @@
 """Cutting a long record into overlapping pieces, and joining their beats."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import starmap
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from ecgsig.io.leads import kind_of
 from ecgsig.labelling.analysis import Analysis
 from ecgsig.labelling.beat_table import BeatTable, measured_columns
 from ecgsig.labelling.notices import Notices
+from ecgsig.labelling.steps import Steps, finished, is_short
 from ecgsig.labelling.threads import in_order
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.model import Model
@@ -69,9 +69,19 @@ def detect(
     threads: int = 1,
 ) -> Detection:
     """Find the beats piece by piece, and measure what the table needs to give ``columns``."""
+    return finished(detect_in_steps(record, model, columns, given, threads))
+
+
+def detect_in_steps(
+    record: Record, model: Model, columns: Collection[str], given: Positions | None, threads: int
+) -> Steps[Detection]:
     needed, table, spans, parts = measured_columns(columns), BeatTable(), Spans(), []
-    notices = Notices(record)
-    for piece in pieces(record, model, given, measured=needed, threads=threads):
+    notices, analyses = Notices(record), _read(record, model, given)
+    if is_short(record):
+        analyses = list(analyses)
+        for analysis in analyses:
+            yield from analysis.steps(needed)
+    for piece in _analysed(record, analyses, needed, threads):
         notices.add(piece.analysis)
         peaks, rows = piece.analysis.peaks, piece.analysis.beats
         if rows is not None:
@@ -101,34 +111,38 @@ def _own_spans(piece: Piece, earlier: Spans) -> Spans:
 
 
 def pieces(
-    record: Record,
-    model: Model,
-    given: Positions | None = None,
-    *,
-    measured: Collection[str] = (),
-    threads: int = 1,
+    record: Record, model: Model, given: Positions | None = None, *, threads: int = 1
 ) -> Iterator[Piece]:
-    """Read a record piece by piece, and find the peaks of each and the ``measured`` columns of its beats."""
-    last, named = None, tuple(i for i, name in enumerate(record.leads) if kind_of(name) == "ecg")
-    bounds = list(piece_bounds(record))
-    spans = [with_overlap(record, start, stop) for start, stop in bounds]
+    """Read a record piece by piece, and find the peaks of each."""
+    return _analysed(record, _read(record, model, given), (), threads)
 
-    def read(offset: int, end: int) -> Analysis:
+
+def _read(record: Record, model: Model, given: Positions | None) -> Iterable[Analysis]:
+    named = tuple(i for i, name in enumerate(record.leads) if kind_of(name) == "ecg")
+    for bounds in piece_bounds(record):
+        offset, end = with_overlap(record, *bounds)
         here = None if given is None else given[slice(*np.searchsorted(given, (offset, end)))] - offset
-        return Analysis(record.read(offset, end), record.fs, model, here, named)
+        yield Analysis(record.read(offset, end), record.fs, model, here, named)
+
+
+def _analysed(
+    record: Record, read: Iterable[Analysis], measured: Collection[str], threads: int
+) -> Iterator[Piece]:
+    """The pieces with their peaks, and with the ``measured`` columns of their beats."""
 
     def analyse(analysis: Analysis) -> Analysis:
         if len(analysis.peaks.samples) and measured and analysis.beats is not None:
             analysis.beats.detached(measured)  # The table keeps what it has computed.
         return analysis
 
-    analyses = in_order(analyse, starmap(read, spans), min(threads, len(spans)))
-    for (start, stop), (offset, _) in zip(bounds, spans, strict=True):
-        analysis = next(analyses)
+    last, bounds = None, list(piece_bounds(record))
+    analyses = in_order(analyse, read, min(threads, len(bounds)))
+    for start, stop in bounds:
+        analysis, (offset, _) = next(analyses), with_overlap(record, start, stop)
         samples = analysis.peaks.samples + offset
         own = (
             own_beats(samples, start, stop, last, record.fs)
-            if given is None
+            if analysis.given is None
             else (samples >= start) & (samples < stop)
         )
         last = samples[own][-1] if np.count_nonzero(own) else last

@@ -1,5 +1,6 @@
 """From a recording to its labelled beats."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,8 @@ from ecgsig.labelling.af_spans import af_chance, af_spans
 from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_record
 from ecgsig.labelling.beat_table import columns_of
 from ecgsig.labelling.classes import class_odds, decide, probabilities
-from ecgsig.labelling.pieces import Detection, detect, pieces
+from ecgsig.labelling.pieces import Detection, detect_in_steps, pieces
+from ecgsig.labelling.steps import Steps, finished, is_short
 from ecgsig.labelling.threads import check_threads, in_order
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.model import Model
@@ -64,12 +66,17 @@ def label(
     True
     """
     check_threads(threads)
-    true_record, model = as_record(recording, fs), as_model(model)
+    return finished(label_in_steps(as_record(recording, fs), as_model(model), at, time_scale, threads))
+
+
+def label_in_steps(
+    true_record: Record, model: Model, at: ArrayLike | None, time_scale: float, threads: int
+) -> Steps[Beats]:
     record = at_human_pace(true_record, time_scale)
     decisions = model.settings.decisions
     given = None if at is None else as_positions(at, record)
-    found = detect(record, model, columns_of(model), given, threads=threads)
-    chances, in_af, traits, quality = _classify(found, model, threads)
+    found = yield from detect_in_steps(record, model, columns_of(model), given, threads)
+    chances, in_af, traits, quality = yield from _classify(found, model, threads, is_short(record))
     labels, label_chance = decide(chances.T, decisions)
     beats = Beats(
         samples=found.samples,
@@ -120,7 +127,7 @@ def detect_peaks(
     return np.concatenate([piece.samples for piece in pieces(record, as_model(model), threads=threads)])
 
 
-def _classify(found: Detection, model: Model, threads: int) -> tuple[Floats, Floats, Floats, Floats]:
+def _classify(found: Detection, model: Model, threads: int, short: bool) -> Steps[tuple[Floats, ...]]:
     """Class probabilities, chances of atrial fibrillation, traits and quality. A beat with no signal is Q."""
     count, decisions = len(found.samples), model.settings.decisions
     chances = np.full((count, len(CLASSES)), [name == "Q" for name in CLASSES], np.float32)
@@ -133,7 +140,14 @@ def _classify(found: Detection, model: Model, threads: int) -> tuple[Floats, Flo
         classes = probabilities(class_odds(block, decisions), model.calibration).T
         return [x[own] for x in (classes, af_chance(block, decisions), block["traits"].T, block["quality"])]
 
-    for judged in in_order(judge, found.table.blocks(), threads):
+    blocks: Iterable[tuple[ColumnTable, slice]] = found.table.blocks()
+    if short:
+        blocks = list(blocks)
+        for block, _ in blocks:
+            yield from block.computing(model.stages["beats"].columns)
+    for judged in in_order(judge, blocks, threads):
         rows, waiting = waiting[: len(judged[0])], waiting[len(judged[0]) :]
         chances[rows], in_af[rows], traits[rows], quality[rows] = judged
+    if short:
+        yield
     return chances, in_af, traits, quality
