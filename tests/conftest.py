@@ -3,8 +3,25 @@ from pathlib import Path
 
 import pytest
 import wfdb
+from hypothesis import HealthCheck, settings
 
 from ecgsig.sample import SAMPLE
+
+# The same examples in every run, however slow the machine.
+settings.register_profile(
+    "steady", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("steady")
+
+
+def pytest_configure(config):
+    # Python gives these for other libraries' source, if they were installed without bytecode.
+    for warning in ("invalid escape sequence:DeprecationWarning", ":SyntaxWarning"):
+        config.addinivalue_line("filterwarnings", f"ignore:{warning}")
+    # Where each core has a worker of its own, the numerical libraries' further threads would only spin.
+    if config.getoption("numprocesses", None):
+        for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+            os.environ.setdefault(variable, "1")
 
 
 @pytest.fixture(scope="session")

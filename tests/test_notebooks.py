@@ -32,7 +32,8 @@ def test_runs(path, database, tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     monkeypatch.delenv("MPLBACKEND", raising=False)
 
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": str(tmp_path)}}).execute()
+    patience = dict.fromkeys(("timeout", "startup_timeout", "iopub_timeout"), 900)
+    NotebookClient(notebook, resources={"metadata": {"path": str(tmp_path)}}, **patience).execute()
 
     outputs = [output for cell in code_cells(notebook) for output in cell.outputs]
     assert any(output.output_type in ("display_data", "execute_result") for output in outputs)

@@ -1,6 +1,10 @@
+import re
 import socket
 import subprocess
 import sys
+import threading
+import time
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -11,48 +15,63 @@ from ecgsig.errors import InputError
 pytest.importorskip("distributed")
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+PATIENCE_S = 600
+
+DIE_IN_THE_FOURTH_TASK = """
+import itertools, os
+from distributed import WorkerPlugin
+
+class Dying(WorkerPlugin):
+    started = itertools.count(1)
+
+    def transition(self, key, start, finish, **more):
+        if finish == "executing" and next(self.started) == 4:
+            os._exit(9)
+
+async def dask_setup(worker):
+    await worker.plugin_add(Dying())
+"""
 
 
 @pytest.fixture
-def dask(tmp_path):
+def dask(tmp_path, monkeypatch):
     """A scheduler process on loopback. ``dask.add_worker()`` starts a worker process in another folder."""
-    processes = []
+    monkeypatch.setattr(cluster, "CONNECT_S", PATIENCE_S)
+    processes, log = [], tmp_path / "dask.log"
 
     def start(*arguments):
-        command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
-        processes.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True))
+        with log.open("a") as errors:  # A pipe that nobody read would fill, and stop the process.
+            command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+            processes.append(subprocess.Popen(command, cwd=tmp_path, stderr=errors))
         return processes[-1]
 
-    def wait_for_line(process, text):
-        return next(line for line in process.stderr if text in line)
-
-    def add_worker():
-        worker = start("worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", str(tmp_path))
-        wait_for_line(worker, "Registered to")
-        return worker
+    def add_worker(*options):
+        return start("worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", ".", *options)
 
     try:
         scheduler = start("scheduler", "--port", "0")
-        address = wait_for_line(scheduler, "Scheduler at").split()[-1]
+        while not (found := re.search(r"Scheduler at: +(\S+)\n", log.read_text())):
+            assert scheduler.poll() is None, log.read_text()
+            time.sleep(0.05)
+        address = found[1]
         yield SimpleNamespace(address=address, scheduler=scheduler, add_worker=add_worker)
     finally:
         for process in processes:
             process.kill()
-            process.communicate()
+            process.wait()
 
 
 def test_a_killed_worker_changes_nothing(dask, many_inputs, many_outputs, out, contents, monkeypatch):
-    victim, _ = dask.add_worker(), dask.add_worker()
-    killed_at = []
+    def take_over():
+        victim.wait()
+        dask.add_worker()
 
-    def progress(done, total):
-        if done >= 3 and not killed_at:
-            killed_at.append(done)
-            victim.kill()
-
+    victim = dask.add_worker("--preload", DIE_IN_THE_FOURTH_TASK)
     monkeypatch.chdir(many_inputs)
-    assert label_folder(".", out, scheduler=dask.address, progress=progress).counts == {"ok": 80}
-    assert killed_at[0] < 80
+    (successor := threading.Thread(target=take_over, daemon=True)).start()
+    assert label_folder(".", out, scheduler=dask.address).counts == {"ok": 80}
+    assert victim.returncode == 9
+    successor.join()
     assert contents(out) == many_outputs
     assert label_folder(".", out, scheduler=dask.address).reused == 80
 
@@ -66,8 +85,14 @@ def test_a_cluster_without_workers_is_not_waited_for_for_ever(dask, inputs, out,
 
 
 def test_a_lost_scheduler_is_one_error(dask, inputs, out, monkeypatch):
+    def impatiently(client, *rest):
+        """Once it is connected, the client need not wait long for a scheduler that will never come back."""
+        client._timeout, client.close = 1, partial(client.close, timeout=PATIENCE_S)
+        run_on_cluster(client, *rest)
+
+    run_on_cluster = cluster.run_on_cluster
+    monkeypatch.setattr(cluster, "run_on_cluster", impatiently)
     monkeypatch.setattr(cluster, "LOOK_S", 0.05)
-    monkeypatch.setattr(cluster, "CONNECT_S", 2)
     with pytest.raises(cluster.ClusterError, match="stopped working"):
         label_folder(inputs, out, scheduler=dask.address, notify=lambda no_workers: dask.scheduler.kill())
 

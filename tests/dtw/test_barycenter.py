@@ -12,7 +12,7 @@ from tests.dtw import naive
 WALKS = np.random.default_rng(0).normal(size=(37, 30)).cumsum(axis=1)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(
     count=st.integers(1, 40),
     lengths=st.lists(st.integers(2, 20), min_size=1, max_size=6),

@@ -1,3 +1,4 @@
+import time
 from concurrent import futures
 
 import numpy as np
@@ -29,5 +30,8 @@ def test_ctrl_c_ends_the_call_and_its_kernel(name, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         call(np.random.default_rng(0).random(size))
     assert len(left_running) == 1
-    assert left_running[0].exception(timeout=120) is None
+    allowed_s = time.process_time() + 120  # Of processor time, which other programs do not use up.
+    while futures.wait(left_running, 1).not_done:
+        assert time.process_time() < allowed_s
+    assert left_running[0].exception() is None
     assert dtw.distance([0, 3], [0, 1]) == 2

@@ -5,6 +5,7 @@ import platform
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -29,7 +30,7 @@ def noise(*shape, dtype=np.float64):
     return np.random.default_rng(shape).normal(size=shape).astype(dtype)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(
     counts=st.tuples(st.integers(1, 70), st.integers(1, 3)).flatmap(st.permutations),
     lengths=st.lists(st.integers(2, 22), min_size=1, max_size=8),
@@ -105,15 +106,17 @@ def test_tiles_cover_each_pair_once(rows, columns, pair_cells, threads):
     assert (covered == 1).all()
 
 
-def test_threads_share_the_tiles_and_an_error_stops_them():
-    caller, both, taken = threading.current_thread(), threading.Barrier(2, timeout=30), []
+def test_threads_share_the_tiles_and_an_error_stops_them(monkeypatch):
+    caller, both, taken = threading.current_thread(), threading.Barrier(2, timeout=600), []
+    helper = ThreadPoolExecutor(1)
+    monkeypatch.setattr(_tiles, "_pool", lambda process_id: helper)
 
     def fill(tile, halt):
         taken.append(tile)
         both.wait()
         if threading.current_thread() is not caller:
             raise MemoryError
-        threading.Event().wait(0.2)
+        helper.shutdown()  # Waits until it has failed.
 
     with pytest.raises(MemoryError):
         _tiles.share(list(range(50)), fill, threads=2, cells=1)
@@ -124,7 +127,7 @@ def test_threads_share_the_tiles_and_an_error_stops_them():
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_a_forked_child_gets_threads_of_its_own():
     def meet():
-        both = threading.Barrier(2, timeout=30)
+        both = threading.Barrier(2, timeout=600)
         _tiles.share([0, 1], lambda tile, halt: both.wait(), threads=2, cells=1)
 
     meet()

@@ -36,7 +36,7 @@ def assert_sorts_the_matrix(x, y, k, radius, threads=1):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(
     counts=st.tuples(st.integers(1, 7), st.integers(1, 200)),
     k=st.integers(1, 9),

@@ -12,7 +12,7 @@ from ecgsig import dtw
 from ecgsig.errors import InputError
 from tests.dtw import naive
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+seeded = settings(max_examples=150)
 radii = st.none() | st.integers(0, 12)
 
 

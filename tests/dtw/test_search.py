@@ -14,7 +14,7 @@ from tests.dtw import naive
 WALK = np.random.default_rng(0).normal(size=3000).cumsum()
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=80)
+@settings(max_examples=80)
 @given(
     length=st.integers(5, 14),
     more=st.integers(0, 250),

@@ -1,10 +1,11 @@
 import hashlib
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest import mock
 from urllib.parse import unquote
 
 import pytest
+import requests
 
 from ecgsig.cli import main
 from ecgsig.errors import InputError, ReadError
@@ -25,10 +26,10 @@ class Handler(BaseHTTPRequestHandler):
         if name not in self.server.files:
             self.send_error(404)
             return
-        body, faults = self.server.files[name], self.server.faults.get(name)
-        fault = faults.pop() if faults else None
+        body, faults = self.server.files[name], self.server.faults.get(name, iter(()))
+        fault = next(faults, None)
         if fault == "stall":
-            time.sleep(0.5)
+            self.rfile.read()  # Until the client hangs up.
             return
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
@@ -83,16 +84,22 @@ def test_whole_files_are_kept_and_a_changed_one_is_set_aside(tmp_path, server):
     ("fault", "cause"), [("corrupt", "wrong checksum"), ("drop", "dropped"), ("stall", "in time")]
 )
 def test_a_bad_download_leaves_no_file_and_a_second_run_finishes(tmp_path, server, fault, cause):
-    server.faults["100.dat"] = [fault]
-    with pytest.raises(DownloadError, match=rf"100\.dat \(.*{cause}"):
-        fetch("db", tmp_path, base_url=server.url, retries=0, timeout_s=0.4 if fault == "stall" else 30)
+    def get(url, timeout, **options):
+        """Only the request that is never answered is timed."""
+        is_stalled = fault == "stall" and url.endswith("100.dat")
+        return real_get(url, timeout=(None, timeout if is_stalled else None), **options)
+
+    real_get, server.faults["100.dat"] = requests.get, iter([fault])
+    with mock.patch("requests.get", get), pytest.raises(DownloadError, match=rf"100\.dat \(.*{cause}"):
+        fetch("db", tmp_path, base_url=server.url, retries=0, timeout_s=0.1)
     assert "100.dat" not in contents(tmp_path / "db")
+    server.faults.clear()
     fetch("db", tmp_path, base_url=server.url)
     assert contents(tmp_path / "db") == server.files
 
 
 def test_a_bad_download_is_tried_again(tmp_path, server):
-    server.faults = {"100.dat": ["drop"], "100.hea": ["corrupt"]}
+    server.faults = {"100.dat": iter(["drop"]), "100.hea": iter(["corrupt"])}
     assert contents(fetch("db", tmp_path, base_url=server.url).folder) == server.files
 
 

@@ -114,7 +114,7 @@ VALUES = st.sampled_from(
 )
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=200, suppress_health_check=list(HealthCheck))
 @given(edits=st.lists(st.tuples(FIELDS, VALUES | st.binary(max_size=8)), min_size=1, max_size=3))
 def test_fuzzed_headers_are_read_or_refused(path, edits):
     copy = path.with_stem("fuzzed")

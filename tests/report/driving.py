@@ -75,6 +75,7 @@ def printed(tab, paper, *selectors):
     width, height = PRINTABLE_PX[paper]
     tab.emulate_media(media="print")
     tab.set_viewport_size({"width": width, "height": height})
+    tab.evaluate("new Promise(requestAnimationFrame)")  # The page has then redrawn itself after the PDF.
     tab.evaluate("dispatchEvent(new Event('beforeprint'))")
     rights = "[...document.querySelectorAll('main :not(svg *)')].map(x => x.getBoundingClientRect().right)"
     assert max(tab.evaluate(rights)) <= width

@@ -65,6 +65,7 @@ class Tab:
         self.keyboard = self.mouse = self
         self.receive()
         self.call("NewSession")
+        self.call("SetTimeouts", script=1000 * PATIENCE_S)
         self.call("SetWindowRect", width=1366, height=900)
 
     def receive(self):

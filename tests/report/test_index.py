@@ -38,8 +38,10 @@ def test_orders_sorts_and_links(tab, tmp_path, record, beats):
     order = names()
 
     tab.get_by_role("link", name=AWKWARD).click()
+    tab.wait_for_selector("body[data-ready]")
     assert tab.locator("h1").text_content() == AWKWARD
     tab.get_by_role("link", name="All records").click()
+    tab.wait_for_url("**/index.html")  # And until it has loaded, so that its script has sorted it.
     assert tab.locator("h1").text_content() == "6 records"
     assert (names(), tab.inner_text("#order").strip()) == (order, "Sorted by Doubtful, ascending.")
     tab.go_back()

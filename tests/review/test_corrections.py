@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ecgsig.beats import Beats, Span
@@ -211,7 +211,6 @@ any_json = st.recursive(
 )
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(key=st.sampled_from(sorted(json.loads(VERSION_2))), value=any_json)
 def test_any_value_is_loaded_or_refused(tmp_path_factory, key, value):
     path = tmp_path_factory.getbasetemp() / "fuzzed.json"

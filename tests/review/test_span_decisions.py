@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ecgsig import Beats, Corrections, Record, Span, Spans, read_beats
@@ -114,7 +114,6 @@ edits = st.tuples(
 )
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(steps=st.lists(edits, max_size=8), cut=st.integers(0, 8))
 def test_decisions_equal_painting_sample_by_sample_also_over_two_files(steps, cut):
     painted = {kind: np.full(6000, "withdraw") for kind in SPAN_NAMES}

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from wfdb.processing import compare_annotations
 
@@ -39,7 +39,6 @@ def test_unsorted_beats_are_refused():
         match([5, 1], [], window=1)
 
 
-@settings(derandomize=True, deadline=None, database=None)
 @given(positions, positions)
 def test_every_beat_is_used_once_and_pairs_are_in_reach(reference, test):
     found = match(reference, test, window=54)

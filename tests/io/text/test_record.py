@@ -488,7 +488,7 @@ ODD_CELLS = (
 CELLS = st.sampled_from(ODD_CELLS.split("|"))
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=400, suppress_health_check=list(HealthCheck))
 @given(
     kind=st.sampled_from(sorted(TIMED)),
     rows=st.integers(0, 9),

@@ -105,7 +105,7 @@ def test_a_missing_file(tmp_path):
         read_annotations(tmp_path / "a.b", "atr")
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=300)
 @given(
     st.lists(
         st.tuples(st.sampled_from([0, 1, 5, 22, 28, 45, 59, 60, 61, 62, 63]), st.integers(0, 1023)),
@@ -122,7 +122,7 @@ def test_fuzzed_files_are_read_or_refused(words):
         assert np.all(np.diff(annotations.samples, prepend=0) >= 0)
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from([0, 1, 1023, 1024, 65_536, 2**31 - 1, 2**31, 2**33]), max_size=8))
 def test_any_steps_survive_a_round_trip(steps):
     samples, count = np.cumsum(steps, dtype=np.int64), len(steps)

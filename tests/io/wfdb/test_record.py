@@ -244,7 +244,7 @@ ODD_TOKENS = (
 TOKENS = st.sampled_from(ODD_TOKENS.split("|"))
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=400, suppress_health_check=list(HealthCheck))
 @given(edits=st.lists(st.tuples(st.integers(0, 21), TOKENS | st.text(max_size=4)), min_size=1, max_size=3))
 def test_fuzzed_headers_are_read_or_refused(tmp_path, counts, edits):
     counts.astype("<i2").tofile(tmp_path / "rec.dat")
