@@ -1,10 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
-import os
 import re
 import shlex
-import subprocess
-import sys
 import warnings
 from pathlib import Path
 
@@ -13,6 +10,7 @@ import pytest
 
 import ecgsig
 from ecgsig.cli import main
+from ecgsig.scoring import splits
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,65 +24,73 @@ def blocks(page, language):
     return re.findall(f"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.S | re.M)
 
 
-def run(folder, *arguments):
-    result = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
+def run_python(text, names):
+    with warnings.catch_warnings(action="ignore"):  # Those of other libraries.
+        exec(text, names)
+
+
+def run_commands(text):
+    """Those of ecgsig that need no network, in this process to spare the imports."""
+    lines = re.findall("^ecgsig (?!fetch)(.*)", text, re.M)
+    for line in lines:
+        with pytest.raises(SystemExit, match=r"^0$"):
+            main(shlex.split(line, comments=True))
+    return lines
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    yield
+    plt.close("all")
 
 
 @pytest.mark.parametrize("page", RUNNABLE)
-def test_python_examples(page, database, tmp_path, monkeypatch):
+def test_python_examples(page, database, tmp_path):
     program = "\n".join(blocks(page, "python"))
     assert program
     if "data/mitdb" in program:
         (tmp_path / "data").symlink_to(database("mitdb").parent)
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    run(tmp_path, "-c", program)
+    run_python(program, {})
 
 
 def follow(page):
-    """Its ecgsig commands and its Python in order, in this process to spare the imports."""
+    """Its ecgsig commands and its Python, in order."""
     steps = re.findall("^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.S | re.M)
     assert {language for language, _ in steps} == {"sh", "python"}
     names = {}
     for language, text in steps:
         if language == "python":
-            with warnings.catch_warnings(action="ignore"):  # Those of other libraries.
-                exec(text, names)
-        for line in re.findall("^ecgsig (.*)", text, re.M) if language == "sh" else ():
-            with pytest.raises(SystemExit, match=r"^0$"):
-                main([os.path.expanduser(word) for word in shlex.split(line)])  # noqa: PTH111
+            run_python(text, names)
+        else:
+            run_commands(text)
     return names
 
 
 @pytest.mark.parametrize("page", ["holter", "variability", "machine-learning"])
-def test_how_to_pages(page, database, tmp_path, monkeypatch):
+def test_how_to_pages(page, database, tmp_path):
     (tmp_path / "data").symlink_to(database("mitdb").parent)
-    monkeypatch.chdir(tmp_path)
     follow(f"docs/{page}.md")
 
 
 def test_the_tutorial(tmp_path, monkeypatch):
     (tmp_path / "ecgsig").symlink_to(ROOT / "ecgsig")
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     record = ecgsig.read(ecgsig.SAMPLE)
     review = ecgsig.Corrections.for_record(record).relabel(ecgsig.detect_peaks(record)[:3], "Q")
     review.save(tmp_path / "Downloads" / "sample.corrections.json")  # As the reader does on the page.
-    plt.switch_backend("agg")
     assert follow("docs/tutorial.md")["table"].reviewed.sum() == 3
-    plt.close("all")
     assert (tmp_path / "first-run" / "strip.png").exists()
 
 
 def test_the_readmes_commands(database, tmp_path):
-    (tmp_path / "data").symlink_to(database("mitdb").parent)
-    commands = [
-        shlex.split(line, comments=True) for block in blocks("README.md", "sh") for line in block.splitlines()
-    ]
-    offline = [words for words in commands if words[0] == "ecgsig" and words[1] != "fetch"]
-    assert offline
-    for words in offline:
-        run(tmp_path, "-m", *words)
+    """On the half of the database that they score."""
+    (part := tmp_path / "data/mitdb").mkdir(parents=True)
+    for name in splits.DS2:
+        for file in database("mitdb").glob(f"{name}.*"):
+            (part / file.name).symlink_to(file)
+    assert run_commands("".join(blocks("README.md", "sh")))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -48,7 +48,7 @@ def write(tmp_path, case):
 def program(*names):
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        (pytest.fail if os.environ.get("ECGSIG_REQUIRE_DATA") else pytest.skip)(f"{names[0]} is not on PATH")
+        (pytest.fail if os.environ.get("ECGSIG_REQUIRE_DATA") else pytest.skip)(f"{names[-1]} is not on PATH")
     return path
 
 
@@ -61,7 +61,8 @@ def firefox(tmp_path):
 # Not for the whole session: Playwright keeps an event loop running, which other tests must not meet.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = program("chromium", "chromium-browser")
+    # The shell draws no windows around its tabs, which takes most of a short test's time.
+    chromium = program("chromium-headless-shell", "chromium-browser", "chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
 

@@ -16,3 +16,8 @@ def annotated(tmp_path_factory, sample_signal):
 @pytest.fixture(scope="session")
 def paper_model(annotated):
     return ecgsig.train(annotated, records="a,b", recipe="paper")
+
+
+@pytest.fixture(scope="session")
+def one_record_model(annotated):
+    return ecgsig.train(annotated / "a")

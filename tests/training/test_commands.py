@@ -1,22 +1,29 @@
 import json
 import shutil
 import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import ecgsig
 from ecgsig import tabular
+from ecgsig.cli import main
 
 
-def run(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "ecgsig", *map(str, arguments)], capture_output=True, text=True
-    )
+@pytest.fixture
+def run(capsys):
+    """A command, in this process to spare the imports."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        return subprocess.CompletedProcess(arguments, stop.value.code, *capsys.readouterr())
+
+    return run
 
 
-def test_train_then_label_then_evaluate(annotated, tmp_path):
+def test_train_then_label_then_evaluate(run, annotated, tmp_path):
     model, out = tmp_path / "my.model", tmp_path / "out"
     assert run("train", annotated, "-o", model, "--records", "a,b", "--recipe", "paper").returncode == 0
     assert run("label", annotated, "-o", out, "--model", model).returncode == 0
@@ -28,7 +35,7 @@ def test_train_then_label_then_evaluate(annotated, tmp_path):
     }
 
 
-def test_an_output_never_replaces_a_recordings_file(annotated):
+def test_an_output_never_replaces_a_recordings_file(run, annotated):
     before = (annotated / "a.atr").read_bytes()
     for command in ("train", "features"):
         result = run(command, annotated, "-o", annotated / "a.atr")
@@ -45,14 +52,13 @@ def test_the_table_has_a_row_per_beat_and_flags_the_templates_records(annotated,
     assert np.array_equal(table[table.record == "c"]["sample"], peaks)
 
 
-def test_features_carries_on_past_a_damaged_record_and_one_without_labels(annotated, tmp_path):
+def test_features_carries_on_past_a_damaged_record_and_one_without_labels(run, annotated, tmp_path):
     folder = shutil.copytree(annotated, tmp_path / "in")
     (folder / "a.dat").write_bytes(b"short")
     (folder / "b.atr").unlink()
     result = run("features", folder, "-o", tmp_path / "beats.csv")
     assert result.returncode == 1
     assert "a.dat" in result.stderr
-    assert "Traceback" not in result.stderr
     table = pd.read_csv(tmp_path / "beats.csv")
     assert table[table.record == "b"].reference.isna().all()
     assert (
@@ -61,7 +67,7 @@ def test_features_carries_on_past_a_damaged_record_and_one_without_labels(annota
     )
 
 
-def test_compare_splits_the_table_by_record(annotated, tmp_path):
+def test_compare_splits_the_table_by_record(run, annotated, tmp_path):
     assert run("features", annotated, "-o", tmp_path / "beats.csv").returncode == 0
     table = tabular.read_table(tmp_path / "beats.csv")
     assert set(table.groups) == {"a", "b", "c"}

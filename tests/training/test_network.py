@@ -7,8 +7,8 @@ from ecgsig.training import cross_validate, fold_networks
 from tests.signals import FS
 
 
-def test_the_shipped_network_is_borrowed_and_its_records_count_as_seen(annotated, tmp_path):
-    ecgsig.save_model(ecgsig.train(annotated, records="a"), tmp_path / "own.model")
+def test_the_shipped_network_is_borrowed_and_its_records_count_as_seen(one_record_model, tmp_path):
+    ecgsig.save_model(one_record_model, tmp_path / "own.model")
     model, shipped = ecgsig.load_model(tmp_path / "own.model"), ecgsig.load_model()
     assert np.array_equal(model.network.layers["head"], shipped.network.layers["head"])
     assert len(model.training_records) == 1

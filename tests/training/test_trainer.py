@@ -48,8 +48,8 @@ def test_the_paper_recipe_sees_the_thresholded_vector_alone(paper_model, annotat
     assert agreement_on_the_unseen_record(paper_model, annotated)[0] > 0.8
 
 
-def test_one_record_is_enough(annotated):
-    assert agreement_on_the_unseen_record(ecgsig.train(annotated / "a"), annotated)[0] > 0.9
+def test_one_record_is_enough(one_record_model, annotated):
+    assert agreement_on_the_unseen_record(one_record_model, annotated)[0] > 0.9
 
 
 @pytest.mark.parametrize(
