@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ecgsig.arrays import Mask
-from ecgsig.delimited import NO_NUMBER, numbers, words
+from ecgsig.delimited import NO_NUMBER, kind_of_cell, numbers, words
 from ecgsig.errors import InputError, ReadError
 from ecgsig.paths import PathLike, as_path
 
@@ -217,7 +217,7 @@ class _Reading(Grid):
             raise InputError(
                 "no column is left to learn from; name identifiers that are features with --keep"
             )
-        self._note("Identifiers and free text are not features (--keep overrides)", left_out)
+        self._note("Identifiers, dates and free text are not features (--keep overrides)", left_out)
         return pd.DataFrame(features, index=self.cells.index)
 
     def _numbers(self, name: str) -> pd.Series | None:
@@ -253,7 +253,8 @@ class _Reading(Grid):
             raise InputError(
                 f"column {name} has {len(levels)} different words; at most {MAX_CATEGORIES} can be kept"
             )
-        if not kept and len(levels) > min(MAX_CATEGORIES, max(2, len(text) / 2)):
+        is_dates = any(levels) and all(kind_of_cell(level.upper()) in ("date", "clock") for level in levels)
+        if not kept and (is_dates or len(levels) > min(MAX_CATEGORIES, max(2, len(text) / 2))):
             return {}
         self.notes.append(f"Column {name} holds words, taken as categories: {_some(levels)}.")
         return {f"{name}={level}": (text == level).astype(float) for level in levels[len(levels) == 2 :]}

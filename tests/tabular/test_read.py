@@ -52,6 +52,7 @@ SAVED_OTHERWISE = {
     "index": with_column("", range(12)),
     "numeric identifier": with_column("PatientID", [7 * i % 13 * 100 for i in range(12)]),
     "text identifier": with_column("who", [f"p{i}" for i in range(12)]),
+    "a few dates": with_column("seen", [f"2024-03-0{1 + i % 3}" for i in range(12)]),
     "shuffled counter": with_column("n", [5 * i % 12 for i in range(12)]),
 }
 
