@@ -74,6 +74,12 @@ def test_the_message_names_the_function_the_parameter_and_the_way_out(record, be
     assert len(ecgsig.group_beats(beats, np.int64(3))) >= 3
 
 
+def test_a_folder_takes_a_list_of_leads_as_read_does(home):
+    leads = list(ecgsig.read("~/in/sample").leads)
+    assert ecgsig.label_folder("~/in", "~/out", lead=leads).succeeded
+    assert ecgsig.measure_folder("~/in", lead=leads).status.tolist() == ["ok"]
+
+
 def test_paths_that_start_at_the_home_folder(home):
     record = ecgsig.read("~/in/sample")
     beats = ecgsig.label(record)

@@ -10,7 +10,6 @@ from ecgsig.batch.result import Result, Status
 from ecgsig.batch.run import LOG, check_options, find_sources
 from ecgsig.batch.task import Watcher, failure_of, watched
 from ecgsig.batch.workers import Work, run_tasks
-from ecgsig.checked import checked
 from ecgsig.labelling.pipeline import label_in_steps
 from ecgsig.labelling.steps import Steps
 from ecgsig.labelling.time_scale import check_time_scale
@@ -39,7 +38,6 @@ Rows = list[dict[str, Any]]
 Outcome = tuple[Result, Rows]
 
 
-@checked
 def measure_folder(
     paths: Paths,
     *,

@@ -21,7 +21,6 @@ from ecgsig.batch.review import find_owners, keep_corrections
 from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
 from ecgsig.batch.task import Options, Outcome, Task
 from ecgsig.batch.workers import run_locally
-from ecgsig.checked import checked
 from ecgsig.errors import EcgsigError, InputError, ReadError
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.paths import PathLike, Paths, as_path, as_paths
@@ -79,7 +78,6 @@ class Run:
         return pd.DataFrame(map(summary_row, self.results), columns=SUMMARY_COLUMNS)
 
 
-@checked
 def label_folder(
     paths: Paths,
     output: PathLike,
