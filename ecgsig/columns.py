@@ -1,7 +1,7 @@
 """Tables of named columns, which are computed in groups when they are first read."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -85,29 +85,27 @@ class ColumnTable:
     def __getitem__(self, column: str) -> Any:
         if column not in self.values:
             computed = self.registry[column].compute(self)
-            self.values |= computed | {
-                name: self.values[name] for name in computed.keys() & self.values.keys()
-            }
+            self.values |= computed | {x: self.values[x] for x in computed.keys() & self.values.keys()}
         return self.values[column]
 
     def stack(self, columns: Iterable[str]) -> Floats:
         """Columns of one shape along a new first axis, so that one call can work on them all."""
-        return np.array(self._gathered(columns), np.float32)
+        return np.array([self[name] for name in columns], np.float32)
 
     def shape(self, *, per_lead: bool) -> tuple[int, ...]:
         return (len(self.leads), self.rows) if per_lead else (self.rows,)
 
     def matrix(self, columns: Sequence[str], *, per_lead: bool) -> Floats:
         """``(columns, rows)`` float32. If ``per_lead``, the rows are repeated for each lead in turn."""
-        found = self._gathered(columns)
-        if per_lead and len(self.leads) > 1:
-            matrix = np.empty((len(columns), len(self.leads), self.rows), np.float32)
+        found, shape = [self[name] for name in columns], self.shape(per_lead=per_lead)
+        if not per_lead or len(self.leads) == 1:  # With nothing to repeat, one call copies them all.
+            matrix = np.array([x[0] if x.ndim > 1 else x for x in found], np.float32)
+        else:
+            matrix = np.empty((len(columns), *shape), np.float32)
             for row, column in enumerate(found):
                 matrix[row] = column
-        else:  # With nothing to repeat, one call copies them all.
-            matrix = np.array([x[0] if x.ndim > 1 else x for x in found], np.float32)
         matrix.clip(-_LARGEST, _LARGEST, out=matrix)
-        return matrix.reshape(len(columns), math.prod(self.shape(per_lead=per_lead)))
+        return matrix.reshape(len(columns), math.prod(shape))
 
     def computing(self, columns: Iterable[str]) -> Iterator[None]:
         """Compute the columns, and yield after each group."""
@@ -116,14 +114,9 @@ class ColumnTable:
                 self[name]
                 yield
 
-    def _gathered(self, columns: Iterable[str]) -> list[Any]:
-        values = self.values
-        return [values[name] if name in values else self[name] for name in columns]
-
-    def detached(self, columns: Collection[str]) -> "ColumnTable":
+    def detached(self, columns: Iterable[str]) -> "ColumnTable":
         """A table without samples that holds these columns alone."""
-        values = dict(zip(columns, self._gathered(columns), strict=True))
-        return ColumnTable(self.registry, values, self.leads, self.rows)
+        return replace(self, values={name: self[name] for name in columns}, signal=None)
 
     def take(self, rows: slice | Mask) -> "ColumnTable":
         """Some rows of a detached table."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from operator import attrgetter
 from typing import Self
 
@@ -59,14 +59,7 @@ class Spans(tuple[Span, ...]):
     """
 
     def __new__(cls, spans: Iterable[Span] = ()) -> Self:
-        kept = [x for x in spans if x.start < x.stop]
-        return super().__new__(cls, sorted(kept, key=_START)) if kept else cls._none()
-
-    @classmethod
-    @cache
-    def _none(cls) -> Self:
-        """Most are empty, and can share their `bounds`."""
-        return super().__new__(cls)
+        return super().__new__(cls, sorted([x for x in spans if x.start < x.stop], key=_START))
 
     @classmethod
     def from_bounds(cls, kind: str, bounds: ArrayLike) -> Self:
@@ -77,7 +70,7 @@ class Spans(tuple[Span, ...]):
     def from_mask(cls, kind: str, mask: Mask) -> Self:
         """The runs of true values."""
         if not np.count_nonzero(mask):
-            return cls._none()
+            return cls()
         padded = np.zeros(len(mask) + 2, bool)
         padded[1:-1] = mask
         return cls.from_bounds(kind, (padded[1:] != padded[:-1]).nonzero()[0])
@@ -116,15 +109,13 @@ class Spans(tuple[Span, ...]):
 
     def merged(self, gap: float = 0) -> "Spans":
         """With spans of one kind made one where at most ``gap`` samples lie between them."""
-        if len(self) < 2:
-            return self
         joined: list[Span] = []
         for span in sorted(self, key=lambda x: x.kind):
             if joined and joined[-1].kind == span.kind and span.start <= joined[-1].stop + gap:
                 joined[-1] = Span(span.kind, joined[-1].start, max(span.stop, joined[-1].stop))
             else:
                 joined.append(span)
-        return Spans(joined)
+        return Spans(joined) if len(self) > 1 else self
 
     def __or__(self, other: Iterable[Span]) -> "Spans":
         return Spans((*self, *other)).merged()

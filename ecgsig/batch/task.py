@@ -151,11 +151,7 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
     yield
     beats = automatic if corrections is None else corrections.apply(automatic, record)
     timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
-    tables = {
-        BEAT_TABLE: timeline.beat_columns,
-        EVENTS: event_columns(timeline),
-        HOURS: hourly_columns(timeline),
-    }
+    tables = {BEAT_TABLE: timeline.columns, EVENTS: event_columns(timeline), HOURS: hourly_columns(timeline)}
     writers: dict[str, Writer] = {
         **{suffix: partial(write_table, columns=x, start_of_day_s=start_s) for suffix, x in tables.items()},
         ANNOTATIONS: partial(io.write_annotations, beats=beats),

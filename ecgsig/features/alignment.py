@@ -9,7 +9,7 @@ from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.dominant import best_shift, recurring_shapes, slid
 from ecgsig.features.windows import centred, cut, differences, norm, ratio, taper, unit
 from ecgsig.jit import kernel
-from ecgsig.leads.running import median, median_among, running_quantile, shifted, sum_of_leads
+from ecgsig.leads.running import median, median_among, running_quantile, shifted
 
 QRS_LENGTH = 27
 """0.22 s around the middle of a complex holds the widest."""
@@ -91,7 +91,7 @@ def align(signal: Floats, peaks: Floats, weight: Floats, rr_s: Floats) -> Aligne
     # The dominant beat is common, on time and narrow. In bigeminy the PVC is only the first of these.
     early = rr_s < _EARLY_FOR_RHYTHM * running_quantile(rr_s, RHYTHM_REACH, RHYTHM_REACH)
     early |= rr_s < _EARLY_FOR_NEXT * shifted(rr_s, 1)
-    narrowness = sum_of_leads(weight * norm(differences(complexes)))
+    narrowness = (weight * norm(differences(complexes))).sum(axis=0)
     shares = recurring_shapes(complexes, weight, ~early, count=1, preference=narrowness**2)
     template = centred(unit(centred(wide)) @ (weight[..., None] * shares))
 
@@ -144,4 +144,4 @@ def _energy_offset(signal: Floats, centres: Floats, weight: Floats) -> Floats:
     """From ``centres`` to the centroid of the squared slope, which does not jump between R and S."""
     slopes = differences(cut(signal, centres - _ENERGY_LENGTH / 2, _ENERGY_LENGTH + 1))
     moments = _ENERGY_MOMENTS @ np.square(slopes)
-    return ratio(sum_of_leads(weight * ratio(moments[:, 1], moments[:, 0])), sum_of_leads(weight))
+    return ratio((weight * ratio(moments[:, 1], moments[:, 0])).sum(axis=0), weight.sum(axis=0))

@@ -27,15 +27,7 @@ from ecgsig.features.windows import (
 )
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import (
-    filled,
-    in_any_lead,
-    median,
-    running_mean,
-    running_quantile,
-    shifted,
-    sum_of_leads,
-)
+from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
 
 _LENGTH = 26  # 0.22 s before the QRS complex starts.
 _BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
@@ -84,7 +76,7 @@ def p_wave(table: ColumnTable) -> Columns:
 def p_wave_in_context(table: ColumnTable) -> Columns:
     """``(leads, beats)`` columns."""
     p, ordinary, rr_s = table["p_coordinates"], table["ordinary"], table["rr_s"]
-    among_ordinary = np.where(in_any_lead(ordinary), rr_s, np.nan)
+    among_ordinary = np.where(ordinary.any(axis=0), rr_s, np.nan)
     long_s = running_quantile(among_ordinary, _WIDE_REACH, _WIDE_REACH, _LONG_QUANTILE)
     common = local_mean(p, _on_time(ordinary, rr_s), _USUAL_REACH)
     sinus = local_mean(p, or_else(ordinary & (rr_s >= _ON_TIME * long_s), ordinary), _SINUS_REACH)
@@ -126,7 +118,7 @@ def _on_time(ordinary: Mask, rr_s: Floats) -> Mask:
 
 def _qrs_onset(beats: Aligned) -> float:
     """Working samples from the start of the dominant QRS complex to its middle."""
-    steep = np.sqrt(sum_of_leads(np.square(differences(beats.dominant[..., 0]))))
+    steep = np.sqrt(np.square(differences(beats.dominant[..., 0])).sum(axis=0))
     travelled = np.maximum(steep - _LEVEL_SLOPE * steep.max(), 0).cumsum()
     started = np.interp(_STARTED * travelled[-1], travelled, np.arange(len(travelled)))
     return min(max(QRS_LENGTH // 2 - float(started) + 1, _ONSET_RANGE[0]), _ONSET_RANGE[1])
@@ -135,7 +127,7 @@ def _qrs_onset(beats: Aligned) -> float:
 def _previous_t(signal: Floats, beats: Aligned, rr_s: Floats, start: Floats, scale: Floats) -> Floats:
     """The usual T wave of the beat before, where it reaches into an early beat's P window."""
     usual_rr, next_rr_s = filled(median(rr_s), RESTING_RR_S) * WORK_HZ, shifted(rr_s, 1)
-    roomy = (in_any_lead(beats.ordinary) & ~(next_rr_s * WORK_HZ < usual_rr)).nonzero()[0]
+    roomy = (beats.ordinary.any(axis=0) & ~(next_rr_s * WORK_HZ < usual_rr)).nonzero()[0]
     if not len(roomy):
         return np.zeros((len(signal), _LENGTH, len(start)), np.float32)
     some = roomy[:: 1 + len(roomy) // _T_BEATS]

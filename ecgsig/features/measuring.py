@@ -10,7 +10,6 @@ from ecgsig.detection.candidates import TICK, Candidates
 from ecgsig.features.alignment import Aligned, align
 from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import sum_of_leads
 
 _SHORTEST_RR_S = 0.05  # Given positions may coincide, and intervals are taken the logarithm of.
 
@@ -57,7 +56,7 @@ def measure_beats(
     at = peaks * (WORK_HZ / leads.fs)
     ticks = at.astype(int) // TICK
     weight = found.weight.take(ticks, axis=1, mode="clip")
-    weight[:, sum_of_leads(weight) == 0] = 1 / len(leads)
+    weight[:, weight.sum(axis=0) == 0] = 1 / len(leads)
     beats = align(leads.signal, at, weight, _intervals_s(at, broken))
     columns = {
         "rr_s": _intervals_s(beats.centres, broken),

@@ -18,13 +18,12 @@ from ecgsig.features.windows import (
     norm,
     project,
     ratio,
-    swing,
     taper,
     unit,
 )
 from ecgsig.jit import exact_kernel, nan_free_kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import filled, median, median_among, sum_of_leads
+from ecgsig.leads.running import filled, median, median_among
 
 _LENGTH = 27  # 0.22 s holds the widest QRS complex.
 _CORE = slice(7, -7)  # The middle 0.1 s of that, which holds a narrow one.
@@ -46,6 +45,7 @@ _PER_LEAD = (
     *("steepness", "compactness", "before", "after", "dtw_dominant", "slope_fit", "slope_share", "bend_fit"),
     *("bend_share", "any_fit", "any_size"),
 )
+_AGAINST_CLEAN = ("gain", "size", "slope", "bend", "slope_share", "bend_share")
 _RIVALS = tuple(f"higher_{side}_{measure}" for side in ("before", "after") for measure in ("s", "by", "fit"))
 CANDIDATE_SHAPE = (
     *ranked_names(_PER_LEAD),
@@ -81,24 +81,23 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
     own_slopes = slope_bank.take(own, 2)
     slope_fit, _, slope, _ = compare(slopes, own_slopes)
     bend_fit, _, bend, _ = compare(bends, differences(own_slopes))
-    any_shape, size = compare(slopes, slope_bank.take(nearest, 2)), swing(waves)
+    any_fit, _, _, any_slope = compare(slopes, slope_bank.take(nearest, 2))
+    size = waves.max(axis=1) - waves.min(axis=1)
 
     # Each is set against what it is for the clean candidates, or for the tall ones nearby.
     sizes = np.array([found.gain.take(ticks, 1), size, slope, bend, slope_fit * slope, bend_fit * bend])
     against_clean = ratio(sizes, median(np.abs(sizes.compress(clean, axis=2))))
-    local_size, local_bend = ratio(local := np.array([size, bend]), median_among(local, tall, _NEARBY))
+    usual_size, usual_bend = median_among(np.array([size, bend]), tall, _NEARBY)
     usual_height, usual_fit, gap = median_among(np.array([height, fit_any, _gaps(at, tall)]), tall, _NEARBY)
     clean_fit, clean_noise = median(np.array([fit_any[clean], fused_noise[clean]])).repeat(len(at), axis=1)
     lead_height = _window_peak(found.envelope, at, *_AT_CREST)
     per_lead = {
-        **dict(
-            zip(("gain", "size", "slope", "bend", "slope_share", "bend_share"), against_clean, strict=True)
-        ),
+        **dict(zip(_AGAINST_CLEAN, against_clean, strict=True)),
         "height": lead_height,
         "noise": noise,
         "snr": ratio(lead_height, noise),
-        "local_size": local_size,
-        "local_bend": local_bend,
+        "local_size": ratio(size, usual_size),
+        "local_bend": ratio(bend, usual_bend),
         "sharpness": ratio(bend, slope),
         "steepness": ratio(slope, size),
         "compactness": ratio(norm(slopes[:, _CORE]), norm(wide_slopes)),
@@ -107,11 +106,11 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
         "dtw_dominant": warped_distance(unit_waves, unit(waves @ shapes[:, :1]), _MARGIN),
         "slope_fit": slope_fit,
         "bend_fit": bend_fit,
-        "any_fit": any_shape.fit,
-        "any_size": ratio(slope, any_shape.other_size),
+        "any_fit": any_fit,
+        "any_size": ratio(slope, any_slope),
     }
     form = unit(project(waves * taper(_LENGTH), _BASIS)) * np.sqrt(mean(weight))[:, None]
-    log_size = _SIZE_SCALE * np.log(sum_of_leads(weight * per_lead["size"]) + _LEAST_SIZE)
+    log_size = _SIZE_SCALE * np.log((weight * per_lead["size"]).sum(axis=0) + _LEAST_SIZE)
     alike = find_lookalikes(np.concatenate((form.reshape(-1, len(at)), log_size[None])))
     rivals = dict(zip(_RIVALS, _higher_neighbours(at, height, fit_any), strict=True))
     return {
@@ -145,9 +144,8 @@ def _distance_to_edge(valid: Mask, at: Positions) -> Floats:
     """Seconds to the nearest end of the signal or of a gap, up to half a second."""
     edges = np.concatenate(([-1], (valid[1:] != valid[:-1]).nonzero()[0], [len(valid)]))
     following = edges.searchsorted(at)
-    return np.minimum(
-        np.minimum(at - edges[following - 1], edges[following] - at) / WORK_HZ, _FARTHEST_EDGE_S
-    )
+    nearest = np.minimum(at - edges[following - 1], edges[following] - at)
+    return np.minimum(nearest / WORK_HZ, _FARTHEST_EDGE_S)
 
 
 @nan_free_kernel

@@ -14,12 +14,10 @@ from ecgsig.features.windows import (
     detrended,
     differences,
     dot,
-    extremes,
     mean,
     norm,
     project,
     ratio,
-    swing,
     unit,
 )
 from ecgsig.leads.filters import WORK_HZ
@@ -70,10 +68,8 @@ def qrs_and_t(table: ColumnTable) -> Columns:
     deflection, dominant = wave - onset_level, unit(beats.dominant)
     _, qrs_residue, qrs_size, _ = compare(qrs, local_qrs)
     _, slope_residue, slope, local_slope = compare(slopes, local_slopes)
-    upstroke, t = (
-        compare(slopes[:, :_HALF], local_slopes[:, :_HALF]),
-        compare(centred(t_wave), centred(local_t)),
-    )
+    upstroke_fit, _, upstroke, local_upstroke = compare(slopes[:, :_HALF], local_slopes[:, :_HALF])
+    t_fit, t_residue, _, _ = compare(centred(t_wave), centred(local_t))
     # Halfway between shape alone and shape with size.
     parts = (
         _T_SHARE * project(t_wave, _T_BASIS),
@@ -86,19 +82,19 @@ def qrs_and_t(table: ColumnTable) -> Columns:
         "qrs_change": norm(form - unit(local_qrs)),
         "qrs_residue": qrs_residue,
         "slope_residue": ratio(slope_residue, local_slope),
-        "t_residue": t.distance,
+        "t_residue": t_residue,
         "qrs_width": _width(slopes),
-        "qrs_bulk": ratio(np.abs(deflection).sum(axis=1), swing(wave)) / WORK_HZ,
+        "qrs_bulk": ratio(np.abs(deflection).sum(axis=1), wave.max(axis=1) - wave.min(axis=1)) / WORK_HZ,
         "qrs_steepness": ratio(slope, qrs_size),
         "qrs_sharpness": ratio(norm(differences(slopes)), slope),
         "t_size": ratio(norm(t_wave), qrs_size),
         "qrs_size_vs_usual": ratio(size, usual_size),
         "qrs_fit": dot(form, dominant),
-        "upstroke_fit": upstroke.fit,
-        "downstroke_fit": compare(slopes[:, _HALF:], local_slopes[:, _HALF:]).fit,
-        "upstroke_vs_usual": ratio(upstroke.size, upstroke.other_size),
+        "upstroke_fit": upstroke_fit,
+        "downstroke_fit": compare(slopes[:, _HALF:], local_slopes[:, _HALF:])[0],
+        "upstroke_vs_usual": ratio(upstroke, local_upstroke),
         "early_start": norm(detrended((qrs - local_qrs)[:, : _HALF - _ONSET])),
-        "t_fit": t.fit,
+        "t_fit": t_fit,
         "t_discordance": -unit(deflection).sum(axis=1) * ratio(mean(t_wave)[:, 0], qrs_size),
         "like_next": dot(form, shifted(form, 1)),
     }
@@ -125,6 +121,6 @@ def _width(slopes: Floats) -> Floats:
     It ranks beats by width, and is not the clinical QRS duration.
     """
     steep = np.abs(slopes)
-    moments = _MOMENTS @ np.maximum(steep - _LEVEL_SLOPE * extremes(steep)[1][:, None], 0)
+    moments = _MOMENTS @ np.maximum(steep - _LEVEL_SLOPE * steep.max(axis=1, keepdims=True), 0)
     middle, square = ratio(moments[:, 1], moments[:, 0]), ratio(moments[:, 2], moments[:, 0])
     return np.sqrt(np.maximum(square - middle * middle, 0)) * (4 / WORK_HZ)

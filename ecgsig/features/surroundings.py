@@ -7,7 +7,7 @@ from ecgsig.features.alignment import RHYTHM_REACH, USUAL_REACH
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.timing import LEAST_JITTER, LONGER
 from ecgsig.features.windows import RESTING_RR_S, compare
-from ecgsig.leads.running import filled, in_any_lead, running_mean, running_quantile, shifted
+from ecgsig.leads.running import filled, running_mean, running_quantile, shifted
 
 _REACH = 6  # Beats: half of the shortest atrial fibrillation.
 _LARGEST_STEP = 0.25  # In log RR. One premature beat must not look like lasting irregularity.
@@ -26,15 +26,13 @@ def surroundings(table: ColumnTable) -> Columns:
 
     ``rr_novelty`` is the least step to one of the three intervals before, which ectopy repeats.
     """
-    ordinary, p = in_any_lead(table["ordinary"]), table["p_coordinates"]
+    ordinary, p = table["ordinary"].any(axis=0), table["p_coordinates"]
     missing = np.where(ordinary, np.float32(0), np.float32(np.nan))
     rr = np.log(table["rr_s"]) + missing + shifted(missing, -1)
     steps = np.minimum(np.abs(rr - np.array([shifted(rr, -apart) for apart in (1, 2, 3)])), _LARGEST_STEP)
-    previous, second = compare(p, shifted(p, -1)), compare(p, shifted(p, -2))
-    waves = across_leads(np.array([previous.fit, second.fit, previous.size]), table["weight"])
-    series = np.concatenate(
-        (steps[:1], np.fmin.reduce(steps, keepdims=True), waves + missing), dtype=np.float32
-    )
+    (like_previous, _, size, _), like_second = compare(p, shifted(p, -1)), compare(p, shifted(p, -2))[0]
+    waves = across_leads(np.array([like_previous, like_second, size]), table["weight"])
+    series = np.concatenate(([steps[0], np.fmin.reduce(steps)], waves + missing))
     sides = running_mean(series, _REACH, 0), running_mean(shifted(series, 1), 0, _REACH)
     return dict(zip(SURROUNDINGS, np.concatenate((series, *sides)), strict=True))
 

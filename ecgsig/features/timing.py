@@ -6,7 +6,7 @@ from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.alignment import RHYTHM_REACH, USUAL_REACH
 from ecgsig.jit import kernel
-from ecgsig.leads.running import in_any_lead, median, running_mean, running_quantile, shifted
+from ecgsig.leads.running import median, running_mean, running_quantile, shifted
 
 _SAME_RATE = 0.14  # A step in RR larger than this starts or ends a run. The sinus node changes more gently.
 _LONGEST_RUN = 200  # Beats. A change of rate further off says nothing of this beat.
@@ -34,7 +34,7 @@ def overall_rhythm(rr_s: Floats) -> Columns:
 @column_group(_COMPUTED, needs=["rr_s", "ordinary", "overall_log_rr"])
 def timing(table: ColumnTable) -> Columns:
     """``(beats,)`` columns from the interval before each beat, which is NaN where there is none."""
-    rr_s, ordinary = table["rr_s"], in_any_lead(table["ordinary"])
+    rr_s, ordinary = table["rr_s"], table["ordinary"].any(axis=0)
     rr = np.log(rr_s, dtype=np.float32)
     after, previous = shifted(rr, 1), shifted(rr, -1)
     local = running_quantile(rr, RHYTHM_REACH, RHYTHM_REACH)

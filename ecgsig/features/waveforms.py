@@ -5,8 +5,7 @@ import numpy as np
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.alignment import QRS_LENGTH, local_mean, or_else
-from ecgsig.features.windows import cut, extremes, ratio
-from ecgsig.leads.running import in_any_lead
+from ecgsig.features.windows import cut, ratio
 
 # Points, and the working samples that each is the mean of: 0.42 s before a beat's middle to 0.49 s after.
 _P_POINTS, _P_STEP, _T_POINTS, _T_STEP = 19, 2, 15, 3
@@ -43,11 +42,11 @@ def waveforms(table: ColumnTable) -> Columns:
     how far the P wave and the QRS complex of an ordinary beat usually are from those.
     """
     beats, (signal, weight) = table.signal.beats, table.signal.usable_leads
-    ordinary = or_else(in_any_lead(beats.ordinary) & (weight > 0), True)
+    ordinary = or_else(beats.ordinary.any(axis=0) & (weight > 0), True)
     own = _THINNING @ cut(signal, beats.centres - _BEFORE, _THINNING.shape[1])
     usual = local_mean(own, ordinary, _NEARBY)
     scatter = np.sqrt(_MEAN_OF_PARTS @ np.square(own - usual))
-    low, high = extremes(usual[:, QRS])
+    low, high = usual[:, QRS].min(axis=1), usual[:, QRS].max(axis=1)
     gain = ratio(np.float32(1), high - low)
     points = np.concatenate((own, usual, local_mean(scatter, ordinary, _NEARBY)), axis=1)
     points *= gain[:, None]

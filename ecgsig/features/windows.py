@@ -4,12 +4,11 @@ Windows are ``(leads, samples, beats)``. With beats innermost, every sum over sa
 """
 
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.jit import exact_kernel, kernel, nan_free_kernel
+from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import filled, running_mean
 
@@ -22,10 +21,7 @@ def cut(signal: Floats, first: Floats, length: int, step: Floats | float = 1.0) 
     """Windows of ``(leads, samples)`` at ``first + step * arange(length)``, by cubic interpolation."""
     out = np.empty((len(signal), length, len(first)), np.float32)
     signal, first = np.ascontiguousarray(signal, np.float32), np.ascontiguousarray(first, np.float64)
-    if not isinstance(step, np.ndarray) and step == int(step):
-        _cut_in_whole_steps(signal, first, int(step), out)
-    else:
-        _cut(signal, first, np.full(len(first), step, np.float64), out)
+    _cut(signal, first, np.asarray(step, np.float64).ravel(), out)
     return out
 
 
@@ -39,8 +35,8 @@ def half_widths(rr_s: Floats, *, neighbours: int | None) -> Floats:
 def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length: int) -> Floats:
     """RR-adaptive windows, each resampled to ``length`` and scaled to 0..1."""
     windows = cut(signal, centres - half_width, length, 2 * half_width / (length - 1))
-    low, high = extremes(windows)
-    return ratio(windows - low[:, None], (high - low)[:, None])
+    windows -= windows.min(axis=1, keepdims=True)
+    return ratio(windows, windows.max(axis=1, keepdims=True))
 
 
 def ratio(numerator: Floats | np.float32, denominator: Floats) -> Floats:
@@ -63,31 +59,11 @@ def norm(windows: Floats) -> Floats:
     return np.sqrt(out)
 
 
-class Likeness(NamedTuple):
-    """``(leads, beats)``: two windows' `dot` at `unit` norm, the `norm` of their difference, and of each."""
-
-    fit: Floats
-    distance: Floats
-    size: Floats
-    other_size: Floats
-
-
-def compare(windows: Floats, others: Floats) -> Likeness:
+def compare(windows: Floats, others: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """``(leads, beats)``: their `dot` at `unit` norm, the `norm` of their difference, and that of each."""
     out = np.zeros((4, *windows.shape[::2]), np.float32)
     _compare(np.ascontiguousarray(windows, np.float32), np.ascontiguousarray(others, np.float32), out)
-    return Likeness(out[0], out[1], out[2], out[3])
-
-
-def extremes(windows: Floats) -> tuple[Floats, Floats]:
-    """``(leads, beats)`` the lowest and the highest sample of each window."""
-    low, high = windows[:, 0].copy(), windows[:, 0].copy()
-    _widen(np.ascontiguousarray(windows), low, high)
-    return low, high
-
-
-def swing(windows: Floats) -> Floats:
-    low, high = extremes(windows)
-    return high - low
+    return out[0], out[1], out[2], out[3]
 
 
 def unit(windows: Floats) -> Floats:
@@ -103,9 +79,7 @@ def mean(values: Floats, axis: int = 1) -> Floats:
 
 
 def centred(windows: Floats) -> Floats:
-    out = np.array(windows, np.float32, order="C")
-    _centre(out, np.zeros(windows.shape[::2], np.float32))
-    return out
+    return windows - mean(windows)
 
 
 def differences(windows: Floats) -> Floats:
@@ -168,28 +142,6 @@ def _compare(a: Floats, b: Floats, out: Floats) -> None:
             fit[beat] /= (size[beat] + _TINY) * (other_size[beat] + _TINY)
 
 
-@nan_free_kernel
-def _widen(windows: Floats, low: Floats, high: Floats) -> None:
-    leads, length, beats = windows.shape
-    for lead in range(leads):
-        for sample in range(length):
-            for beat in range(beats):
-                low[lead, beat] = min(low[lead, beat], windows[lead, sample, beat])
-                high[lead, beat] = max(high[lead, beat], windows[lead, sample, beat])
-
-
-@exact_kernel
-def _centre(windows: Floats, sums: Floats) -> None:
-    leads, length, beats = windows.shape
-    for lead in range(leads):
-        for sample in range(length):
-            for beat in range(beats):
-                sums[lead, beat] += windows[lead, sample, beat]
-        for sample in range(length):
-            for beat in range(beats):
-                windows[lead, sample, beat] -= sums[lead, beat] / np.float32(length)
-
-
 @kernel
 def _to_unit(windows: Floats, gain: Floats, out: Floats) -> None:
     _add_products(windows, windows, gain)
@@ -227,30 +179,19 @@ def _at(x: Floats, position: float) -> np.float32:
 
 
 @kernel
-def _cut(signal: Floats, first: Floats, step: Floats, out: Floats) -> None:
+def _cut(signal: Floats, first: Floats, steps: Floats, out: Floats) -> None:
+    """There is a step for each beat, or one for all. If whole, a window's samples share their weights."""
+    length = out.shape[1]
     for lead in range(len(signal)):
         x, windows = signal[lead], out[lead]
         for beat in range(len(first)):
-            for sample in range(len(windows)):
-                windows[sample, beat] = _at(x, first[beat] + step[beat] * sample)
-
-
-@kernel
-def _cut_in_whole_steps(signal: Floats, first: Floats, step: int, out: Floats) -> None:
-    """All the samples of a window then share their weights."""
-    reach = step * out.shape[1] + 3
-    for lead in range(len(signal)):
-        x, windows = signal[lead], out[lead]
-        for beat in range(len(first)):
-            if 1 <= first[beat] < len(x) - reach:
-                i = int(first[beat])
+            step = steps[min(beat, len(steps) - 1)]
+            if step == int(step) and 1 <= first[beat] < len(x) - step * length - 3:
+                i, whole = int(first[beat]), np.uint32(step)
                 a, b, c, d = _cubic_weights(first[beat] - i)
-                for sample in range(len(windows)):
-                    at = np.uint64(i + step * sample)
-                    one = np.uint64(1)
-                    windows[sample, beat] = (
-                        a * x[at - one] + b * x[at] + c * x[at + one] + d * x[at + one + one]
-                    )
+                for sample in range(length):
+                    at = np.uint32(i - 1 + whole * sample)
+                    windows[sample, beat] = a * x[at] + b * x[at + 1] + c * x[at + 2] + d * x[at + 3]
             else:
-                for sample in range(len(windows)):
+                for sample in range(length):
                     windows[sample, beat] = _at(x, first[beat] + step * sample)

@@ -1,7 +1,7 @@
 """Cutting a long record into overlapping pieces, and joining their beats."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,20 +60,13 @@ class Detection:
     notices: tuple[str, ...]
 
 
-def detect(
-    record: Record,
-    model: Model,
-    columns: Collection[str],
-    given: Positions | None = None,
-    *,
-    threads: int = 1,
-) -> Detection:
+def detect(record: Record, model: Model, columns: Sequence[str], given: Positions | None = None) -> Detection:
     """Find the beats piece by piece, and measure what the table needs to give ``columns``."""
-    return finished(detect_in_steps(record, model, columns, given, threads))
+    return finished(detect_in_steps(record, model, columns, given, 1))
 
 
 def detect_in_steps(
-    record: Record, model: Model, columns: Collection[str], given: Positions | None, threads: int
+    record: Record, model: Model, columns: Sequence[str], given: Positions | None, threads: int
 ) -> Steps[Detection]:
     needed, table, spans, parts = measured_columns(columns), BeatTable(), Spans(), []
     notices, analyses = Notices(record), _read(record, model, given)
@@ -88,9 +81,7 @@ def detect_in_steps(
             # With no seam, the columns that the piece computed on its way need not be computed again.
             kept = rows.values.keys() & columns if piece.stop - piece.start == record.length else ()
             table.add(rows.detached(needed.union(kept)), piece.own, piece.offset)
-        parts.append(
-            (samples := piece.samples, peaks.chance[piece.own], np.full(len(samples), rows is not None))
-        )
+        parts.append((piece.samples, peaks.chance[piece.own], np.full(piece.own.sum(), rows is not None)))
         spans |= _own_spans(piece, spans)
         del piece, rows  # Or two pieces' samples would be held at once.
     samples, chance, measured = map(np.concatenate, zip(*parts, strict=True))

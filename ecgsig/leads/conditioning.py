@@ -7,7 +7,7 @@ import numpy as np
 from ecgsig.arrays import Floats, Mask
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ, high_pass, to_work_rate, work_length
-from ecgsig.leads.running import in_any_lead, median
+from ecgsig.leads.running import median
 from ecgsig.spans import Spans
 
 DEAD_S = 1.0  # A live lead never holds one value this long; a clipped QRS does so for far less.
@@ -54,7 +54,7 @@ class Leads:
     @property
     def any_valid(self) -> Mask:
         """``(samples,)`` true where some lead is live."""
-        return in_any_lead(self.valid)
+        return self.valid[0] if len(self) == 1 else np.any(self.valid, axis=0)
 
 
 def prepare(samples: Floats, fs: float) -> Leads:
@@ -83,7 +83,7 @@ def _mend(column: Floats, fs: float) -> tuple[Floats, Mask]:
     live = np.ones(work_length(len(column), fs), bool)
     dead = np.zeros(len(column), bool)
     _mark_dead(column, min(round(DEAD_S * fs), len(column)), dead)
-    gaps = Spans.from_mask("dead", dead).bounds
+    gaps = Spans.from_mask("dead", dead).bounds if dead.any() else np.empty((0, 2), np.int64)
     some = (column[~dead] if len(gaps) else column)[:: 1 + len(column) // 2000]
     if not len(some):
         return np.zeros(0, np.float32), ~live

@@ -1,5 +1,7 @@
 """Statistics over sliding windows."""
 
+import math
+
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask
@@ -28,10 +30,12 @@ def median_among(values: Floats, chosen: Mask, reach: int) -> Floats:
 
 def median(values: Floats) -> Floats:
     """The median along the last axis, which is kept with length one. NaN is ignored without a warning."""
-    ordered, length = values.copy(), values.shape[-1]
+    ordered = values.copy()
     ordered.sort()
-    out = np.empty((*values.shape[:-1], 1), values.dtype)
-    _middles(ordered.ravel(), length, out.ravel())
+    out, rows = np.empty((*values.shape[:-1], 1), values.dtype), ordered.reshape(-1, values.shape[-1])
+    for i in range(len(rows)):
+        count = int(rows[i].searchsorted(rows[i, -1])) if math.isnan(rows.item(i, -1)) else rows.shape[1]
+        out.flat[i] = (rows.item(i, (count - 1) // 2) + rows.item(i, count // 2)) / 2
     return out
 
 
@@ -51,25 +55,6 @@ def filled(values: Floats, fill: float = 0.0) -> Floats:
     out = values.copy()
     out[np.isnan(out)] = fill
     return out
-
-
-def in_any_lead(mask: Mask) -> Mask:
-    """``mask.any(axis=0)``, and no copy for one lead."""
-    return mask[0] if len(mask) == 1 else np.logical_or.reduce(mask)
-
-
-def sum_of_leads(values: Floats) -> Floats:
-    """``values.sum(axis=0)``, and no copy for one lead."""
-    return values[0] if len(values) == 1 else np.add.reduce(values)
-
-
-@kernel
-def _middles(ordered: Floats, length: int, out: Floats) -> None:
-    for row in range(len(out)):
-        start, count = row * length, length
-        while count > 1 and np.isnan(ordered[start + count - 1]):
-            count -= 1
-        out[row] = (ordered[start + (count - 1) // 2] + ordered[start + count // 2]) / 2
 
 
 @kernel

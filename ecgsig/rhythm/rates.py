@@ -22,11 +22,8 @@ class Rates:
         interval_s[:-1], interval_s[-1:] = beats.rr_s[1:], np.nan
         ends_in_beat = interval_s > 0
         if silent := open_asystoles(beats):
-            at = starts.searchsorted(silent.bounds[:, 0], side="right")
-            starts, ends_in_beat = (
-                np.insert(starts, at, silent.bounds[:, 0]),
-                np.insert(ends_in_beat, at, False),
-            )
+            at = starts.searchsorted(begins := silent.bounds[:, 0], side="right")
+            starts, ends_in_beat = np.insert(starts, at, begins), np.insert(ends_in_beat, at, False)
             interval_s = np.insert(interval_s, at, np.diff(silent.bounds)[:, 0] / beats.fs)
         interval_s[np.isnan(interval_s)] = 0
         self._totals = np.zeros((2, len(starts) + 1))

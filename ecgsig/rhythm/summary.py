@@ -173,7 +173,7 @@ def _episodes(timeline: Timeline) -> dict[str, float]:
 
 def _variability(timeline: Timeline) -> dict[str, float | None]:
     beats, settings = timeline.beats, timeline.settings
-    is_nn, rr_s = timeline.beat_columns["is_nn"], beats.rr_s
+    is_nn, rr_s = timeline.columns["is_nn"], beats.rr_s
     nn_ms = 1000 * rr_s[is_nn]
     steps_ms = 1000 * (rr_s[1:] - rr_s[:-1])[is_nn[:-1] & is_nn[1:]]
     return {

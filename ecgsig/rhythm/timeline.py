@@ -36,7 +36,8 @@ class Timeline:
         )
 
     @cached_property
-    def beat_columns(self) -> dict[str, np.ndarray]:
+    def columns(self) -> dict[str, np.ndarray]:
+        """`Beats.columns`, which the summary reads too."""
         return self.beats.columns()
 
     def of_kind(self, kind: str) -> list[Event]:

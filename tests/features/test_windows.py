@@ -3,18 +3,7 @@ import pytest
 from scipy.interpolate import CubicHermiteSpline
 from scipy.signal import detrend
 
-from ecgsig.features.windows import (
-    adaptive_windows,
-    centred,
-    compare,
-    cut,
-    detrended,
-    dot,
-    extremes,
-    half_widths,
-    norm,
-    unit,
-)
+from ecgsig.features.windows import adaptive_windows, compare, cut, detrended, dot, half_widths, norm, unit
 from ecgsig.leads.filters import WORK_HZ
 
 
@@ -34,12 +23,10 @@ def test_the_arithmetic_of_windows_equals_numpys(beats):
     assert np.allclose(norm(a), np.linalg.norm(a, axis=1))
     assert np.allclose(unit(a), a / np.linalg.norm(a, axis=1, keepdims=True))
     assert np.allclose(detrended(a), detrend(a, axis=1), atol=1e-5)
-    assert np.allclose(centred(a), a - a.mean(axis=1, keepdims=True), atol=1e-6)
-    assert np.array_equal(extremes(a), (a.min(axis=1), a.max(axis=1)))
     distance, size, other_size = np.linalg.norm([a - b, a, b], axis=2)
     fit = (a * b).sum(axis=1) / size / other_size
     assert np.allclose(compare(a, b), (fit, distance, size, other_size), atol=1e-5)
-    assert not unit(np.zeros_like(a)).any() and not compare(np.zeros_like(a), b).fit.any()
+    assert not unit(np.zeros_like(a)).any() and not compare(np.zeros_like(a), b)[0].any()
 
 
 def test_a_window_beyond_the_ends_holds_the_last_value():

@@ -10,15 +10,7 @@ import numpy as np
 from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import ReadError
 from ecgsig.io.wfdb.header import Signal
-from ecgsig.io.wfdb.storage import (
-    BYTES_PER_SIX,
-    COMPRESSED,
-    DECODED_HERE,
-    INVALID,
-    flac_length,
-    read_flac,
-    read_samples,
-)
+from ecgsig.io.wfdb.storage import BYTES_PER_SIX, COMPRESSED, DECODED_HERE, INVALID, read_flac, read_samples
 
 DIFFERENCES = "8"  # The format that stores each sample as a step from the one before.
 CATCH_UP_FRAMES = 1 << 20
@@ -87,8 +79,9 @@ class SignalFile:
         try:
             if self.format in DECODED_HERE:
                 decoded = self._by_numpy(start, stop)
-            elif self.format in COMPRESSED:
-                decoded = self._by_soundfile(start, stop)
+            elif self.format in COMPRESSED and len({signal.per_frame for signal in self.signals}) == 1:
+                span = (self.signals[0].offset + at * self.signals[0].per_frame for at in (start, stop))
+                decoded = list(read_flac(self.path, self.format, len(self.signals), *span))
             else:
                 decoded = self._by_wfdb(start, stop, levels)
             return [np.ascontiguousarray(samples) for samples in decoded]
@@ -101,13 +94,6 @@ class SignalFile:
             self.path, self.format, self.signals[0].offset, start * edges[-1], stop * edges[-1]
         )
         return [stored.reshape(-1, edges[-1])[:, low:high].ravel() for low, high in pairwise(edges)]
-
-    def _by_soundfile(self, start: int, stop: int) -> list[Ints]:
-        first = self.signals[0]
-        if any(signal.per_frame != first.per_frame for signal in self.signals):
-            raise ValueError("the signals of a FLAC file must have one rate")
-        start, stop = (first.offset + frame * first.per_frame for frame in (start, stop))
-        return list(read_flac(self.path, self.format, len(self.signals), start, stop))
 
     def _by_wfdb(self, start: int, stop: int, levels: list[int]) -> list[Ints]:
         # The decoder under ``wfdb.rdrecord``, which itself parses the header again for every span, and cannot
@@ -162,9 +148,12 @@ class SignalFile:
     def _frames_held(self) -> int:
         first = self.signals[0]
         if self.format in COMPRESSED:
+            import soundfile
+
             try:
-                return max(0, flac_length(self.path) - first.offset) // first.per_frame
-            except RuntimeError:  # As all of soundfile's are.
+                with self.path.open("rb") as file, soundfile.SoundFile(file) as sound:
+                    return max(0, sound.frames - first.offset) // first.per_frame
+            except soundfile.SoundFileError:
                 raise ReadError(f"{self.path} is damaged: it is not a FLAC file; copy it again") from None
         samples = max(0, self.path.stat().st_size - first.offset) * 6 // BYTES_PER_SIX[self.format]
         return samples // sum(signal.per_frame for signal in self.signals)

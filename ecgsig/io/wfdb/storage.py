@@ -22,7 +22,6 @@ INVALID = {name: -(1 << (bits - 1)) for bits, names in _BITS.items() for name in
 """The value that stands for no sample, in the formats that have one."""
 
 DECODED_HERE = ("16", "212")
-
 _FLAC_BITS = {"PCM_S8": 8, "PCM_16": 16, "PCM_24": 24}
 _FLAC_STEP = 1 << 20  # libsndfile fails on over 2**24 samples at once, and a file has up to eight signals.
 
@@ -39,21 +38,13 @@ def read_samples(path: Path, format_name: str, offset: int, start: int, stop: in
     return samples[start - first : stop - first]
 
 
-def flac_length(path: Path) -> int:
-    """The samples of each signal."""
-    import soundfile
-
-    with path.open("rb") as file, soundfile.SoundFile(file) as sound:
-        return sound.frames
-
-
 def read_flac(path: Path, format_name: str, signals: int, start: int, stop: int) -> Ints:
     """``(signals, stop - start)`` samples."""
     import soundfile
 
     with path.open("rb") as file, soundfile.SoundFile(file) as sound:
-        bits = _FLAC_BITS[sound.subtype] if sound.format == "FLAC" else None
-        if not bits or bits > int(format_name) % 100 or sound.channels != signals:
+        bits = _FLAC_BITS[sound.subtype]
+        if sound.format != "FLAC" or bits > int(format_name) % 100 or sound.channels != signals:
             raise ValueError(f"it is not {signals} signals in format {format_name}")
         samples = np.empty((stop - start, signals), np.int16 if bits <= 16 else np.int32)
         sound.seek(start)

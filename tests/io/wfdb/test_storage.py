@@ -40,7 +40,6 @@ def test_a_span_of_flac_is_what_wfdb_wrote(write_record, name, monkeypatch):
     least = storage.INVALID[name]
     samples = np.random.default_rng(0).integers(least, -least, (100, 2))
     path = write_record(samples=samples, fmt=name).with_suffix(".dat")
-    assert storage.flac_length(path) == 100
     assert np.array_equal(storage.read_flac(path, name, 2, 7, 100), samples[7:].T)
     with pytest.raises(EOFError):
         storage.read_flac(path, name, 2, 7, 101)
