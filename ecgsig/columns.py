@@ -97,7 +97,8 @@ class ColumnTable:
 
     def matrix(self, columns: Sequence[str], *, per_lead: bool) -> Floats:
         """``(columns, rows)`` float32. If ``per_lead``, the rows are repeated for each lead in turn."""
-        found, shape = [self[name] for name in columns], self.shape(per_lead=per_lead)
+        values, shape = self.values, self.shape(per_lead=per_lead)
+        found = [values[name] if name in values else self[name] for name in columns]
         if not per_lead or len(self.leads) == 1:  # With nothing to repeat, one call copies them all.
             matrix = np.array([x[0] if x.ndim > 1 else x for x in found], np.float32)
         else:

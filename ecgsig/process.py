@@ -8,9 +8,9 @@ from contextlib import suppress
 # Imports make many objects and no garbage. At Python's default of 700, collecting is a third of start-up.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
-# glibc's M_TOP_PAD and M_MMAP_THRESHOLD. By default it hands a record's arrays back to the system when they
-# are freed, and the next record spends a tenth of its time on getting the pages again.
-MALLOC_OPTIONS = {-2: 64 << 20, -3: 32 << 20}
+# glibc's M_TOP_PAD, M_MMAP_THRESHOLD and M_ARENA_MAX. By default it hands freed arrays back to the system,
+# above all a thread's, and the next record spends a tenth of its time on getting the pages again.
+MALLOC_OPTIONS = {-2: 64 << 20, -3: 32 << 20, -8: 1}
 
 
 def tune_process() -> None:

@@ -30,8 +30,8 @@ def place_on_r_waves(leads: Leads, found: Candidates, at: Positions) -> Position
     A beat's own tip hops with noise, and between notches of about equal height. So each beat is lined up
     with the others of its shape, and takes the point at which the median one of them has its tip.
     """
-    weight = found.weight[:, at // TICK]
-    tips = _own_tips(leads.signal, weight, found.envelope[:, at], at)
+    weight = found.weight.take(at // TICK, axis=1)
+    tips = _own_tips(leads.signal, weight, found.envelope.take(at, axis=1), at)
     padded = np.zeros((len(leads), found.band.shape[1] + 2 * _HALF + _LANES), np.float32)
     padded[:, _MARGIN : _MARGIN + found.band.shape[1]] = found.band
     shape, anchors = np.empty(len(at), np.int64), np.zeros(len(at))
@@ -39,12 +39,12 @@ def place_on_r_waves(leads: Leads, found: Candidates, at: Positions) -> Position
     counts = np.zeros(_MOST_SHAPES, np.int64)
     _line_up(padded, np.ascontiguousarray(weight.T), at, sums, counts, shape, anchors)
     for number in range(shape.max(initial=-1) + 1):
-        if len(beats := np.flatnonzero(shape == number)):
+        if len(beats := (shape == number).nonzero()[0]):
             tips[beats] = anchors[beats] + np.sort((tips - anchors)[beats])[len(beats) // 2]
     midway = (at[1:] + at[:-1]) / 2  # Two near beats must not change places.
     tips[1:] = np.maximum(tips[1:], midway + 1)
     tips[:-1] = np.minimum(tips[:-1], midway - 1)
-    return np.clip(np.rint(tips * (leads.fs / WORK_HZ)), 0, leads.length - 1).astype(np.int64)
+    return np.rint(tips * (leads.fs / WORK_HZ)).clip(0, leads.length - 1).astype(np.int64)
 
 
 def _own_tips(signal: Floats, weight: Floats, height: Floats, at: Positions) -> Floats:

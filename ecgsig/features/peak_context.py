@@ -43,9 +43,9 @@ def peak_context(table: ColumnTable) -> Columns:
     times = at / WORK_HZ
     likely = strongest(at, chance, REFRACTORY_S * WORK_HZ) & (chance > 0.5)
     beats = np.concatenate(([np.nan] * 2, times[likely], [np.nan] * 2))
-    passed = np.cumsum(likely)
+    passed = likely.cumsum()
     previous, following = passed - likely + 1, passed + 2
-    intervals = np.diff(beats)
+    intervals = beats[1:] - beats[:-1]
     expected = filled(running_quantile(intervals, _NEARBY, _NEARBY), RESTING_RR_S).clip(*RR_RANGE_S)
     unsteadiness = running_quantile(np.abs(np.log(intervals / expected)), _NEARBY, _NEARBY, _SPREAD_QUANTILE)
     rr = expected[previous]
@@ -66,7 +66,7 @@ def peak_context(table: ColumnTable) -> Columns:
         "expected_rr_s": rr,
         "unsteadiness": spread,
         "doubt_nearby": running_quantile(chance[likely], _DOUBT_REACH, _DOUBT_REACH)[passed - 1]
-        if likely.any()
+        if passed[-1]
         else chance * np.nan,
         "rival": _best_rival(times, chance, -REFRACTORY_S, REFRACTORY_S) - chance,
         "rival_in_rhythm": _best_rival(times, in_rhythm, -REFRACTORY_S, REFRACTORY_S) - in_rhythm,
@@ -104,7 +104,7 @@ def _step_weight(interval_s: float, rr_s: float, spread: float) -> float:
 
 def _rhythm_posterior(times: Floats, odds: Floats, rr_s: Floats, spread: Floats) -> Floats:
     """Each candidate's chance of being a beat, over all beat sequences, by the forward-backward algorithm."""
-    log_odds, (forward, backward) = np.log(odds), np.empty((2, len(times)))
+    log_odds, forward, backward = np.log(odds), np.empty(len(times)), np.empty(len(times))
     _weigh_paths(times, log_odds, rr_s, spread, 1, forward)
     _weigh_paths(times, log_odds, rr_s, spread, -1, backward)
     total = np.logaddexp.reduce(forward + np.log(_RESTART), initial=0.0)

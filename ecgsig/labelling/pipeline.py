@@ -130,9 +130,9 @@ def detect_peaks(
 def _classify(found: Detection, model: Model, threads: int, short: bool) -> Steps[tuple[Floats, ...]]:
     """Class probabilities, chances of atrial fibrillation, traits and quality. A beat with no signal is Q."""
     count, decisions = len(found.samples), model.settings.decisions
-    chances = np.full((count, len(CLASSES)), [name == "Q" for name in CLASSES], np.float32)
+    chances = np.array([[name == "Q" for name in CLASSES]], np.float32).repeat(count, axis=0)
     in_af, traits = np.zeros(count, np.float32), np.zeros((count, TRAIT_COUNT), np.float32)
-    quality, waiting = np.zeros(count, np.float32), np.flatnonzero(found.measured)
+    quality, waiting = np.zeros(count, np.float32), found.measured.nonzero()[0]
 
     def judge(part: tuple[ColumnTable, slice]) -> list[Floats]:
         block, own = part

@@ -27,11 +27,11 @@ SPLIT = np.dtype(
 _LANES = 64  # Four registers with AVX-512, eight with AVX2.
 
 
-def sum_trees(matrix: Floats, splits: np.ndarray, roots: Ints, stops: Ints) -> Floats:
-    """The sum of each row's leaves. Each tree has its first place, and the stop of its splits."""
+def sum_trees(matrix: Floats, splits: Ints, roots: Ints, stops: Ints) -> Floats:
+    """The sum of each row's leaves. Each tree has its first place, and the stop of its `SPLIT` records."""
     columns, rows = matrix.shape
     sums, block = np.zeros(rows + -rows % _LANES, np.float32), np.zeros((columns, _LANES), np.float32)
-    _sum_trees(np.ascontiguousarray(matrix, np.float32), splits.view(np.int32), roots, stops, block, sums)
+    _sum_trees(np.ascontiguousarray(matrix, np.float32), splits, roots, stops, block, sums)
     return sums[:rows]
 
 

@@ -16,7 +16,7 @@ from ecgsig.models.descent import SPLIT, UNDECIDED, sum_trees
 
 _LEAF = -1
 _BINS = 128
-_SPLITS: WeakKeyDictionary["Forest", tuple[np.ndarray, Ints, Ints]] = WeakKeyDictionary()
+_SPLITS: WeakKeyDictionary["Forest", tuple[Ints, Ints, Ints]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +42,10 @@ class Forest:
 
     def log_odds(self, matrix: Floats) -> Floats:
         """``(rows,)`` sums over the trees, for a float32 ``(columns, rows)`` matrix."""
-        if self not in _SPLITS:  # Kept apart, so that a forest that is copied or pickled is only its fields.
-            _SPLITS[self] = self._splits()
-        return sum_trees(matrix, *_SPLITS[self])
+        # Kept apart, so that a forest that is copied or pickled is only its fields.
+        return sum_trees(matrix, *(_SPLITS.get(self) or _SPLITS.setdefault(self, self._splits())))
 
-    def _splits(self) -> tuple[np.ndarray, Ints, Ints]:
+    def _splits(self) -> tuple[Ints, Ints, Ints]:
         """The trees as `sum_trees` reads them. NaN fails every test, so one that sends it left is negated."""
         inner = self.column != _LEAF
         place = np.where(
@@ -59,7 +58,7 @@ class Forest:
         splits["passed"], splits["failed"] = place[tree, left + negated], place[tree, left + ~negated]
         splits["sign"] = np.where(negated, -1, 1)
         splits["limit"] = np.where(negated, np.nextafter(-threshold, np.inf), threshold)
-        return splits, place[:, 0].copy(), inner.sum(axis=1).cumsum()
+        return splits.view(np.int32), place[:, 0].copy(), inner.sum(axis=1).cumsum()
 
     def reading(self, columns: Ints) -> "Forest":
         """The same trees for a wider matrix, of which they were grown on these ``columns``."""

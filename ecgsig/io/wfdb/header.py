@@ -59,7 +59,7 @@ def read_header(path: Path) -> Header:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ReadError(f"{path} is not a valid WFDB header: it is larger than {MAX_BYTES >> 20} MB")
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        text = path.read_text(encoding="utf-8", errors="replace").removeprefix("\ufeff")
     except OSError as error:
         raise ReadError(f"cannot read {path}: {error.strerror}") from error
     try:
