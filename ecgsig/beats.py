@@ -29,6 +29,11 @@ SPAN_NAMES = {
     "af": "Suspected atrial fibrillation",
     "unreadable": "Unreadable",
 }
+SPAN_NOTICES = {
+    "unreadable": "A flat line is marked unreadable, but cannot be told from asystole.",
+    "asystole": "A long silence is marked as asystole, but may be a lead that has fallen off.",
+}
+"""The notices that cast doubt on a kind of span. Each goes when a review removes the last such span."""
 LETHAL: tuple[SpanKind, ...] = ("vf", "asystole", "vt")
 """The rhythms that raise a warning, the gravest first."""
 OBSCURED: tuple[SpanKind, ...] = ("unreadable", "vf")

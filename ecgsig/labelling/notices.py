@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ecgsig.beats import ASYSTOLE_S
+from ecgsig.beats import ASYSTOLE_S, SPAN_NOTICES
 from ecgsig.detection.plausibility import inhuman_rate
 from ecgsig.labelling.analysis import Analysis
 from ecgsig.leads.filters import WORK_HZ
@@ -54,9 +54,9 @@ class Notices:
                 "--time-scale for an animal."
             )
         if self.flat:
-            found.append("A flat line is marked unreadable, but cannot be told from asystole.")
+            found.append(SPAN_NOTICES["unreadable"])
         if np.any(np.diff(spans.of_kind("asystole").bounds) > _LONGEST_LIKELY_ASYSTOLE_S * record.fs):
-            found.append("A long silence is marked as asystole, but may be a lead that has fallen off.")
+            found.append(SPAN_NOTICES["asystole"])
         left_out = [n for n, live in sorted(self.live_s.items()) if self.usable_s[n] < _LEFT_OUT_SHARE * live]
         if left_out:
             found.append(f"Left out as no ECG: {', '.join(record.leads[n] for n in left_out)}.")

@@ -2,7 +2,6 @@
 
 import json
 import operator
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ecgsig import io
 from ecgsig.arrays import Ints, Labels, Mask, Positions
-from ecgsig.beats import CLASSES, Beats, SpanKind
+from ecgsig.beats import CLASSES, SPAN_NOTICES, Beats, SpanKind
 from ecgsig.checked import checked
 from ecgsig.errors import InputError
 from ecgsig.paths import PathLike, as_path
@@ -250,9 +249,8 @@ class Corrections:
         if beats.morphology is not None:
             corrected = with_morphology(corrected, record)
         spans = self.spans.apply(beats, corrected)
-        gone = {span.kind for span in beats.spans} - {span.kind for span in spans}
-        notices = (x for x in beats.notices if gone.isdisjoint(re.findall(r"is marked (?:as )?(\w+)", x)))
-        return replace(corrected, spans=spans, notices=tuple(notices))
+        outdated = [notice for kind, notice in SPAN_NOTICES.items() if not spans.of_kind(kind)]
+        return replace(corrected, spans=spans, notices=tuple(x for x in beats.notices if x not in outdated))
 
     def align(self, beats: Beats) -> tuple[Beats, Labels]:
         """`beats` with the decided beats that it lacks, and each one's decision or ``""``."""

@@ -44,7 +44,7 @@ class SpanDecisions:
             Spans(x for kind in SPAN_NAMES for x in spans.of_kind(kind) - decided.of_kind(kind))
             for spans in (self.added, self.removed, self.withdrawn)
         )
-        displaced = Spans(x for kind in EXCLUSIVE for x in _shared(added.of_kind(kind), later._rivals(kind)))
+        displaced = Spans(x for kind in EXCLUSIVE for x in added.of_kind(kind) & later._rivals(kind))
         added = Spans(x for kind in SPAN_NAMES for x in added.of_kind(kind) - displaced.of_kind(kind))
         return SpanDecisions(
             added | later.added, removed | later.removed, withdrawn | displaced | later.withdrawn
@@ -94,8 +94,4 @@ class SpanDecisions:
         """Time in which the reviewer says that the heart beats, but no beat is marked. It is no pause."""
         beating = Spans((*self.removed.of_kind(*ENDS_AF), *self.added.of_kind("vt")))
         settled = (*beats.spans_of("asystole"), *self.removed.of_kind("unreadable"))
-        return (_shared(silences(beats), beating) - settled).renamed("unreadable")
-
-
-def _shared(spans: Spans, others: Spans) -> Spans:
-    return spans - (spans - others)
+        return ((silences(beats) & beating) - settled).renamed("unreadable")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecgsig import Beats, Corrections, Record, Span, Spans, read_beats
-from ecgsig.beats import SPAN_NAMES
+from ecgsig.beats import SPAN_NAMES, SPAN_NOTICES
 from ecgsig.errors import InputError
 from ecgsig.io import write_annotations
 from ecgsig.labelling.notices import Notices
@@ -78,7 +78,7 @@ def test_a_removed_tachycardia_stays_removed_though_its_beats_are_ventricular():
 
 
 def test_every_output_follows(tmp_path):
-    notice = "A long silence is marked as asystole, but may be a lead that has fallen off."
+    notice = SPAN_NOTICES["asystole"]
     beats = replace(beating(("asystole", 2000, 3000)), notices=(notice, "Left out as no ECG: V1."))
     corrected = EMPTY.add_span("unreadable", 1500, 3000).add_span("af", 4000, 5000).apply(beats, RECORD)
     summary, hours = summarise(corrected), hourly_table(corrected)
