@@ -115,6 +115,12 @@ class Beats:
         for name, dtype in (("samples", np.int64), ("labels", np.str_), ("confidence", np.float64)):
             if not isinstance(values := getattr(self, name), np.ndarray):  # A list would compare as a whole.
                 object.__setattr__(self, name, np.asarray(values, dtype))
+        if self.samples.ndim != 1 or not self.samples.shape == self.labels.shape == self.confidence.shape:
+            raise InputError("samples, labels and confidence must be lists with one value for each beat")
+        if np.count_nonzero(self.samples[1:] < self.samples[:-1]):
+            raise InputError(
+                "beats must be in time order; sort their samples, or the indices that choose them"
+            )
         if not isinstance(self.spans, Spans):
             object.__setattr__(self, "spans", Spans(self.spans))
 
@@ -132,8 +138,6 @@ class Beats:
     def __getitem__(self, key: slice | ArrayLike) -> "Beats":
         """The beats at a slice, a mask, an index or rising indices."""
         rows = np.atleast_1d(np.arange(len(self))[key])  # type: ignore[index]
-        if rows.ndim != 1 or (np.diff(rows) < 0).any():
-            raise InputError("beats stay in time order; choose them by a slice, a mask or sorted indices")
         return replace(self, **{name: values[rows] for name, values in self._arrays().items()})
 
     def join(self, *others: "Beats") -> "Beats":

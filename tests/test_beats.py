@@ -92,3 +92,12 @@ def test_warnings_come_gravest_first(beats):
 def test_lists_are_taken_as_arrays():
     beats = Beats([360, 720], ["N", "V"], [1, 1], fs=360, length=1080)
     assert beats[beats.labels == "V"].times_s.tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("samples", "labels", "confidence"),
+    [([720, 360], ["N", "V"], [1, 1]), ([360, 720], "NV", [1, 1]), ([360, 720], ["N", "V"], [1])],
+)
+def test_beats_out_of_order_or_with_values_missing_are_refused(samples, labels, confidence):
+    with pytest.raises(InputError, match="must be"):
+        Beats(samples, labels, confidence, fs=360, length=3600)
