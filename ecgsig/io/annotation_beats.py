@@ -232,6 +232,8 @@ def _rhythms(beats: Beats) -> Iterator[tuple[int, str]]:
     )
     for span, until in zip(stated, [*stated.bounds[1:, 0], beats.length], strict=False):
         yield span.start, NOTATIONS[span.kind].written
+        if span.kind == "asystole" and span.start < beats.length - 1 < span.stop:
+            yield beats.length - 1, NOTATIONS[span.kind].written  # No beat shows how long it lasts.
         # What follows is called sinus rhythm only from where there are beats to show it.
         at = min(span.stop, beats.length)
         beat, other = (int(x[np.searchsorted(x, at)]) for x in (any_beat, other_than_v))

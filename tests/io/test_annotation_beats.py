@@ -4,7 +4,7 @@ import wfdb
 
 from ecgsig.beats import SPAN_NAMES, Beats, Span
 from ecgsig.errors import InputError
-from ecgsig.io import Annotations, annotations_to_beats, read_annotations, write_annotations
+from ecgsig.io import Annotations, annotations_to_beats, read_annotations, read_beats, write_annotations
 
 
 def beats_at(samples, labels, spans=()):
@@ -80,7 +80,7 @@ def marked(tmp_path, beats):
         (
             "VV",
             [("vt", 1000, 2001), ("vf", 2100, 5000), ("asystole", 5000, 9000)],
-            {1000: "(VT", 2001: "(VF", 5000: "(ASYS"},
+            {1000: "(VT", 2001: "(VF", 5000: "(ASYS", 8999: "(ASYS"},
         ),
     ],
 )
@@ -88,6 +88,12 @@ def test_sinus_rhythm_is_marked_only_where_beats_show_it(tmp_path, labels, spans
     beats = beats_at([1000, 2000, 5000, 6000][: len(labels)], labels, [Span(*span) for span in spans])
     marks, again = marked(tmp_path, beats)
     assert (marks, again.spans) == (expected, beats.spans)
+
+
+def test_an_asystole_that_ends_the_recording_keeps_its_length_without_a_header(tmp_path):
+    beats = beats_at([1000, 2000], "NN", [Span("asystole", 2001, 9000)])
+    write_annotations(tmp_path / "rec.ecgsig", beats)
+    assert read_beats(tmp_path / "rec.ecgsig").spans == beats.spans
 
 
 def test_atrial_fibrillation_resumes_after_a_graver_rhythm(tmp_path):
