@@ -62,7 +62,7 @@ def headings(layout: Layout) -> list[tuple[str, str]]:
     is_whole = layout.separator == "," and all(
         re.fullmatch(r"-*\d*", c) for row in layout.rows[:1] for c in row
     )
-    if rows and is_whole and 2 <= len(rows[-1]) == _familiar_cells(rows[-1]) < _needed(layout):
+    if rows and is_whole and 2 <= len(rows[-1]) == familiar_cells(rows[-1]) < _needed(layout):
         raise ReadError(
             f"{layout.path} has more cells in a row than names in its header, as if commas were both "
             "separator and decimal mark; save it with semicolons or decimal points"
@@ -73,9 +73,9 @@ def headings(layout: Layout) -> list[tuple[str, str]]:
     named = [
         row
         for i, row in enumerate(above)
-        if (i == 0 or _familiar_cells(row) > 1) and _could_be_names(row, layout)
+        if (i == 0 or familiar_cells(row) > 1) and _could_be_names(row, layout)
     ]
-    names = _aligned(_opensignals_names(layout) or max(named, key=_familiar_cells, default=[]), layout)
+    names = _aligned(_opensignals_names(layout) or max(named, key=familiar_cells, default=[]), layout)
     listed_names, listed_units = _listed(layout, _NAMES_KEY, 0), _listed(layout, _UNITS_KEY, 1)
     channels = {int(found[1]): found[2] for found in map(_ONE_CHANNEL.fullmatch, layout.preamble) if found}
     result = []
@@ -150,15 +150,15 @@ def _could_be_names(row: list[str], layout: Layout) -> bool:
     if len(row) == 1:
         name, _ = split_unit(row[0])
         is_short = len(name.split()) <= 1 or (len(name) <= 16 and kind_of(name) != "unknown")
-        return is_short and not re.search(r"[:=,;]", name)
+        return is_short and not re.search(r"[:=,;\uff1a]", name)
     if any(kind_of_cell(cell) in ("number", "clock", "date") for cell in row):
         return len(row) > 2 and bool(TIME_NAME.search(row[0]))
     if row[0] and _FIELD_NAME.fullmatch(row[0]) and not _names_axis(row[0]):
-        return _familiar_cells(row[1:]) > (0 if layout.kinds[0] == "text" else 1)
-    return _familiar_cells(row) > 0 or len(row) <= sum(kind != "missing" for kind in layout.kinds)
+        return familiar_cells(row[1:]) > (0 if layout.kinds[0] == "text" else 1)
+    return familiar_cells(row) > 0 or len(row) <= sum(kind != "missing" for kind in layout.kinds)
 
 
-def _familiar_cells(row: list[str]) -> int:
+def familiar_cells(row: list[str]) -> int:
     parts = [split_unit(cell) for cell in row if cell]
     return sum(bool(unit) or _names_axis(name) or kind_of(name) != "unknown" for name, unit in parts)
 

@@ -63,6 +63,8 @@ def _choose(table: TextTable, lead: LeadChoice) -> list[Column]:
     if (key := table.key) is not None:  # A stream may start anywhere in the file.
         pieces = table.layout.pieces([], usecols=[key], as_text=[key])
         signals = table.streams(sum((Counter(words(piece[key])) for piece in pieces), Counter()))
+    elif lead is None and len(signals) == 1 and not table.has_known_heading:
+        signals[0].name = ""  # The line above the samples may name a person, and no name is needed.
     names, units = [c.title for c in signals], [c.unit for c in signals]
     if isinstance(lead, str) and lead not in names:
         lead = split_unit(lead)[0] or lead

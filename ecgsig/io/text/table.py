@@ -13,7 +13,7 @@ from ecgsig.delimited import decimal_mark, kind_of_cell, numbers
 from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io.leads import Kind, kind_of, names_signal
 from ecgsig.io.text.clock import Clock
-from ecgsig.io.text.headings import COUNTER_NAME, TIME_NAME, headings, split_unit
+from ecgsig.io.text.headings import COUNTER_NAME, TIME_NAME, familiar_cells, headings, split_unit
 from ecgsig.io.text.layout import Layout, unfold
 from ecgsig.io.text.statements import MAINS_HZ, RATE_NAME, seconds_in, stated_rates
 from ecgsig.record import MAX_ARRAY_LEADS
@@ -24,6 +24,9 @@ MIN_ROWS = 100  # Two seconds at the lowest rate. A shorter table is a recording
 MIN_CORRELATION = 0.3  # Between nearby samples: above 0.5 in an ECG at 100 Hz, near 0 in a list of patients.
 OUR_TABLES = ("record,status,", "sample,time,label,")  # How summary.csv and NAME.beats.csv start.
 SLOW_HZ = 10.0  # Rows further apart are beats, events or trends.
+STREAM_NAME = re.compile(
+    r"(?i)(data[ _]?)?(source|stream|sensor|signal|channel|variable|measurement|type)([ _]?(name|type|id))?"
+)
 
 
 class Column:
@@ -96,6 +99,7 @@ class TextTable:
         advice = "save a spreadsheet as CSV; a WFDB signal file needs its .hea beside it, or a .mat its .info"
         self.path, self.layout = path, unfold(Layout.open(path, if_binary=advice))
         rows, kinds, titles = self.layout.rows, self.layout.kinds, headings(self.layout)
+        self.has_known_heading = any(unit or familiar_cells([name]) for name, unit in titles)
         keys = (n for n, title in enumerate(titles) if _names_streams(title[0], [r[n] for r in rows], titles))
         key = next(keys, None)
         streams = Counter(row[key] for row in rows if key is not None).most_common()
@@ -168,6 +172,8 @@ def _names_streams(name: str, cells: list[str], titles: list[tuple[str, str]]) -
     if name.lower() in ("lead", "channel") and len(keys) > 1:
         return len(keys) < len(cells) / 4 and all(len(key) < 3 or kind_of_cell(key) == "text" for key in keys)
     named = [key for key in keys if len(key) > 1 and names_signal(split_unit(key)[0])]
+    if STREAM_NAME.fullmatch(name):  # Under another heading, "ECG paused" could be a state.
+        named += [key for key in keys if len(key) > 1 and kind_of(key) == "ecg"]
     if any(kind_of(title) == "ecg" for title, _ in titles):  # Then it takes the ECG and another.
         return len(keys) > 1 and any(kind_of(key) == "ecg" for key in named)
     return bool(named)

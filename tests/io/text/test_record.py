@@ -123,6 +123,14 @@ TIMED = {
         "time,source,value",
         lambda i, t, v: f"{t},Heart Rate,66\n" * (i % 99 == 0) + f"{t},{'ECG' if i else 'ecg'},{v}",
     ),
+    "streams with long names": (
+        "time,sensor_type,value",
+        lambda i, t, v: f"{t},Polar ECG,{v}\n{t},Polar ACC,{i % 97}",
+    ),
+    "states of the ECG": (
+        "time,value,status",
+        lambda i, t, v: f"{t},{v},ECG {'good' if i < 900 else 'poor'}",
+    ),
     "faster stream": ("kind;t;value", lambda i, t, v: f"PPG;{t};{i}\nPPG;{t + 0.002};7\nECG;{t};{v}"),
     "streams in an ECG column": (
         "t,kind,ecg",
@@ -308,7 +316,11 @@ def test_leads_are_ordered_and_picked(save, ecg):
 
 
 @pytest.mark.parametrize(
-    "above", ["Name,Ada Byron", "Ada Byron", "Patient: Ada,Byron", "ECG of Ada Byron, 1815"]
+    "above",
+    [
+        *("Name,Ada Byron", "Ada Byron", "Patient: Ada,Byron", "ECG of Ada Byron, 1815"),
+        *("Nachname,Byron", "Byron", "心电图\uff1a拜伦"),
+    ],
 )
 @pytest.mark.parametrize("row", ["{t},{v}", "{v}"])
 def test_no_line_about_the_patient_becomes_a_lead_name(save, ecg, above, row):
