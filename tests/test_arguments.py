@@ -77,6 +77,8 @@ def test_the_message_names_the_function_the_parameter_and_the_way_out(record, be
 def test_a_folder_takes_a_list_of_leads_as_read_does(home):
     leads = list(ecgsig.read("~/in/sample").leads)
     assert ecgsig.label_folder("~/in", "~/out", lead=leads).succeeded
+    shutil.copytree(home / "in", home / "moved")
+    assert ecgsig.label_folder("~/moved", "~/out", lead=tuple(leads)).reused == 1
     assert ecgsig.measure_folder("~/in", lead=leads).status.tolist() == ["ok"]
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from ecgsig import io
 from ecgsig.batch.result import Result
 from ecgsig.errors import EcgsigError
+from ecgsig.io.formats import TEXT
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,7 @@ def _gone(results: Iterable[Result], sources: Sequence[io.Source]) -> Iterator[R
     No path is stored, so each is guessed from the result's name and confirmed by its hash.
     """
     roots = {(x.path.absolute().parents[: x.name.count("/") + 1][-1], x.path.suffix) for x in sources}
+    roots |= {(root, other) for root, suffix in roots if suffix in TEXT.suffixes for other in TEXT.suffixes}
     roots = {(root.resolve(), suffix) for root, suffix in roots}
     for result in results:
         names = {result.record, result.record.rpartition("/")[2]}

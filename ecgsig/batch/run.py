@@ -162,7 +162,7 @@ def label_folder(
         output,
         model_file,
         loaded.digest,
-        lead,
+        lead if lead is None or isinstance(lead, str) else ",".join(lead),
         None if fs is None else float(fs),
         at,
         report,

@@ -88,6 +88,14 @@ def test_corrections_follow_a_file_renamed_after_a_failed_run(inputs, out, corre
     assert not list(out.glob("b.*")) and (out / "z.report.html").exists()
 
 
+def test_results_follow_a_text_file_that_gets_another_extension(tmp_path, out, sample_signal, summary):
+    (folder := tmp_path / "text").mkdir()
+    (folder / "a.txt").write_text("fs=360\n" + "\n".join(map(str, sample_signal[:3600])))
+    label_folder(folder, out)
+    (folder / "a.txt").rename(folder / "z.csv")
+    assert label_folder(folder, out).reused == 1 and list(summary(out)) == ["z"]
+
+
 def test_a_copy_keeps_its_own_row_and_shares_the_corrections(inputs, out, correct, make_record, summary):
     label_folder(inputs, out, corrections=correct(2, "Q"))
     label_folder(make_record(inputs / "copy", 20), out)
