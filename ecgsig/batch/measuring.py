@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ecgsig import io, models
 from ecgsig.batch.result import Result, Status
 from ecgsig.batch.run import LOG, check_options, find_sources
+from ecgsig.batch.tables import BETWEEN_WARNINGS
 from ecgsig.batch.task import Watcher, failure_of, watched
 from ecgsig.batch.workers import Work, run_tasks
 from ecgsig.labelling.pipeline import label_in_steps
@@ -108,13 +109,13 @@ class _Ledger:
 
     def collect(self, outcome: Outcome) -> None:
         result, rows = outcome
-        warnings = " ".join(result.warnings)
+        warnings = BETWEEN_WARNINGS.join(result.warnings)
         text = dict(zip(TEXT, (result.record, result.status, result.reason, warnings), strict=True))
         self.tables[result.record] = [text | row for row in rows or [{}]]
         if result.status != "ok":
             self.notify(result.complaint)
         elif warnings:
-            self.notify(f"warning: {result.record}: {warnings}")
+            self.notify(f"warning: {result.record}: {' '.join(result.warnings)}")
 
     def tick(self, in_hand: float) -> None:
         self.progress(len(self.tables) + in_hand, self.total)

@@ -78,3 +78,9 @@ def test_processes_give_what_threads_do(folder, monkeypatch):
     expected = ecgsig.measure_folder(folder, jobs=1)
     monkeypatch.setattr(workers, "PROCESSES_FROM", 1)
     pd.testing.assert_frame_equal(ecgsig.measure_folder(folder, jobs=2), expected)
+
+
+def test_warnings_are_parted_as_in_the_summary(tmp_path):
+    (tmp_path / "flat.csv").write_text("fs=360\nECG\n" + "0\n" * 3600)
+    summary = ecgsig.label_folder(tmp_path / "flat.csv", tmp_path / "out").to_frame()
+    assert " | " in summary.warnings[0] == ecgsig.measure_folder(tmp_path / "flat.csv").warnings[0]
