@@ -16,7 +16,6 @@ from ecgsig.labelling.arguments import ModelLike, as_record
 from ecgsig.labelling.pipeline import label
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.record import Record
-from ecgsig.rhythm import rr_intervals
 from ecgsig.waves.delineation import mark_beats
 from ecgsig.waves.figures import FIGURES, amplitudes_of, figures_of
 from ecgsig.waves.marks import MARKS
@@ -163,7 +162,7 @@ def measured_rows(record: Record, beats: Beats, period_s: float | None) -> Itera
     """The rows of `measure`."""
     period = min(record.length, (period_s or np.inf) * record.fs)
     starts = np.arange(0, record.length - _LEAST_LAST * period, period).round().astype(int).tolist()
-    rr_s = rr_intervals(beats)
+    rr_s = beats.rr_s
     for start, stop in pairwise([*starts, record.length]):
         rows = slice(*np.searchsorted(beats.samples, (start, stop)))
         median = dominant_median(record, beats, rows)

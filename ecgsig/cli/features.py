@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from ecgsig.cli.console import conclude
-from ecgsig.cli.options import At, Lead, ModelFile, Overwrite, Rate, Records
+from ecgsig.cli.options import At, Lead, ModelFile, Overwrite, Rate, Records, TimeScale
 from ecgsig.cli.progress import announce_compiling, progress
 
 SIGNATURE = rb"\Arecord,sample,time_s,reference,template_source,"
 
 
 def features(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="Recordings.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files, WFDB record names or folders.")],
     out: Annotated[Path, typer.Option("--output", "-o", metavar="TABLE", help="The CSV file to write.")],
     records: Records = None,
     model: ModelFile = None,
@@ -23,17 +23,18 @@ def features(
     ] = None,
     lead: Lead = None,
     fs: Rate = None,
+    time_scale: TimeScale = 1.0,
     force: Overwrite = False,
 ) -> None:
     """Write a table with one row of features per beat."""
     from ecgsig.io.output import check_replaceable
     from ecgsig.training import check_output, write_beat_table
 
-    check_output(out, folders)
+    check_output(out, paths)
     check_replaceable(out, SIGNATURE, force=force)
     with announce_compiling(), progress("Measuring") as advance:
         rows, failures = write_beat_table(
-            folders,
+            paths,
             out,
             records=records,
             model=model,
@@ -41,6 +42,7 @@ def features(
             annotator=annotator,
             lead=lead,
             fs=fs,
+            time_scale=time_scale,
             progress=advance,
         )
     conclude(f"Wrote {rows} beats to {out}.", failures)

@@ -2,6 +2,7 @@
 
 import re
 
+MILLIVOLTS = {"V": 1e3, "mV": 1.0, "uV": 1e-3, "nV": 1e-6}
 _SPELLINGS = {
     "V": "v|volts?",
     "mV": "mv|millivolts?",

@@ -8,7 +8,7 @@ import numpy as np
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import Beats
 from ecgsig.review.groups import Group
-from ecgsig.rhythm import relative_intervals, rr_intervals
+from ecgsig.rhythm import relative_intervals
 
 OVERLAID = 30
 LEAST_TYPICAL = 3
@@ -58,7 +58,7 @@ def describe_morphologies(beats: Beats) -> list[Morphology]:
 
 
 def describe_groups(beats: Beats, groups: Sequence[Group]) -> list[Card]:
-    rr_s, shares = (np.append(values, np.nan) for values in (rr_intervals(beats), relative_intervals(beats)))
+    rr_s, shares = (np.append(values, np.nan) for values in (beats.rr_s, relative_intervals(beats)))
     alike = np.r_[False, beats.labels[1:] == beats.labels[:-1], False] & ~np.isnan(rr_s)
     in_af = beats.spans_of("af").holds(beats.samples)
     cards = []

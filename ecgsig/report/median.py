@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ecgsig.arrays import Floats
+from ecgsig.io.units import MILLIVOLTS
 from ecgsig.report.palette import WAVE_COLOURS
-from ecgsig.waves.figures import MILLIVOLTS, printed_order
+from ecgsig.waves.figures import printed_order
 from ecgsig.waves.marks import AFTER_S, BEFORE_S
 from ecgsig.waves.median import MedianBeat
 

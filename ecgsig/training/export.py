@@ -10,6 +10,7 @@ from ecgsig.arrays import Floats, Positions
 from ecgsig.errors import EcgsigError
 from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.pieces import detect
+from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.model import Model
 from ecgsig.paths import PathLike, Paths
 from ecgsig.scoring.comparison import WINDOW_S
@@ -28,13 +29,14 @@ def beat_table(
     annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
+    time_scale: float = 1.0,
 ) -> "pd.DataFrame":
     """Measure the features of every beat, as ``ecgsig features`` does.
 
     Parameters
     ----------
-    paths, records, lead, fs
-        As for `label_folder`.
+    paths, records, lead, fs, time_scale
+        As for `label_folder`. The features are those of the recording played at a human pace.
     model
         The model, or its file, whose features to measure. The shipped one by default.
     at
@@ -59,7 +61,8 @@ def beat_table(
 
     loaded, recordings = as_model(model), each_recording(paths, records, lead=lead, fs=fs)
     return pd.concat(
-        (frame for x in recordings for frame in _frames(x, loaded, at, annotator)), ignore_index=True
+        (frame for x in recordings for frame in _frames(x, loaded, at, annotator, time_scale)),
+        ignore_index=True,
     )
 
 
@@ -73,6 +76,7 @@ def write_beat_table(
     annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
+    time_scale: float = 1.0,
     progress: Callable[[float, int], None] | None = None,
 ) -> tuple[int, list[EcgsigError]]:
     """Write `beat_table` as CSV, a block at a time. Returns its rows, and why any records are left out."""
@@ -87,7 +91,7 @@ def write_beat_table(
         for recording in recordings:
             whole_until, whole_rows = file.tell(), rows
             try:
-                for frame in _frames(recording, loaded, at, annotator):
+                for frame in _frames(recording, loaded, at, annotator, time_scale):
                     frame["record"] = io.as_text_cell(recording.name)
                     frame.round({"time_s": 4}).to_csv(
                         file, header=not file.tell(), index=False, lineterminator="\n"
@@ -103,12 +107,13 @@ def write_beat_table(
 
 
 def _frames(
-    recording: Recording, model: Model, at: str | None, annotator: str | None
+    recording: Recording, model: Model, at: str | None, annotator: str | None, time_scale: float
 ) -> Iterator["pd.DataFrame"]:
     """The rows of one recording, a block at a time."""
     import pandas as pd
 
     columns, record = model.stages["beats"].columns, recording.record
+    paced = at_human_pace(record, time_scale)
     given = None if at is None else io.beats_within(record, recording.path, at).samples
     annotations = recording.reference(annotator or at or "atr")
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
@@ -117,14 +122,14 @@ def _frames(
     def frame(samples: Positions, values: Floats) -> "pd.DataFrame":
         classes = np.full(len(samples), None)
         if reference:
-            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * record.fs))
+            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * paced.fs))
             classes[pairs.test] = reference.labels[pairs.reference]
         where = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
         about = {**where, "reference": classes, "template_source": trained_on}
         return pd.DataFrame(about | dict(zip(columns, values, strict=True)))
 
     empty = True
-    for block, own in detect(record, model, columns, given).table.blocks():
+    for block, own in detect(paced, model, columns, given).table.blocks():
         samples, empty = block["position"][own], False
         cleanest = block["weight"].argmax(axis=0) * len(block) + np.arange(len(block))
         yield frame(samples, block.matrix(columns, per_lead=True)[:, cleanest[own]])

@@ -19,6 +19,7 @@ from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import Beats
 from ecgsig.errors import EcgsigError, InputError
 from ecgsig.features.windows import RESTING_RR_S, RR_RANGE_S, cut
+from ecgsig.io.units import MILLIVOLTS
 from ecgsig.labelling import label
 from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.time_scale import check_time_scale
@@ -34,7 +35,6 @@ BEFORE_S, AFTER_S = 0.25, 0.45  # From the P wave to the end of the T wave, at r
 NEIGHBOURS = 4  # Intervals to each side whose mean sets the width of an adaptive window.
 MOST_SAMPLES = 100_000
 
-_MILLIVOLTS = {"V": 1e3, "uV": 1e-3, "nV": 1e-6}
 _VALUES_AT_ONCE = 2_000_000
 _PASSED_SHARE, _FILTER_ORDER = 0.8, 8  # Of the new Nyquist frequency, as `scipy.signal.decimate` has them.
 _SETTLING = 50  # New samples after which that filter has forgotten the edge of a block.
@@ -60,6 +60,8 @@ class _Cut:
                 f"--before and --after must not be negative, and must span 2 to {MOST_SAMPLES:,} samples at "
                 f"{self.rate:g} Hz; they are {self.before:g} and {self.after:g}"
             )
+        if self.peak >= self.length:
+            raise InputError(f"--after must leave room for the R peak's own sample at {self.rate:g} Hz")
 
     @property
     def length(self) -> int:
@@ -241,10 +243,11 @@ def _plan(
     )
     loaded = as_model(model) if at is None else None
     usual = (0.5, 0.5) if adaptive else (BEFORE_S / time_scale, AFTER_S / time_scale)
+    usual_rate = min(rates) / (time_scale if adaptive else 1)  # A stretched second is a human's.
     shape = _Cut(
         usual[0] if before is None else before,
         usual[1] if after is None else after,
-        float(min(rates) if rate is None else rate),
+        float(usual_rate if rate is None else rate),
         adaptive,
         min(map(len, leads)),
     )
@@ -276,7 +279,7 @@ def _windows(
     last, margin = first + (shape.length - 1) * steps, _SETTLING * max(usual_step, 1)
     start = max(0, int(first.min() - margin))
     signal = record.read(start, int(last.max() + margin))[:, : shape.leads].T
-    signal = signal * [[_MILLIVOLTS.get(unit, 1.0)] for unit in record.units[: shape.leads]]
+    signal = signal * [[MILLIVOLTS.get(unit, 1.0)] for unit in record.units[: shape.leads]]
     missing = ~np.isfinite(signal)
     for lead, gaps in zip(signal, missing, strict=True):
         if gaps.any():

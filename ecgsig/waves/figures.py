@@ -7,6 +7,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.io.leads import standard_name
+from ecgsig.io.units import MILLIVOLTS
 from ecgsig.waves.median import MedianBeat
 
 FIGURES = (
@@ -14,7 +15,6 @@ FIGURES = (
     *("p_axis_deg", "qrs_axis_deg", "t_axis_deg"),
 )
 AMPLITUDES = ("p", "q", "r", "s", "st", "t")
-MILLIVOLTS = {"V": 1e3, "mV": 1.0, "uV": 1e-3, "nV": 1e-6}
 ST_AFTER_S = 0.06  # From the QRS offset.
 LEAST_DEFLECTION_MV = 0.02  # Less is not counted as a Q, R or S wave.
 

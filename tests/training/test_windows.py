@@ -76,7 +76,9 @@ def test_the_command_uses_ecgsig_s_labels_and_replaces_only_its_own_file(folder)
         assert written["leads"][0].tolist() == ["II", "V1"]
 
 
-@pytest.mark.parametrize("options", [{"rate": 0}, {"before": -1}, {"after": np.nan}, {"after": 1e9}])
+@pytest.mark.parametrize(
+    "options", [{"rate": 0}, {"before": -1}, {"after": np.nan}, {"after": 1e9}, {"after": 0}]
+)
 def test_wrong_sizes(folder, options):
     with pytest.raises(InputError, match="must"):
         ecgsig.beat_windows(folder, **options)
@@ -87,6 +89,15 @@ def test_features_at_given_beats_and_with_no_reference(folder):
     assert (table["sample"].tolist(), "".join(table.reference)) == (AT.tolist(), "NVNSNN")
     detected = ecgsig.beat_table(folder, records="a", annotator="ref").reference
     assert detected.isna().any() and set(detected.dropna()) <= set("NVS")
+
+
+def test_a_fast_heart_gives_the_same_windows_and_features(folder, sample_signal):
+    write(folder, "fast", sample_signal[:3600, None] * [1, -1], fs=8 * 360)
+    human, fast = {"records": "a"}, {"records": "fast", "time_scale": 8}
+    expected, found = (ecgsig.beat_windows(folder, at="ref", adaptive=True, **x)["X"] for x in (human, fast))
+    assert found == pytest.approx(expected, abs=1e-3)
+    expected, found = (ecgsig.beat_table(folder, annotator="ref", **x) for x in (human, fast))
+    assert found.assign(record="a", time_s=8 * found.time_s).equals(expected)
 
 
 def test_read_beats_with_a_record_or_without(folder):
