@@ -100,7 +100,8 @@ def hourly_columns(timeline: Timeline) -> Columns:
     }
     extremes = [{span.kind: rate for span, rate in timeline.rates.extremes(*hour).items()} for hour in hours]
     lowest, highest = (np.array([x.get(kind, np.nan) for x in extremes]) for kind in ("lowest", "highest"))
-    means = timeline.rates.means(bounds)
+    opening = edges[:-1, None] + np.array([0, round(timeline.settings.rate_window_s * fs)])
+    means, first_minutes = timeline.rates.means(np.concatenate([bounds, opening])).reshape(2, -1)
     return {
         "hour": np.arange(count),
         "start_s": edges[:-1] / fs,
@@ -109,7 +110,7 @@ def hourly_columns(timeline: Timeline) -> Columns:
         "beats": counted(beats.samples),
         **{f"{label.lower()}_beats": counted(beats.samples[beats.labels == label]) for label in CLASSES},
         # The window of a long asystole may have begun in an earlier hour.
-        "hr_min_bpm": np.where(seconds["asystole_s"] > 0, np.fmin(lowest, means), lowest),
+        "hr_min_bpm": np.where(seconds["asystole_s"] > 0, np.fmin(lowest, first_minutes), lowest),
         "hr_mean_bpm": means,
         "hr_max_bpm": highest,
         **seconds,

@@ -90,6 +90,14 @@ def test_an_hour_of_asystole_has_a_rate_of_zero(make_beats):
     assert (last.hr_min_bpm, last.hr_mean_bpm, last.asystole_s) == (0, 0, 3600)
 
 
+def test_an_hour_that_opens_in_asystole_has_that_as_its_lowest_rate(make_beats):
+    beats = make_beats("N" * 7200)
+    silence = Span("asystole", 3_499_501, 3_700_500)
+    beats = replace(beats, spans=[silence])[(beats.samples < silence.start) | (beats.samples >= silence.stop)]
+    last = hourly_table(beats).iloc[1]
+    assert last.hr_min_bpm < 1 and last.hr_mean_bpm > 55
+
+
 @pytest.mark.parametrize("start", [time(23, 30, 5), datetime(1987, 6, 5, 23, 30, 5)])
 def test_the_clock_passes_midnight_and_holds_no_date(make_beats, start):
     table = hourly_table(make_beats("N" * 4000), start=start)
