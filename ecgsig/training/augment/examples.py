@@ -153,7 +153,7 @@ def _from_beats(
         return
     for script in _SCRIPTS:
         fs = rng.choice(_SYNTHETIC_HZ)
-        seconds = min(_STEADY_S if script in ("paced", "racing") else _SYNTHETIC_S, strip.duration_s)
+        seconds = min(_STEADY_S if script.endswith(("paced", "racing")) else _SYNTHETIC_S, strip.duration_s)
         made = synthesise(
             donor, script, seconds=seconds, fs=fs, recorded=recorded, rng=rng, episodes=episodes
         )

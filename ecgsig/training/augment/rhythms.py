@@ -15,20 +15,24 @@ from ecgsig.arrays import Floats
 from ecgsig.training.augment.intervals import Episodes
 from ecgsig.training.strips import log_uniform
 
-Atria = Literal["sinus", "ectopic", "junctional", "silent", "fibrillating", "fluttering"]
-Ventricles = Literal["conducted", "blocked", "ectopic", "fused", "paced", "none"]
+Atria = Literal["sinus", "ectopic", "junctional", "paced", "silent", "fibrillating", "fluttering"]
+Ventricles = Literal["conducted", "blocked", "ectopic", "fused", "paced", "uncaptured", "none"]
 
 
 class Cycle(NamedTuple):
     """One cycle. ``blocked`` is a conducted beat with a bundle-branch block that the others lack.
 
-    ``delay_s`` is how much longer than usual its P wave takes to reach the ventricles.
+    ``uncaptured`` is a pacemaker's spike that no beat follows. ``delay_s`` is how much longer than usual its P wave takes to reach the ventricles.
     """
 
     rr_s: float
     atria: Atria = "sinus"
     ventricles: Ventricles = "conducted"
     delay_s: float = 0.0
+
+    @property
+    def is_beat(self) -> bool:
+        return self.ventricles not in ("uncaptured", "none")
 
     @property
     def label(self) -> str:
@@ -283,8 +287,11 @@ def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
     escape_s, jitter = rng.uniform(0.66, 1.1), log_uniform(rng, 0.003, 0.04)
     sinus = _Sinus.drawn(rng, 0.65, 1.1) if rng.random() < 0.12 else None
     atria: Atria = "fibrillating" if sinus is None and rng.random() < 0.4 else "silent"
-    own, ventricular = rng.choice([0, 0.02, 0.1]), rng.choice([0, 0.02, 0.08])
+    atria = "paced" if sinus is None and rng.random() < 0.3 else atria
+    own, ventricular, failing = rng.choice([0, 0.02, 0.1]), rng.choice([0, 0.02, 0.08]), rng.random() < 0.3
     while True:
+        if failing and rng.random() < 0.04:
+            yield from [Cycle(escape_s, atria, "uncaptured")] * round(log_uniform(rng, 1, 20))
         if sinus is None:
             yield Cycle(escape_s * np.exp(rng.normal(0, jitter)), atria, "paced")
         else:
@@ -295,6 +302,15 @@ def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
             for _ in range(rng.geometric(0.3)):
                 share = rng.uniform(0.6 if atria == "fibrillating" else 0.9, 0.98)
                 yield Cycle(escape_s * share, atria if atria == "fibrillating" else "sinus")
+
+
+def _atrial_paced(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A pacemaker in the atria alone, whose beats are conducted and so count as normal."""
+    escape_s, ventricular = rng.uniform(0.66, 1.1), rng.choice([0, 0.05])
+    while True:
+        yield Cycle(escape_s * np.exp(rng.normal(0, 0.004)), "paced")
+        if rng.random() < ventricular:
+            yield Cycle(escape_s * rng.uniform(0.5, 0.8), "silent", "ectopic")
 
 
 _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
@@ -312,6 +328,7 @@ _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] =
     "bursts": _bursts,
     "sustained": _sustained,
     "paced": _paced,
+    "atrial_paced": _atrial_paced,
 }
 _WITH_EPISODES = {"fibrillating": _fibrillating, "paroxysmal": _paroxysmal}
 SCRIPTS = (*_WITHOUT_EPISODES, *_WITH_EPISODES)

@@ -55,13 +55,9 @@ def synthesise(
         for number, p_s in enumerate(np.arange(0, seconds, rng.uniform(0.55, 1.0))):  # Complete heart block.
             donor.p.add_to(samples, fs, p_s + rng.normal(0, 0.01), number)
 
-    beats = [(at_s, cycle) for at_s, cycle in timeline if at_s >= 0 and cycle.ventricles != "none"]
+    beats = [(at_s, cycle) for at_s, cycle in timeline if at_s >= 0 and cycle.is_beat]
     rhythms = Spans(
-        Span(
-            "af" if cycle.atria in _CHAOTIC and script != "paced" else "other",
-            round((at_s - cycle.rr_s) * fs) + 1,
-            round(at_s * fs) + 1,
-        )
+        Span(_rhythm(cycle, script), round((at_s - cycle.rr_s) * fs) + 1, round(at_s * fs) + 1)
         for at_s, cycle in timeline
     )
     truth = Truth(
@@ -71,6 +67,12 @@ def synthesise(
         rhythms=rhythms.merged(gap=1).crop(0, len(samples)),
     )
     return Strip(samples, fs, truth)
+
+
+def _rhythm(cycle: Cycle, script: str) -> str:
+    if cycle.ventricles == "uncaptured":
+        return "asystole"
+    return "af" if cycle.atria in _CHAOTIC and script != "paced" else "other"
 
 
 def _timeline(cycles: Iterable[Cycle], seconds: float, rng: np.random.Generator) -> Timeline:
@@ -101,6 +103,8 @@ def _add_beats(
         "ectopic": (waves.tachycardia_qrst if tachycardia else waves.ectopic_qrst)(own, rng),
         "paced": waves.paced_qrst(own, rng),
     }
+    atrial_spike, ventricular_spike = waves.pacing_spikes(ventricular["paced"], rng)
+    atrial["paced"] = atrial["ectopic"]
     pace_s, twisting = None, tachycardia * rng.choice([0, 0.15, 0.45])  # A run may wax and wane.
     for number, (at_s, cycle) in enumerate(timeline):
         pace_s = 0.8 * (pace_s or cycle.rr_s) + 0.2 * min(cycle.rr_s, 1.5)
@@ -109,11 +113,15 @@ def _add_beats(
             lateness_s = rng.uniform(0, 0.03) * (cycle.ventricles == "fused")
             p_wave = blocked.p if cycle.ventricles == "blocked" else atrial[cycle.atria]
             p_wave.add_to(samples, fs, at_s + lateness_s - cycle.delay_s, number)
+        if cycle.atria == "paced":
+            atrial_spike.add_to(samples, fs, at_s, 0)
+        if cycle.ventricles in ("paced", "uncaptured"):
+            ventricular_spike.add_to(samples, fs, at_s, 0)
         if cycle.ventricles == "fused":
             share = rng.uniform(0.2, 0.65)
             ventricular["ectopic"].add_to(samples, fs, at_s, number, repolarisation, share)
             ventricular["conducted"].add_to(samples, fs, at_s, number, repolarisation, 1 - share)
-        elif cycle.ventricles != "none":
+        elif cycle.is_beat:
             gain = 1 + twisting * np.sin(0.6 * number) * (cycle.ventricles == "ectopic")
             ventricular[cycle.ventricles].add_to(samples, fs, at_s, number, repolarisation, gain)
 

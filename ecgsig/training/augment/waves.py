@@ -10,6 +10,7 @@ from ecgsig.training.strips import Strip, log_uniform
 
 _LEAST_DONORS = 4
 _ROOMY = 0.93  # Of the usual interval: a shorter one brings the next P wave into the beat.
+_RINGING_SHARE = 0.4  # Of the made-up pacemakers.
 _QRS_END_S = 0.08  # After the peak. The wave beyond it shortens with the heart rate.
 
 
@@ -116,21 +117,32 @@ def tachycardia_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
 
 
 def paced_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
-    """A very wide complex after the pacemaker's spike, which a recorder may blunt or barely show."""
-    wide = _wide(donor, rng, real=rng.random() < 0.6, width_s=0.14)
-    wide = _widened(wide, rng.uniform(0.13, 0.22))
-    at_s = _qrs_span_s(wide)[0] - rng.uniform(0, 0.025)
-    fine_s = np.arange(min(at_s - 0.04, wide.times_s[0]), wide.times_s[-1], 0.001)
-    place = np.interp(fine_s, wide.times_s, np.arange(len(wide.times_s)))
-    below, part = np.minimum(place.astype(int), len(wide.times_s) - 2), place[:, None]
-    some = wide.copies[:40]
-    fine = Waves(fine_s, some[:, below] + (part - below[:, None]) * (some[:, below + 1] - some[:, below]))
-    width_s = rng.uniform(0.0025, 0.0065)
-    spike = fine.hump(at_s, width_s) + rng.uniform(-0.3, 0.3) * fine.hump(at_s + 3 * width_s, 2 * width_s)
-    heights = np.clip(log_uniform(rng, 0.07, 0.9) * np.exp(rng.normal(0, 0.6, len(donor.size))), 0.04, 1.5)
-    return fine.plus(
-        spike, np.ptp(fine.copies.mean(axis=0), axis=0) * heights * rng.choice([-1, 1], len(heights))
-    )
+    """The very wide complex that follows a pacemaker's spike."""
+    return _widened(_wide(donor, rng, real=rng.random() < 0.6, width_s=0.14), rng.uniform(0.13, 0.22))
+
+
+def pacing_spikes(paced: Waves, rng: np.random.Generator) -> tuple[Waves, Waves]:
+    """The atrial and the ventricular spike before a ``paced`` complex.
+
+    A Holter recorder blunts them, or barely shows them. A bedside monitor draws them tall, and its filter
+    makes them ring.
+    """
+    times_s, size = np.arange(-0.2, 0.2, 0.001), np.ptp(paced.copies.mean(axis=0), axis=0)
+    if rng.random() < _RINGING_SHARE:
+        hz, ring_s, tail_s = rng.uniform(30, 50), rng.uniform(0.03, 0.12), log_uniform(rng, 0.005, 0.03)
+        ring = np.sinc(2 * hz * times_s) * np.exp(-0.5 * (times_s / ring_s) ** 2)
+        tail = np.exp(-np.arange(60) / 1000 / tail_s)
+        shape = ring - rng.uniform(0, 1.2) * np.convolve(ring, tail / tail.sum())[: len(ring)]
+        heights = log_uniform(rng, 0.5, 4) * np.exp(rng.normal(0, 0.3, (2, len(size))))
+    else:
+        sharp = times_s / rng.uniform(0.0025, 0.0065)
+        shape = np.exp(-0.5 * sharp**2) + rng.uniform(-0.3, 0.3) * np.exp(-0.125 * (sharp - 3) ** 2)
+        heights = log_uniform(rng, 0.07, 0.9) * np.exp(rng.normal(0, 0.6, (2, len(size))))
+        heights = heights.clip(0.04, [[0.3], [1.2]])  # A tall, blunt spike on its own would be a narrow beat.
+    heights *= size * rng.choice([-1, 1], heights.shape) / shape.max()
+    times_s += _qrs_span_s(paced)[0] - rng.uniform(0, 0.04)
+    atrial, ventricular = shape[:, None] * heights[:, None, None]
+    return Waves(times_s - rng.uniform(0.12, 0.26), atrial), Waves(times_s, ventricular)
 
 
 def _wide(donor: Donor, rng: np.random.Generator, *, real: bool, width_s: float) -> Waves:
