@@ -42,7 +42,7 @@ def plausible(rr_s: Floats, normal: Mask, confidence: Floats, quality: Floats) -
 def _quantile_near(values: Floats, centres: np.ndarray, count: int, share: float) -> Floats:
     """Of the ``count`` values around each centre, or of the first or last so many."""
     count = min(count, len(values))
-    first = np.clip(centres - count // 2, 0, len(values) - count)
-    windows = np.lib.stride_tricks.sliding_window_view(values, count)[first]
+    first = np.minimum(np.maximum(centres - count // 2, 0), len(values) - count)
+    windows = values[first[:, None] + np.arange(count)]
     windows.sort()
     return windows[:, int(share * (count - 1))]

@@ -24,6 +24,7 @@ def shipped() -> dict[str, tallies.Tallies]:
     return {
         "mitdb": {name: tallies.standard(mitdb / name) for name in MITDB},
         "first lead": {name: tallies.standard(mitdb / name, first_lead=True) for name in DS2},
+        "narrow band": {name: tallies.narrow_band(mitdb / name) for name in DS2},
         "paced": {name: tallies.paced_only(mitdb / name) for name in PACED_TEST},
         "ludb": experiments.ludb(),
         "diagnoses": diagnoses.untouched(),

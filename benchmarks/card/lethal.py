@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import ecgsig
+from benchmarks.card.attacks import brief_attacks
 from benchmarks.databases import DATA
 from ecgsig import Model, Span, Spans, io
 from ecgsig.io.leads import kind_of
@@ -47,6 +48,7 @@ def vfdb(path: Path, model: Model) -> Iterator[Share]:
     yield "VFDB, beats found in that time that are labelled N", np.sum(inside == "N"), len(inside)
     yield _covered("VFDB, other annotated time so marked", rhythms - vf - vt, marked)
     yield _covered("VFDB, fibrillation and flutter time marked unreadable", vf, beats.spans_of("unreadable"))
+    yield from brief_attacks(ecgsig.read(path), Spans((*vf, *vt)), model)
 
 
 def cudb(path: Path, model: Model) -> Iterator[Share]:
@@ -55,6 +57,7 @@ def cudb(path: Path, model: Model) -> Iterator[Share]:
     yield _covered(
         "CUDB, fibrillation time marked `vf` or `vt`", marks.spans_of("vf"), beats.spans_of("vf", "vt")
     )
+    yield from brief_attacks(ecgsig.read(path), marks.spans_of("vf"), model)
 
 
 def alarm(path: Path, model: Model) -> Iterator[Share]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.card.tallies import CONFIDENCE_EDGES, HURRIED_BPM, Tallies
+from benchmarks.card.tallies import CONFIDENCE_EDGES, HURRIED_BPM, STRAP_HZ, Tallies
 from benchmarks.measuring import markdown
 from ecgsig.scoring import Confusion, Events, Score
 from ecgsig.scoring.splits import DS2, PACED_TEST
@@ -67,6 +67,7 @@ def _holter(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
     sets = (
         ("Two-lead tape, 360 Hz", "DS2", ds2, "96.2"),
         ("Its first lead alone", "DS2", shipped["first lead"], ""),
+        ("That lead filtered to {} to {} Hz".format(*STRAP_HZ), "DS2", shipped["narrow band"], ""),
         ("Two-lead tape, 360 Hz", "MIT-BIH's training records (tuned)", nested["mitdb"], ""),
         ("Two-lead Holter, 128 Hz", "SVDB (tuned)", nested["svdb"], "78.8"),
         ("Lead II of a 12-lead Holter, 128 Hz", "INCART (tuned)", nested["incartdb"], ""),

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import signal
 
 import ecgsig
 from benchmarks.databases import reference_of
@@ -13,6 +14,7 @@ from ecgsig.scoring.comparison import WINDOW_S, compare_episodes, scored_time
 
 CONFIDENCE_EDGES = (0.0, 0.6, 0.75, 0.85, 0.95, 0.99)
 HURRIED_BPM = 160
+STRAP_HZ = (7, 24)
 
 Tally = dict[str, Any]
 Tallies = dict[str, Tally]
@@ -40,6 +42,14 @@ def standard(path: Path, model: Model | None = None, *, first_lead: bool = False
     """End to end, by EC57."""
     record = ecgsig.read(path)
     beats = ecgsig.label(ecgsig.read(path, lead=record.leads[0]) if first_lead else record, model=model)
+    return tally(reference_of(path, beats), beats)
+
+
+def narrow_band(path: Path) -> Tally:
+    """The first lead behind a sports strap's filter, which runs forwards only."""
+    record = ecgsig.read(path)
+    lead, sections = record.read()[:, 0], signal.butter(2, STRAP_HZ, "bandpass", fs=record.fs, output="sos")
+    beats = ecgsig.label(signal.sosfilt(sections, lead - lead[0]), fs=record.fs)
     return tally(reference_of(path, beats), beats)
 
 

@@ -1,7 +1,6 @@
 """Put files into an output folder without losing any that ecgsig did not write."""
 
 import hashlib
-import itertools
 import os
 import re
 import secrets
@@ -122,10 +121,7 @@ class FileSet:
 
     def set_aside(self, suffix: str) -> str:
         """Rename a file to end in ``.old``, and return its new suffix."""
-        choices = (f"{suffix}.old{number if number > 1 else ''}" for number in itertools.count(1))
-        free = next(choice for choice in choices if not self.path(choice).exists())
-        self.path(suffix).rename(self.path(free))
-        return free
+        return suffix + io.set_aside(self.path(suffix)).suffix
 
 
 def annotation_files(recording: Path, annotator: str) -> tuple[Path, Path]:

@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 import os
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from ecgsig import io
 from ecgsig.batch.result import Result
 from ecgsig.errors import EcgsigError
 from ecgsig.io.formats import TEXT
+from ecgsig.io.search import folded
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,13 @@ def place(sources: Sequence[io.Source], earlier: Mapping[str, Result]) -> list[P
     }
     held, former = {}, defaultdict(list)
     for result in earlier.values():
-        if result.origin in present and _folded(result.record) != _folded(present[result.origin].name):
+        if result.origin in present and folded(result.record) != folded(present[result.origin].name):
             former[result.origin].append(result)
         else:
-            held[_folded(result.record)] = result
+            held[folded(result.record)] = result
     placements = list(_named(sources, origins, held, former))
     labelled = {name: result for name, result in held.items() if result.signal}
-    new = [x for x in placements if not labelled.pop(_folded(x.name), None) and not x.former]
+    new = [x for x in placements if not labelled.pop(folded(x.name), None) and not x.former]
     if new and labelled:
         gone = {result.record: result for result in _gone(labelled.values(), [x.source for x in new])}
         by_samples = ResultsBySamples(gone.values())
@@ -88,14 +88,14 @@ def _named(
     former: Mapping[str, list[Result]],
 ) -> Iterator[Placement]:
     """Each source's own name. If another recording has that, the name it had, or ``NAME-2`` and so on."""
-    taken = {_folded(source.name) for source in sources}
+    taken = {folded(source.name) for source in sources}
     for source, at in zip(sources, origins, strict=True):
         had = former.get(at, [])
         others = itertools.chain((x.record for x in had), (f"{source.name}-{n}" for n in itertools.count(2)))
-        for name in itertools.chain([source.name], (name for name in others if _folded(name) not in taken)):
-            holder = held.get(_folded(name))
+        for name in itertools.chain([source.name], (name for name in others if folded(name) not in taken)):
+            holder = held.get(folded(name))
             if holder is None or not holder.signal or _is_same_recording(source.path, at, holder):
-                taken.add(_folded(name))
+                taken.add(folded(name))
                 yield Placement(source, at, holder.record if holder else name, had)
                 break
 
@@ -122,8 +122,3 @@ def _gone(results: Iterable[Result], sources: Sequence[io.Source]) -> Iterator[R
 
 def _hashed(path: Path) -> str:
     return hashlib.sha256(os.fsencode(path).removesuffix(b".hea")).hexdigest()[:32]
-
-
-def _folded(name: str) -> str:
-    """A name as the file systems of macOS and Windows compare it."""
-    return unicodedata.normalize("NFC", name).casefold()

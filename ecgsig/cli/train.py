@@ -47,7 +47,7 @@ def train(
         typer.Option(metavar="DIR", help="Annotations in atrial fibrillation, to drive made-up rhythms."),
     ] = None,
     network: Annotated[
-        bool, typer.Option("--network", help="Fit the network too, with PyTorch. Default: the shipped one.")
+        bool, typer.Option("--network", help="Fit the networks too, with PyTorch, and use no shipped one.")
     ] = False,
     rows: Annotated[
         int | None, typer.Option(metavar="N", help="Rows for --classifier. Default: as many as it can take.")
@@ -103,5 +103,5 @@ def train(
         else f"trained on {len(model.training_records)} of the records"
     )
     print(f"Wrote {out}, {learnt}.")
-    if model.network and not (network or adapting):
-        print("Its network is the shipped one, so scores on that one's training records are optimistic.")
+    if "beats" in model.networks and not (network or adapting):
+        print("Its networks are the shipped model's, so scores on that one's records are optimistic.")

@@ -19,6 +19,7 @@ _BLOCK = 40 * TICK  # Two seconds, most of which hold a beat even at 25 a minute
 _LEVEL_BLOCKS = 6  # To each side, so that the median outlasts a ten-second pause.
 _NOISE_TICKS = 20  # To each side: one second.
 _BEST_QUALITY = 12.0  # A lead cleaner than this gains no more weight, so both clean leads are heard.
+_SLOW_HZ = 7.0
 _TINY = np.float32(1e-6)
 
 
@@ -64,6 +65,9 @@ class Candidates:
     band, mode, envelope
         ``(leads, samples)``: the band-passed lead, its QRS mode, and that mode's RMS envelope. Each is scaled
         by ``gain``, and the envelope is near 1 at a typical beat.
+    slow
+        ``(leads, samples)`` how steep the slow waves are, in each lead's own unit. Ventricles that beat leave
+        such waves, and a pacemaker's spike alone does not.
     gain
         ``(leads, ticks)`` what brings a lead's typical QRS amplitude to 1.
     noise
@@ -78,6 +82,7 @@ class Candidates:
     band: Floats
     mode: Floats
     envelope: Floats
+    slow: Floats
     gain: Floats
     noise: Floats
     weight: Floats
@@ -105,7 +110,9 @@ def find_candidates(leads: Leads, settings: PeakSettings) -> Candidates:
     fused = (envelope * _per_sample(weight, length)).sum(axis=0)
 
     positions = _crests(fused, round(settings.spacing_s * WORK_HZ), settings.least_height)
-    return Candidates(positions, band, mode, envelope, gain, noise, weight, fused)
+    slow = np.array([low_pass(x, _SLOW_HZ) for x in leads.signal])
+    slow[:, :-1], slow[:, -1] = np.abs(slow[:, 1:] - slow[:, :-1]), 0
+    return Candidates(positions, band, mode, envelope, slow, gain, noise, weight, fused)
 
 
 def strongest(positions: Positions, scores: Floats, spacing: float) -> Mask:

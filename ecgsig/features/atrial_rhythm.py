@@ -4,7 +4,7 @@ import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.fusion import across_leads, by_quality, ranked_names
-from ecgsig.leads.running import running_mean, running_quantile, shifted
+from ecgsig.leads.running import filled, running_mean, running_quantile, shifted
 
 _TIMING = ("local_rr_s", "rr_jitter", "rr_least_jitter", "rr_jitter_nearby", "rr_spread", "rr_repeats")
 _P_WAVE = ("usual_p_clarity", "p_steadiness", "p_steadiness_before", "p_steadiness_after", "sinus_p_clarity")
@@ -22,9 +22,10 @@ ATRIAL_RHYTHM = _TIMING + _OWN
 def atrial_rhythm(table: ColumnTable) -> Columns:
     """``(beats,)`` columns. Intervals next to ventricular beats tell nothing of the atria."""
     ventricular = across_leads(table["ventricular_odds"], table["weight"]) > 0
-    conducted = np.where(ventricular | np.roll(ventricular, 1), np.nan, np.log(table["rr_s"]))
+    beside = ventricular | np.concatenate((ventricular[-1:], ventricular[:-1]))
+    conducted = np.where(beside, np.nan, np.log(table["rr_s"]))
     step, double_step = (np.abs(conducted - shifted(conducted, -apart)) for apart in (1, 2))
-    clarity = np.where(table["weight"] > 0, np.nan_to_num(table["usual_p_clarity"]), np.nan)
+    clarity = np.where(table["weight"] > 0, filled(table["usual_p_clarity"]), np.nan)
     return {
         **by_quality({name: table[name] for name in _P_WAVE}, clarity),
         "conducted_jitter_before": running_quantile(step, _REACH, 0, _JITTER_QUANTILE),

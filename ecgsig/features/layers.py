@@ -22,8 +22,8 @@ class Layers:
         shapes = {name: (len(x) - 1, *x.shape[1:]) for name, x in self.layers.items()}
         return shapes == self.SHAPES and all(np.isfinite(x).all() for x in self.layers.values())
 
-    def fitting_odds(self, *inputs: Any) -> Any:
-        """The log odds of a batch of examples."""
+    def log_odds(self, *inputs: Any, **named: Any) -> Any:
+        """The outputs, along the last axis."""
         raise NotImplementedError
 
     def _dense(self, name: str, inputs: Any) -> Any:

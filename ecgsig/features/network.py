@@ -4,13 +4,12 @@ Two dense layers encode a beat in each lead, attention pools the leads, and dila
 the beats. `ecgsig.training.network` fits it.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.layers import Layers, Shapes
 from ecgsig.features.surroundings import CONTEXT
 from ecgsig.features.waveforms import POINTS
 from ecgsig.leads.running import running_mean
@@ -20,35 +19,25 @@ NETWORK = ("network_ventricular_odds", "network_fusion_odds", "network_atrial_od
 NETWORK_IN_CONTEXT = ("network_af_nearby", "network_atrial_share")
 DILATIONS = (1, 2, 4, 8, 16, 1)  # A beat sees 32 to each side.
 
+_HIDDEN, _WIDTH, _DROPOUT = 96, 48, 0.2  # Chosen by cross-validation.
 _POINT_GAIN, _CONTEXT_GAIN = 20.0, 15.0  # A P wave, or a beat 7% early, is about 1 before it is compressed.
 _LEAST_WEIGHT = 1e-4
 _BLOCK_ROWS = 512  # Beats times leads, whose encoding stays in the processor's cache.
 _NEARBY = 24  # Beats to each side.
 
 
-def layer_shapes(hidden: int, width: int) -> dict[str, tuple[int, int]]:
-    """Inputs and outputs of each layer. The last row of its matrix, beyond the inputs, is its bias."""
-    return {
-        "points": (3 * POINTS + 2, hidden),
-        "lead": (hidden, width + 1),
-        "context": (CONTEXT, width),
-        "beat": (2 * width, width),
-        **{f"along_{number}": (3 * width, width) for number in range(len(DILATIONS))},
-        "head": (width, len(NETWORK)),
+class BeatNetwork(Layers):
+    SHAPES: ClassVar[Shapes] = {
+        "points": (3 * POINTS + 2, _HIDDEN),
+        "lead": (_HIDDEN, _WIDTH + 1),
+        "context": (CONTEXT, _WIDTH),
+        "beat": (2 * _WIDTH, _WIDTH),
+        **{f"along_{number}": (3 * _WIDTH, _WIDTH) for number in range(len(DILATIONS))},
+        "head": (_WIDTH, len(NETWORK)),
     }
 
-
-@dataclass(frozen=True)
-class Network:
-    """Matrices by the names of `layer_shapes`. Fitting runs these methods with torch as ``xp``."""
-
-    layers: Mapping[str, Any] = field(repr=False)
-    xp: ClassVar[Any] = np
-
-    def is_sound(self) -> bool:
-        wanted = layer_shapes(self.layers["points"].shape[1], len(self.layers["head"]) - 1)
-        shapes = {name: (len(x) - 1, *x.shape[1:]) for name, x in self.layers.items()}
-        return shapes == wanted and all(np.isfinite(x).all() for x in self.layers.values())
+    def log_odds(self, waveforms: Any, weight: Any, context: Any, present: Any = None) -> Any:
+        return self.decode(self._dropped(self.encode(waveforms, weight, context), _DROPOUT), present)
 
     def encode(self, waveforms: Any, weight: Any, context: Any) -> Any:
         """``(..., width)`` from ``(leads, ..., points)``, ``(leads, ...)`` and ``(..., CONTEXT)``."""
@@ -60,7 +49,7 @@ class Network:
         timing = self._rectified(self._dense("context", _compressed(context, _CONTEXT_GAIN)))
         return self._rectified(self._dense("beat", xp.concatenate((pooled, timing), -1)))
 
-    def log_odds(self, state: Any, present: Any = None) -> Any:
+    def decode(self, state: Any, present: Any = None) -> Any:
         """``(beats, ..., outputs)`` from the encoded beats. Beyond its ends a sequence is not ``present``."""
         xp, count = self.xp, len(state)
         edge = xp.zeros_like(state[: max(DILATIONS)])
@@ -70,12 +59,6 @@ class Network:
             taps = xp.concatenate((padded[:count], state, padded[-count:]), -1)
             state = state + self._rectified(self._dense(f"along_{number}", taps))
         return self._dense("head", state)
-
-    def _rectified(self, values: Any) -> Any:
-        return np.maximum(values, 0)
-
-    def _dense(self, name: str, inputs: Any) -> Any:
-        return inputs @ self.layers[name][:-1] + self.layers[name][-1]
 
 
 def _compressed(values: Any, gain: float) -> Any:
@@ -97,7 +80,7 @@ def network(table: ColumnTable) -> Columns:
         )
         for x in blocks
     ]
-    return dict(zip(NETWORK, net.log_odds(np.concatenate(encoded)).T, strict=True))
+    return dict(zip(NETWORK, net.decode(np.concatenate(encoded)).T, strict=True))
 
 
 @column_group(NETWORK_IN_CONTEXT, needs=NETWORK)

@@ -16,7 +16,8 @@ REFRACTORY_S = 0.2
 
 _KEPT = (
     *("height", "noise", "fit_dominant", "fit_any", "usual_fit", "clean_fit", "rarity"),
-    *("best_sharpness", "best_gain", "best_size", "other_size", "tachycardia_odds_here"),
+    *("best_sharpness", "best_gain", "best_size", "other_size", "best_body", "best_wake_vs_body"),
+    *("tachycardia_odds_here", "standstill_odds_here"),
 )
 _NEARBY = 24  # Likely beats to each side that set the expected interval.
 _DOUBT_REACH = 8  # Likely beats to each side: about as long as a burst of noise.

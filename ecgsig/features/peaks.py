@@ -23,7 +23,7 @@ from ecgsig.features.windows import (
 )
 from ecgsig.jit import exact_kernel, nan_free_kernel
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import filled, median, median_among
+from ecgsig.leads.running import filled, median, median_among, running_quantile
 
 _LENGTH = 27  # 0.22 s holds the widest QRS complex.
 _CORE = slice(7, -7)  # The middle 0.1 s of that, which holds a narrow one.
@@ -36,6 +36,8 @@ _CLEAN = 1.2  # Times the median noise: a little over half of the tall candidate
 _NEARBY = 12  # Tall candidates to each side that set the local standard.
 _REACH_S = 2.5  # The interval at 24 a minute.
 _AT_CREST, _P_WAVE, _T_WAVE = (-3, 4), (-36, -13), (14, 37)  # 25 ms around it; 0.1 to 0.3 s to either side.
+_BODY = (-6, 14)  # From just before the crest until its T wave.
+_BEATS_QUANTILE = 0.85  # Of all candidates' slow waves. Those above it are nearly always beats'.
 _BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
 _SIZE_SCALE, _LEAST_SIZE = 0.3, 1e-3  # Doubling the size counts as much as a clear change of shape.
 _FARTHEST_EDGE_S = 0.5  # The filters have settled by then.
@@ -43,7 +45,7 @@ _FARTHEST_EDGE_S = 0.5  # The filters have settled by then.
 _PER_LEAD = (
     *("height", "noise", "snr", "gain", "size", "local_size", "slope", "bend", "local_bend", "sharpness"),
     *("steepness", "compactness", "before", "after", "dtw_dominant", "slope_fit", "slope_share", "bend_fit"),
-    *("bend_share", "any_fit", "any_size"),
+    *("bend_share", "any_fit", "any_size", "body", "body_share", "wake", "wake_vs_body"),
 )
 _AGAINST_CLEAN = ("gain", "size", "slope", "bend", "slope_share", "bend_share")
 _RIVALS = tuple(f"higher_{side}_{measure}" for side in ("before", "after") for measure in ("s", "by", "fit"))
@@ -83,6 +85,8 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
     bend_fit, _, bend, _ = compare(bends, differences(own_slopes))
     any_fit, _, _, any_slope = compare(slopes, slope_bank.take(nearest, 2))
     size = waves.max(axis=1) - waves.min(axis=1)
+    body, wake = (_window_peak(found.slow, at, *window) for window in (_BODY, _T_WAVE))
+    beats_body = running_quantile(body, _NEARBY, _NEARBY, _BEATS_QUANTILE)
 
     # Each is set against what it is for the clean candidates, or for the tall ones nearby.
     sizes = np.array([found.gain.take(ticks, 1), size, slope, bend, slope_fit * slope, bend_fit * bend])
@@ -103,6 +107,10 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
         "compactness": ratio(norm(slopes[:, _CORE]), norm(wide_slopes)),
         "before": ratio(_window_peak(found.envelope, at, *_P_WAVE), lead_height),
         "after": ratio(_window_peak(found.envelope, at, *_T_WAVE), lead_height),
+        "body": ratio(body, beats_body),
+        "body_share": ratio(body, size),
+        "wake": ratio(wake, beats_body),
+        "wake_vs_body": ratio(wake, body),
         "dtw_dominant": warped_distance(unit_waves, unit(waves @ shapes[:, :1]), _MARGIN),
         "slope_fit": slope_fit,
         "bend_fit": bend_fit,

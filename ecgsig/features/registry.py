@@ -11,6 +11,7 @@ from ecgsig.features import (
     peak_context,
     peaks,
     shape,
+    signal_network,
     signal_windows,
     spikes,
     surroundings,
@@ -21,7 +22,13 @@ from ecgsig.features import (
     waveforms,
 )
 
-SECONDS = Registry(signal_windows.signal_window, signal_windows.signal_context, arrest.arrest)
+SECONDS = Registry(
+    signal_windows.signal_window,
+    signal_windows.signal_context,
+    signal_network.second_samples,
+    signal_network.second_look,
+    arrest.arrest,
+)
 CANDIDATES = Registry(peaks.candidate_shape, peak_context.peak_context)
 BEATS = Registry(
     # These need samples, and are measured piece by piece.

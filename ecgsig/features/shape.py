@@ -25,7 +25,7 @@ from ecgsig.leads.running import shifted
 
 _HALF = QRS_LENGTH // 2
 _T_LENGTH, _T_STEP = 10, 3  # From the end of the QRS window to 0.34 s after its middle.
-_ONSET = 3  # 25 ms at the start of the window, whose mean is the baseline.
+ONSET = 3  # 25 ms at the start of the window, whose mean is the baseline.
 _GAIN_REACH = 5  # Ordinary beats to each side that set the unit of size. Few, so as to follow a step in gain.
 _LEAST_DIFFERENCE = np.float32(0.01)  # Below this, a difference between beats is rounding.
 _LEVEL_SLOPE = 0.1  # Of the steepest slope: what noise and the ST segment reach.
@@ -57,7 +57,7 @@ def qrs_and_t(table: ColumnTable) -> Columns:
     signal, beats = table.signal.leads.signal, table.signal.beats
     wave = cut(signal, beats.centres - _HALF, QRS_LENGTH)
     qrs = centred(wave)
-    onset_level = mean(wave[:, :_ONSET])
+    onset_level = mean(wave[:, :ONSET])
     t_wave: Floats = cut(signal, beats.centres + _HALF + 1, _T_LENGTH, _T_STEP) - onset_level
     size = norm(qrs)
     usual_size = usual(size, beats.ordinary, _GAIN_REACH)
@@ -93,7 +93,7 @@ def qrs_and_t(table: ColumnTable) -> Columns:
         "upstroke_fit": upstroke_fit,
         "downstroke_fit": compare(slopes[:, _HALF:], local_slopes[:, _HALF:])[0],
         "upstroke_vs_usual": ratio(upstroke, local_upstroke),
-        "early_start": norm(detrended((qrs - local_qrs)[:, : _HALF - _ONSET])),
+        "early_start": norm(detrended((qrs - local_qrs)[:, : _HALF - ONSET])),
         "t_fit": t_fit,
         "t_discordance": -unit(deflection).sum(axis=1) * ratio(mean(t_wave)[:, 0], qrs_size),
         "like_next": dot(form, shifted(form, 1)),

@@ -65,17 +65,16 @@ def second_samples(table: ColumnTable) -> Columns:
     return {"second_samples": whole.swapaxes(1, 2)}
 
 
-@column_group(SECOND_LOOKS, needs=[*SECOND_LOOKS.values(), "live", "second_samples", "signal_network"])
+@column_group(SECOND_LOOKS, needs=[*SECOND_LOOKS.values(), "live", "second_samples", "network"])
 def second_look(table: ColumnTable) -> Columns:
     """``(leads, seconds)`` log odds: the trees', and where those are in doubt the mean with the network's."""
     odds = table.stack(SECOND_LOOKS.values())
-    if table["signal_network"] is None: return dict(zip(SECOND_LOOKS, odds, strict=True))  # BOOTSTRAP
     for lead, doubtful in enumerate((odds[0] > _LEAST_ODDS) & table["live"]):
         if len(seconds := np.flatnonzero(doubtful)):
             signal = table["second_samples"][lead].T.ravel().astype(np.float32, copy=False)
             for start in range(0, len(seconds), _BLOCK):
                 some = seconds[start : start + _BLOCK]
-                seen = table["signal_network"].log_odds(windows_at(signal, (some + 0.5) * SECOND))
+                seen = table["network"].log_odds(windows_at(signal, (some + 0.5) * SECOND))
                 odds[:, lead, some] = (odds[:, lead, some] + seen.T) / 2
     return dict(zip(SECOND_LOOKS, odds, strict=True))
 

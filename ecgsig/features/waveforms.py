@@ -5,12 +5,12 @@ import numpy as np
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.alignment import QRS_LENGTH, local_mean, or_else
+from ecgsig.features.shape import ONSET
 from ecgsig.features.windows import cut, ratio
 
 # Points, and the working samples that each is the mean of: 0.42 s before a beat's middle to 0.49 s after.
 _P_POINTS, _P_STEP, _T_POINTS, _T_STEP = 19, 2, 15, 3
 _BEFORE = _P_POINTS * _P_STEP + QRS_LENGTH // 2
-_ONSET = 3  # 25 ms at the start of the QRS window, whose mean is the baseline.
 _NEARBY = 10  # Ordinary beats to each side that make the usual waveform.
 
 WAVEFORMS = ("waveforms", "waveform_weight")
@@ -26,7 +26,7 @@ def _thinning() -> Floats:
     """``(POINTS, samples)``. The P wave's part loses its own mean, and the rest the level before the QRS."""
     means = np.repeat(np.eye(POINTS), _STEPS, axis=1) / _STEPS[:, None]
     means[P_WAVE] -= means[P_WAVE].mean(axis=0)
-    means[QRS.start :] -= means[QRS][:_ONSET].mean(axis=0)
+    means[QRS.start :] -= means[QRS][:ONSET].mean(axis=0)
     return means.astype(np.float32)
 
 

@@ -93,7 +93,8 @@ TEXT = FORMATS["text"]
 
 def format_of(path: Path) -> Format | None:
     """The format whose main files have the suffix of ``path``."""
-    return next((each for each in FORMATS.values() if path.suffix.lower() in each.suffixes), None)
+    suffix = path.suffix.lower()
+    return next((each for each in FORMATS.values() if suffix in each.suffixes), None)
 
 
 def is_recording(path: Path) -> bool:

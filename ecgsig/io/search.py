@@ -104,24 +104,24 @@ def _with_unique_names(sources: list[Source]) -> list[Source]:
         for i in group:
             if not _format(path := sources[i].path).part_suffixes and record_name(path) != path.name:
                 names[i] += path.suffix
-    taken = set(map(_folded, names))
+    taken = set(map(folded, names))
     for group in _namesakes(names):
         for i in group[1:]:
             number = 2
-            while _folded(f"{names[i]}-{number}") in taken:
+            while folded(f"{names[i]}-{number}") in taken:
                 number += 1
             names[i] += f"-{number}"
-            taken.add(_folded(names[i]))
+            taken.add(folded(names[i]))
     return [Source(source.path, name) for source, name in zip(sources, names, strict=True)]
 
 
 def _namesakes(names: list[str]) -> list[list[int]]:
     groups = defaultdict(list)
     for i, name in enumerate(names):
-        groups[_folded(name)].append(i)
+        groups[folded(name)].append(i)
     return [group for group in groups.values() if len(group) > 1]
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """A name as the file systems of macOS and Windows compare it."""
     return unicodedata.normalize("NFC", name).casefold()

@@ -50,8 +50,9 @@ def af_spans(samples: Positions, chance: Floats, others: Spans, length: int, *, 
 
     Half as many beats will do if they are the whole record.
     """
+    if not len(runs := Spans.from_mask("af", chance > 0.5).bounds):
+        return Spans()
     edges = np.concatenate(([0], (samples[:-1] + samples[1:]) // 2, [length]))
-    runs = Spans.from_mask("af", chance > 0.5).bounds
     long_enough = runs[:, 1] - runs[:, 0] >= min(shortest, max(len(samples), shortest // 2))
     episodes = Spans.from_bounds("af", edges[runs[long_enough]])
     within = Spans.from_bounds("af", samples[runs[long_enough] - np.array([0, 1])])

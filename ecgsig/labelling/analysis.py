@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask, Positions
-from ecgsig.columns import ColumnTable
+from ecgsig.columns import Columns, ColumnTable
 from ecgsig.detection.candidates import Candidates, find_candidates
 from ecgsig.features import registry
 from ecgsig.features.measuring import measure_beats
@@ -55,14 +55,16 @@ class Analysis:
         if not len(leads := self.all_leads):
             return None
         live = leads.live_seconds
-        table = ColumnTable(registry.SECONDS, {"live": live}, leads.numbers, live.shape[1], leads)
+        columns = {"live": live} | self.model.learnt_columns("seconds")
+        table = ColumnTable(registry.SECONDS, columns, leads.numbers, live.shape[1], leads)
         return self.model.judge("seconds", table)
 
     @_Step
     def usable(self) -> Mask:
         """``(all leads, seconds)``. A lead that shows a tachycardia is never set aside as no ECG."""
         settings, live = self.model.settings.leads, self._column("live")
-        odds = np.maximum(self._column("ecg_odds"), self._column("lead_tachycardia_odds"))
+        lethal = self._column("joint_tachycardia_odds") + settings.tachycardia_odds
+        odds = np.maximum(self._column("joint_ecg_odds"), lethal)
         by_signal = usable_seconds(chance_of(odds), live, settings)
         if not self.named or by_signal.all():
             return by_signal
@@ -91,7 +93,7 @@ class Analysis:
             return None
         table = ColumnTable(
             registry.CANDIDATES,
-            {"position": at, "tachycardia_odds_here": self._tachycardia(at / WORK_HZ)},
+            {"position": at} | self._odds_at(at / WORK_HZ, "tachycardia_odds", "standstill_odds"),
             self.leads.numbers,
             len(at),
             (self.leads, self.found),
@@ -126,9 +128,9 @@ class Analysis:
             usable_leads=(self.all_leads.signal[shown], quality[shown]),
         )
         columns["quality"] = quality[chosen].max(axis=0)
-        columns["tachycardia_odds_here"] = self._tachycardia(times_s)
+        columns |= self._odds_at(times_s, "tachycardia_odds")
         columns |= {"position": peaks.samples, "beat_chance": peaks.chance}
-        columns |= self.model.learnt_columns
+        columns |= self.model.learnt_columns("beats")
         return ColumnTable(registry.BEATS, columns, self.leads.numbers, len(peaks.samples), signal)
 
     def steps(self, measured: Iterable[str]) -> Iterator[None]:
@@ -143,6 +145,7 @@ class Analysis:
         assert self.seconds is not None
         return self.seconds[name]
 
-    def _tachycardia(self, times_s: Floats) -> Floats:
-        odds = self._column("tachycardia_odds")
-        return np.interp(times_s - 0.5, np.arange(len(odds)), odds).astype(np.float32)
+    def _odds_at(self, times_s: Floats, *names: str) -> Columns:
+        """The seconds' columns of these names at these times, as ``NAME_here``."""
+        middles_s = np.arange(len(self._column(names[0]))) + 0.5
+        return {f"{x}_here": np.interp(times_s, middles_s, self._column(x)).astype(np.float32) for x in names}

@@ -1,5 +1,6 @@
 """From the judged seconds to the time without ventricular beats, in working samples."""
 
+from ecgsig.arrays import Mask
 from ecgsig.columns import ColumnTable
 from ecgsig.leads.conditioning import SECOND, Leads
 from ecgsig.models.settings import Decisions
@@ -16,18 +17,27 @@ def likely_spans(kind: str, seconds: ColumnTable, leads: Leads, decisions: Decis
     sure = chance > decisions.arrest_sure_chance
     if not sure.any():
         return Spans()
-    likely = Spans.from_mask(kind, chance > decisions.arrest_least_chance).merged(decisions.arrest_gap_s)
-    episodes = Spans(
-        x for x in likely if sure[x.start : x.stop].sum() >= min(decisions.arrest_sure_s, len(sure))
+    episodes = _episodes(
+        kind, sure, chance > decisions.arrest_least_chance, decisions.arrest_sure_s, decisions
     )
     return _in_live_time(episodes, leads)
 
 
-def suspect_spans(seconds: ColumnTable, leads: Leads, decisions: Decisions) -> Spans:
-    """The time that is ``vf`` if no beats can be made out in it. It takes less to call that so."""
-    suspect = Spans.from_mask("vf", chance_of(seconds["tachycardia_odds"]) > decisions.suspect_chance)
-    suspect = suspect.merged(decisions.arrest_gap_s)
-    return _in_live_time(Spans(x for x in suspect if x.stop - x.start > decisions.arrest_sure_s), leads)
+def hidden_tachycardia(unreadable: Spans, seconds: ColumnTable, leads: Leads, decisions: Decisions) -> Spans:
+    """As ``vf``, the ``unreadable`` time that is suspect. Where no beats can be made out, that is enough."""
+    if not unreadable:
+        return unreadable
+    chance = chance_of(seconds["tachycardia_odds"])
+    sure = chance > decisions.suspect_chance
+    suspect = _episodes(
+        "vf", sure, chance > decisions.suspect_least_chance, decisions.arrest_sure_s + 1, decisions
+    )
+    return _in_live_time(suspect, leads) & unreadable
+
+
+def _episodes(kind: str, sure: Mask, likely: Mask, least_s: int, decisions: Decisions) -> Spans:
+    joined = Spans.from_mask(kind, likely).merged(decisions.arrest_gap_s)
+    return Spans(x for x in joined if sure[x.start : x.stop].sum() >= min(least_s, len(sure)))
 
 
 def _in_live_time(seconds: Spans, leads: Leads) -> Spans:

@@ -45,7 +45,7 @@ def _roots(columns: tuple[str, ...]) -> set[str]:
 def columns_of(model: Model) -> list[str]:
     """Those that labelling with this model reads."""
     read = chain.from_iterable(stage.columns for stage in model.stages_for("beats").values())
-    return ["traits", *read, *(NETWORK if model.network else ())]
+    return ["traits", *read, *(NETWORK if "beats" in model.networks else ())]
 
 
 class BeatTable:

@@ -7,7 +7,6 @@ from ecgsig.beats import CLASSES
 from ecgsig.columns import ColumnTable
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.network import NETWORK
-from ecgsig.labelling.af_spans import af_chance
 from ecgsig.leads.running import filled, running_mean, running_quantile
 from ecgsig.models.settings import Decisions
 from ecgsig.models.stages import CLASS_TASKS
@@ -20,7 +19,7 @@ _STRETCH_REACH = 10
 _RUN_REACH = 2  # A median over five beats keeps runs of three.
 
 
-def class_odds(table: ColumnTable, decisions: Decisions) -> Floats:
+def class_odds(table: ColumnTable, in_af: Floats, decisions: Decisions) -> Floats:
     """``(tasks, beats)`` log odds over all leads, blended with each beat's lookalikes and its rhythm."""
     weight = table["weight"]
     odds = np.array([across_leads(table[task], weight) for task in CLASS_TASKS]) / weight.sum(axis=0)
@@ -36,7 +35,7 @@ def class_odds(table: ColumnTable, decisions: Decisions) -> Floats:
     if "ventricular_rhythm_odds" in table.values:
         in_run = _run_odds(table, decisions)
         odds[_VENTRICULAR] = np.where(in_run > 0, np.maximum(odds[_VENTRICULAR], in_run), odds[_VENTRICULAR])
-    odds[_ATRIAL] -= decisions.af_against_s * af_chance(table, decisions)
+    odds[_ATRIAL] -= decisions.af_against_s * in_af
     return odds
 
 

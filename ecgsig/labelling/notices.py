@@ -55,9 +55,11 @@ class Notices:
             )
         if self.flat:
             found.append(SPAN_NOTICES["unreadable"])
-        if np.any(np.diff(spans.of_kind("asystole").bounds) > _LONGEST_LIKELY_ASYSTOLE_S * record.fs):
+        if any(x.stop - x.start > _LONGEST_LIKELY_ASYSTOLE_S * record.fs for x in spans.of_kind("asystole")):
             found.append(SPAN_NOTICES["asystole"])
         left_out = [n for n, live in sorted(self.live_s.items()) if self.usable_s[n] < _LEFT_OUT_SHARE * live]
         if left_out:
             found.append(f"Left out as no ECG: {', '.join(record.leads[n] for n in left_out)}.")
+        if left_out and len(left_out) == len(self.live_s) and not self.flat:
+            found.append("No lead shows an ECG, which cannot be told from asystole.")
         return tuple(found)

@@ -12,7 +12,7 @@ from ecgsig.detection.candidates import Candidates, strongest
 from ecgsig.detection.placement import place_on_r_waves
 from ecgsig.detection.silence import AFTER_BEAT_S, BEFORE_BEAT_S, silent_spans, wave_heights
 from ecgsig.features.peak_context import REFRACTORY_S
-from ecgsig.labelling.arrest import likely_spans, suspect_spans
+from ecgsig.labelling.arrest import hidden_tachycardia, likely_spans
 from ecgsig.leads.conditioning import SECOND, Leads
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.settings import Decisions
@@ -42,8 +42,10 @@ def select_peaks(
 ) -> Peaks:
     """The candidates that are likely beats, outside fibrillation and standstill, on their R waves."""
     at, chance = found.positions, np.ones(len(found.positions), np.float32)
+    recurring = np.zeros(len(at), bool)
     if judged is not None and "beat_odds" in judged.values:
         chance = np.maximum(chance_of(judged["beat_odds"]), _shrunken_chance(judged, seconds, decisions))
+        recurring = judged["fit_dominant"] > decisions.recurring_fit
     fibrillation, tachycardia, standstill = (
         likely_spans(kind, seconds, leads, decisions) for kind in ("vf", "tachycardia", "standstill")
     )
@@ -57,11 +59,12 @@ def select_peaks(
     kept = kept[~fibrillation.holds(at[kept])]
     spans = silences(at[kept], fibrillation)
     if unreadable := spans.of_kind("unreadable"):
-        kept = kept[_credible(at[kept], chance[kept], unreadable, decisions) | tachycardia.holds(at[kept])]
+        credible = _credible(at[kept], chance[kept], recurring[kept], unreadable, decisions)
+        kept = kept[credible | tachycardia.holds(at[kept])]
         spans = silences(at[kept], fibrillation)
     # A tachycardia whose beats cannot be made out is flutter or fibrillation, and not merely unreadable.
-    suspect = suspect_spans(seconds, leads, decisions)
-    fibrillation |= suspect & spans.of_kind("unreadable")
+    if hidden := hidden_tachycardia(spans.of_kind("unreadable"), seconds, leads, decisions):
+        spans = silences(at[kept], fibrillation := fibrillation | hidden)
     spans = _in_samples((spans - fibrillation) | fibrillation, leads)
     samples = place_on_r_waves(leads, found, at[kept])
     clear = ~spans.holds(samples)
@@ -97,6 +100,8 @@ def _in_standstill(at: Positions, found: Candidates, standstill: Spans, decision
 def _up_to_beats(spans: Spans, samples: Positions, fs: float) -> Spans:
     """With each asystole reaching from beat to beat, unless another span lies between."""
     asystoles, slack_s = spans.of_kind("asystole"), REFRACTORY_S  # A peak lies that near its crest.
+    if not asystoles:
+        return spans.merged()
     edges, grown = np.concatenate(([-np.inf], samples, [np.inf])), []
     for span, following in zip(asystoles, asystoles.index_bounds(samples)[:, 0], strict=True):
         before, after = edges[following : following + 2]
@@ -106,12 +111,15 @@ def _up_to_beats(spans: Spans, samples: Positions, fs: float) -> Spans:
     return spans | (Spans(grown) - spans.of_kind(*OBSCURED))
 
 
-def _credible(at: Positions, chance: Floats, unreadable: Spans, decisions: Decisions) -> Mask:
-    """False for an island of beats amid unreadable time with too few sure ones. Noise makes those."""
+def _credible(
+    at: Positions, chance: Floats, recurring: Mask, unreadable: Spans, decisions: Decisions
+) -> Mask:
+    """False for an island of beats amid unreadable time with too few sure or like ones. Noise makes those."""
     island = np.searchsorted(unreadable.bounds[:, 0], at)
     count, sure = np.bincount(island), np.bincount(island, chance > decisions.sure_chance)
     mostly = np.bincount(island, chance) > decisions.least_mean_chance * count
-    return ((sure >= decisions.many_sure) | (mostly & (sure >= np.minimum(count, 2))))[island]
+    many = np.maximum(sure, np.bincount(island, recurring)) >= decisions.many_sure
+    return (many | (mostly & (sure >= np.minimum(count, 2))))[island]
 
 
 def given_peaks(

@@ -136,9 +136,9 @@ def _classify(found: Detection, model: Model, threads: int, short: bool) -> Step
 
     def judge(part: tuple[ColumnTable, slice]) -> list[Floats]:
         block, own = part
-        model.judge("beats", block)
-        classes = probabilities(class_odds(block, decisions), model.calibration).T
-        return [x[own] for x in (classes, af_chance(block, decisions), block["traits"].T, block["quality"])]
+        fibrillating = af_chance(model.judge("beats", block), decisions)
+        classes = probabilities(class_odds(block, fibrillating, decisions), model.calibration).T
+        return [x[own] for x in (classes, fibrillating, block["traits"].T, block["quality"])]
 
     blocks: Iterable[tuple[ColumnTable, slice]] = found.table.blocks()
     if short:

@@ -25,6 +25,9 @@ class LeadSettings:
     name_odds
         What the name of an ECG lead adds to the log odds while no lead is usable without it. A wide
         tachycardia can look like a pulse wave.
+    tachycardia_odds
+        What is added to the log odds of a tachycardia, which stand in for those of an ECG where they are
+        higher. Leaving out a fibrillating lead is the worse mistake.
     least_share
         A lead is set aside while its chance is below this share of the best lead's.
     count
@@ -39,6 +42,7 @@ class LeadSettings:
     sure_chance: float = 0.98
     sure_share: float = 0.15
     name_odds: float = 4.0
+    tachycardia_odds: float = 1.2
     least_share: float = 0.3
     count: int = 2
     similar_quality: float = 0.1

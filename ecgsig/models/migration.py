@@ -15,6 +15,7 @@ _DECISIONS_1 = {
     "sure_chance": 0.95,
     "many_sure": 10,
     "least_mean_chance": 0.78,
+    "recurring_fit": 2.0,  # Which no correlation reaches.
     "network_shares": (0.0,) * 3,
     "lookalike_shares": (0.7, 0.3, 0.0, 0.35),
     "lookalike_falloff": (0.0,) * 4,
@@ -53,4 +54,5 @@ def with_safety_stages(model: Model, shipped: Model) -> Model:
     """
     wanted = [x for x in SAFETY_STAGES if model.settings.context or STAGE_KINDS[x].table != "beats"]
     stages = {name: shipped.stages[name] for name in wanted if name in shipped.stages} | dict(model.stages)
-    return replace(model, stages={name: stages[name] for name in STAGE_KINDS if name in stages})
+    networks = {name: x for name, x in shipped.networks.items() if name == "seconds"} | dict(model.networks)
+    return replace(model, stages={x: stages[x] for x in STAGE_KINDS if x in stages}, networks=networks)

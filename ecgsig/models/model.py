@@ -8,7 +8,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable
-from ecgsig.features.network import Network
+from ecgsig.features.layers import Layers
 from ecgsig.features.templates import Templates
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import STAGE_KINDS
@@ -51,10 +51,10 @@ class Model:
         ``(tasks, 2)`` slope and offset for each of the log odds of the stage ``beats``.
     training_records
         The fingerprint of each record that it learnt from, by a name such as ``mitdb/101``.
-    network
-        What gives the stages their ``network_`` columns, if they read any.
+    networks
+        Those whose log odds the stages read, by the table that they work on: ``seconds`` or ``beats``.
     inherited_records
-        Like ``training_records``: the further ones that its network learnt from, if that is another model's.
+        Like ``training_records``: the further ones that its networks learnt from, if those are borrowed.
     digest
         SHA-256 of its file, once it has been saved and loaded.
 
@@ -71,7 +71,7 @@ class Model:
     stages: Mapping[str, Stage] = field(repr=False)
     calibration: Floats = field(repr=False)
     training_records: Mapping[str, str] = field(repr=False)
-    network: Network | None = field(default=None, repr=False)
+    networks: Mapping[str, Layers] = field(default_factory=dict, repr=False)
     inherited_records: Mapping[str, str] = field(default_factory=dict, repr=False)
     digest: str = ""
 
@@ -80,13 +80,12 @@ class Model:
         """Every record on which a score of this model's classes would be optimistic."""
         return {**self.inherited_records, **self.training_records}
 
-    @property
-    def learnt_columns(self) -> Columns:
-        """What a beat table takes from the model."""
+    def learnt_columns(self, table: str) -> Columns:
+        """What the table of this name takes from the model."""
         return {
             "templates": self.templates,
             "template_settings": self.settings.templates,
-            "network": self.network,
+            "network": self.networks.get(table),
         }
 
     def stages_for(self, table: str) -> dict[str, Stage]:

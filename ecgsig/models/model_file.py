@@ -3,6 +3,7 @@
 import hashlib
 import json
 import zipfile
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, fields
 from functools import lru_cache
 from io import BytesIO
@@ -15,7 +16,9 @@ import numpy as np
 from ecgsig import io
 from ecgsig.checked import checked
 from ecgsig.errors import ModelError
-from ecgsig.features.network import NETWORK, Network
+from ecgsig.features.layers import Layers
+from ecgsig.features.network import NETWORK, BeatNetwork
+from ecgsig.features.signal_network import SignalNetwork
 from ecgsig.features.templates import Templates
 from ecgsig.models.estimators import Estimator
 from ecgsig.models.forest import Forest
@@ -50,8 +53,8 @@ def save_model(model: Model, path: PathLike) -> None:
     >>> ecgsig.save_model(ecgsig.load_model(), "my.model")
     """
     arrays: dict[str, Any] = {"templates": model.templates.shapes, "calibration": model.calibration}
-    if model.network:
-        arrays |= {f"network.{name}": layer for name, layer in model.network.layers.items()}
+    for table, network in model.networks.items():
+        arrays |= {f"network.{table}.{name}": layer for name, layer in network.layers.items()}
     stages = []
     for name, stage in model.stages.items():
         arrays |= {f"{name}.probe": stage.probe, f"{name}.probe_answers": stage.log_odds(stage.probe)}
@@ -141,25 +144,27 @@ def _put_together(archive: Any, digest: str) -> Model:
         or not np.isfinite([*calibration.flat, *templates.shapes.flat]).all()
     ):
         raise ValueError("its calibration or templates are not valid")
-    network = _network(archive)
-    if network is None and any(settings.decisions.network_shares):
+    networks = dict(_networks(archive))
+    if "beats" not in networks and any(settings.decisions.network_shares):
         raise ValueError("it has no network, though its settings need one")
-    _check_columns(header["stages"], templates, network is not None)
+    _check_columns(header["stages"], templates, networks)
     stages = {entry["name"]: _stage(archive, entry["name"], entry) for entry in header["stages"]}
     own, inherited = dict(header["training_records"]), dict(header["inherited_records"])
-    model = Model(settings, templates, stages, calibration, own, network, inherited, digest)
+    model = Model(settings, templates, stages, calibration, own, networks, inherited, digest)
     return with_safety_stages(model, shipped) if shipped else model
 
 
-def _network(archive: Any) -> Network | None:
-    names = [name.removeprefix("network.") for name in archive if name.startswith("network.")]
-    network = Network({name: archive[f"network.{name}"].astype(np.float32) for name in names})
-    if names and not network.is_sound():
-        raise ValueError("its network is not valid")
-    return network if names else None
+def _networks(archive: Any) -> Iterator[tuple[str, Layers]]:
+    for table, kind in (("seconds", SignalNetwork), ("beats", BeatNetwork)):
+        prefix = f"network.{table}."
+        keys = [key for key in archive if key.startswith(prefix)]
+        if layers := {key.removeprefix(prefix): archive[key].astype(np.float32) for key in keys}:
+            if not kind(layers).is_sound():
+                raise ValueError("its network is not valid")
+            yield table, kind(layers)
 
 
-def _check_columns(stages: list[dict[str, Any]], templates: Templates, has_network: bool) -> None:
+def _check_columns(stages: list[dict[str, Any]], templates: Templates, networks: Collection[str]) -> None:
     """Refuse now what would otherwise fail on every record."""
     given: set[str] = set()
     for entry in stages:
@@ -172,7 +177,7 @@ def _check_columns(stages: list[dict[str, Any]], templates: Templates, has_netwo
                 "compute; upgrade ecgsig, or train it again"
             )
         roots = kind.registry.roots(entry["columns"])
-        if not has_network and not roots.isdisjoint(NETWORK):
+        if kind.table not in networks and not roots.isdisjoint(("network", *NETWORK)):
             raise ValueError(f"its stage {entry['name']} reads a network that it lacks")
         if missing := (roots & STAGE_OUTPUTS) - given:
             raise ValueError(f"its stage {entry['name']} comes before the one that gives {min(missing)}")

@@ -19,8 +19,8 @@ class Decisions:
     arrest_sure_chance, arrest_sure_s, arrest_least_chance, arrest_gap_s
         Fibrillation, tachycardia or standstill needs that many sure seconds. It lasts while its chance is
         above the least, and across gaps of that length.
-    suspect_chance
-        Of a tachycardia, from which unreadable time is called fibrillation.
+    suspect_chance, suspect_least_chance
+        The same two chances of a tachycardia in unreadable time, which is then called fibrillation.
     least_flutter_s
         A tachycardia without steady beats is flutter if it lasts longer. Less may be only its blurred edge.
     quiet_share, most_drift
@@ -33,6 +33,8 @@ class Decisions:
         the chance that such a beat is given.
     sure_chance, many_sure, least_mean_chance
         Beats amid unreadable time are kept if that many are sure, or if two are and their mean is that high.
+    recurring_fit
+        So are they if that many correlate this well with the dominant shape, as noise does not.
     network_shares
         How much of the network's own log odds is added to those of V, F and S. Its errors differ from the
         trees', and the sum does better on new patients than either.
@@ -57,15 +59,16 @@ class Decisions:
     af_against_s
         What atrial fibrillation takes from the log odds of S.
     class_weights
-        What the probabilities of N, S, V, F and Q are multiplied by before the largest is taken. S and F gain
-        F1 by it, and paced patients lie much nearer to the boundary than the others do.
+        What the probabilities of N, S, V, F and Q are multiplied by before the largest is taken. S gains F1
+        by it, and paced patients lie much nearer to the boundary than the others do.
     """
 
     arrest_sure_chance: float = 0.8
     arrest_sure_s: int = 2
     arrest_least_chance: float = 0.4
     arrest_gap_s: int = 3
-    suspect_chance: float = 0.2
+    suspect_chance: float = 0.14
+    suspect_least_chance: float = 0.06
     least_flutter_s: float = 2.0
     quiet_share: float = 0.3
     most_drift: float = 1.25
@@ -74,12 +77,13 @@ class Decisions:
     sure_chance: float = 0.95
     many_sure: int = 10
     least_mean_chance: float = 0.78
+    recurring_fit: float = 0.95
     network_shares: tuple[float, ...] = (0.35, 2.0, 1.0)
     lookalike_shares: tuple[float, ...] = (0.7, 0.5, 0.3, 0.4)
     lookalike_falloff: tuple[float, ...] = (0.0, 3.0, 3.0, 1.5)
     doubt_power: float = 8.0
     least_rhythm_odds: float = 1.1
-    least_tachycardia_odds: float = 0.0
+    least_tachycardia_odds: float = -0.3
     wide_rhythm: tuple[float, ...] = (0.03, 0.14, 0.42)
     tachycardia_rr_s: float = 0.5
     most_p_size: float = 0.06
@@ -89,7 +93,7 @@ class Decisions:
     af_switch_chance: float = 0.02
     af_shortest: int = 10
     af_against_s: float = 7.0
-    class_weights: tuple[float, ...] = (1.0, 2.0, 1.0, 2.0, 2.0)
+    class_weights: tuple[float, ...] = (1.0, 2.0, 1.0, 1.0, 8.0)
 
 
 @dataclass(frozen=True)
@@ -137,6 +141,6 @@ RECIPES = {
         PeakSettings(method="classic", band_hz=(5.0, 40.0), modes=2, least_height=0.27, spacing_s=0.25),
         TemplateSettings(neighbours=None, length=128, radius=12, per_class=16),
         context=False,
-        decisions=Decisions(lookalike_shares=(0.0,) * 4),
+        decisions=Decisions(lookalike_shares=(0.0,) * 4, class_weights=(1.0, 2.0, 1.0, 1.0, 2.0)),
     ),
 }

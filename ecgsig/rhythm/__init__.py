@@ -1,7 +1,7 @@
 """From labelled beats to episodes and summary figures."""
 
 from ecgsig.rhythm.episodes import Episode, find_episodes
-from ecgsig.rhythm.intervals import relative_intervals, rr_intervals
+from ecgsig.rhythm.intervals import relative_intervals
 from ecgsig.rhythm.lethal import vt_spans
 from ecgsig.rhythm.morphology import with_morphology
 from ecgsig.rhythm.settings import RhythmSettings
@@ -16,7 +16,6 @@ __all__ = [
     "find_episodes",
     "hourly_table",
     "relative_intervals",
-    "rr_intervals",
     "summarise",
     "vt_spans",
     "with_morphology",

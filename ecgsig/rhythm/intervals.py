@@ -12,11 +12,6 @@ from ecgsig.spans import Spans
 NEIGHBOURS = 8  # Intervals on each side that set the local rhythm: a few breaths.
 
 
-def rr_intervals(beats: Beats) -> Floats:
-    """`Beats.rr_s`."""
-    return beats.rr_s
-
-
 def open_asystoles(beats: Beats) -> Spans:
     """The asystoles that are no RR interval, as an end of the recording or unknown beats bound them."""
     asystoles = beats.spans_of("asystole")

@@ -17,7 +17,9 @@ def vt_spans(beats: Beats) -> Spans:
     The rate is that of each three beats, so a fast stretch of a slower run counts. No span crosses
     unreadable time or ventricular fibrillation.
     """
-    threes = fast_threes(beats.samples, beats.fs / beats.time_scale, beats.labels == "V")
+    if np.count_nonzero(is_v := beats.labels == "V") < VT_BEATS:
+        return Spans()
+    threes = fast_threes(beats.samples, beats.fs / beats.time_scale, is_v)
     counted = ~beats.spans_of(*OBSCURED).holds(*threes.T)
     return Spans.from_bounds("vt", threes[counted] + [0, 1]).merged()
 

@@ -11,6 +11,7 @@ from ecgsig import io
 from ecgsig.arrays import Labels, Positions
 from ecgsig.beats import OBSCURED
 from ecgsig.errors import InputError, ReadError
+from ecgsig.labelling.af_spans import af_chance
 from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.beat_table import columns_of
 from ecgsig.labelling.classes import class_odds, decide, probabilities
@@ -129,7 +130,7 @@ def _measured(record: Record, review: Corrections, model: Model) -> Iterator[Rev
     for block, own in detect(
         at_human_pace(record, review.time_scale), model, columns_of(model)
     ).table.blocks():
-        odds = class_odds(model.judge("beats", block), decisions)
+        odds = class_odds(block, af_chance(model.judge("beats", block), decisions), decisions)
         automatic = decide(probabilities(odds, model.calibration), decisions)[0]
         labels = _decided(review, block["position"], automatic)
         order = rng.permutation(np.arange(len(block))[own])

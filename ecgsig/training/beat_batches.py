@@ -1,24 +1,25 @@
-"""The network's examples: sequences of beats, drawn at random and distorted afresh each time.
+"""The beat network's examples: sequences of beats, drawn at random and distorted afresh each time.
 
 The distortions give each sequence a new patient's waves. Without them the network learns who the few
 patients with labelled beats are, and not what their beats are.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints, Mask
+from ecgsig.features.network import BeatNetwork
 from ecgsig.features.waveforms import P_WAVE, POINTS, QRS, TIMES
 from ecgsig.leads.running import running_mean
 from ecgsig.training import targets
+from ecgsig.training.batches import Batch, Batches
 from ecgsig.training.tables import Tabulated
 from ecgsig.training.tasks import STAGE_TASKS
 
-SEQUENCES, BEATS = 24, 48
-"""In a batch, and in a sequence."""
+_SEQUENCES, _BEATS = 24, 48  # In a batch, and in a sequence.
+_PASSES, _STEPS = 8, (50, 6000)  # Over the beats. More than the most batches gained nothing.
 
 # These were chosen by cross-validation.
 _TASK_WEIGHTS = np.array([1, 1, 1, 0.25], np.float32)
@@ -37,19 +38,8 @@ for _part in (P_WAVE, slice(QRS.start, POINTS)):
     _SLOPE[_part, _part] = np.gradient(np.eye(len(TIMES[_part])), TIMES[_part], axis=1)
 
 
-class Batch(NamedTuple):
-    """The first three are the inputs of `Network.encode`, for ``(BEATS, SEQUENCES)`` beats in two leads."""
-
-    waveforms: Floats
-    lead_weight: Floats
-    context: Floats
-    present: Floats
-    yes: Floats
-    weights: Floats
-
-
 @dataclass(frozen=True)
-class Sequences:
+class BeatBatches(Batches):
     """Examples end to end.
 
     Attributes
@@ -62,6 +52,8 @@ class Sequences:
         A row for each beat. ``need`` is how often a sequence is drawn around it.
     """
 
+    network = BeatNetwork
+
     beats: Ints
     leads: Ints
     folds: Ints
@@ -73,21 +65,19 @@ class Sequences:
     need: Floats
 
     @classmethod
-    def of(cls, example: Tabulated, fold: int) -> "Sequences":
+    def of(cls, example: Tabulated, fold: int) -> "BeatBatches":
         table = example.table
         classes, class_weights = targets.beat_classes(example)
-        questions = [(classes, x.yes, x.no, class_weights) for x in STAGE_TASKS["beats"].tasks[1:]]
+        tasks = [(classes, x.yes, x.no, class_weights) for x in STAGE_TASKS["beats"].tasks[1:]]
         in_af, af_weights = targets.af_targets(example)
-        questions.append((in_af, targets.YES, targets.NO, af_weights))
-        known, yes = np.array([targets.settled(*x[:3]) for x in questions]).transpose(1, 2, 0)
-        weights = (
-            known * np.array([x[3] for x in questions]).T * _TASK_WEIGHTS * np.where(yes, _YES_WEIGHTS, 1)
-        )
+        tasks.append((in_af, targets.YES, targets.NO, af_weights))
+        known, yes = np.array([targets.settled(*x[:3]) for x in tasks]).transpose(1, 2, 0)
+        weights = known * np.array([x[3] for x in tasks]).T * _TASK_WEIGHTS * np.where(yes, _YES_WEIGHTS, 1)
         # A heavier example is drawn more often, rather than weighing more when it is drawn.
         heaviest = weights[:, [0, 2, 3]].max(axis=1)
         near_ectopy = running_mean(yes[:, :3].any(axis=1), _ECTOPY_REACH, _ECTOPY_REACH) > 0
         favour = _FAVOUR.get(example.kind, 1 if example.truth.marked else _UNMARKED_FAVOUR)
-        need = favour * heaviest * (1 + _ECTOPY_FAVOUR * near_ectopy) / np.sqrt(min(len(table), BEATS))
+        need = favour * heaviest * (1 + _ECTOPY_FAVOUR * near_ectopy) / np.sqrt(min(len(table), _BEATS))
         return cls(
             np.array([len(table)]),
             np.array([len(table["waveforms"])]),
@@ -100,20 +90,20 @@ class Sequences:
             need,
         )
 
-    @classmethod
-    def join(cls, parts: Sequence["Sequences"]) -> "Sequences":
-        return cls(*(np.concatenate([getattr(x, field.name) for x in parts]) for field in fields(cls)))
+    @property
+    def steps(self) -> int:
+        return int(np.clip(_PASSES * self.beats.sum() / (_SEQUENCES * _BEATS), *_STEPS))
 
-    def batches(self, count: int, *, without_fold: int) -> Iterator[Batch]:
+    def without_fold(self, fold: int) -> Iterator[Batch]:
         rng = np.random.default_rng(0)
         starts, lead_starts = (np.cumsum(x) - x for x in (self.beats, self.beats * self.leads))
-        drawn_by = np.cumsum(self.need * np.repeat(self.folds != without_fold, self.beats))
-        for _ in range(count):
-            middle = np.searchsorted(drawn_by, rng.random(SEQUENCES) * drawn_by[-1], side="right")
+        drawn_by = np.cumsum(self.need * np.repeat(self.folds != fold, self.beats))
+        for _ in range(self.steps):
+            middle = np.searchsorted(drawn_by, rng.random(_SEQUENCES) * drawn_by[-1], side="right")
             example = np.searchsorted(starts, middle, side="right") - 1
             beats, leads = self.beats[example], self.leads[example]
-            first = np.clip(middle - starts[example] - BEATS // 2, 0, np.maximum(beats - BEATS, 0))
-            wanted = first + np.arange(BEATS)[:, None]
+            first = np.clip(middle - starts[example] - _BEATS // 2, 0, np.maximum(beats - _BEATS, 0))
+            wanted = first + np.arange(_BEATS)[:, None]
             present, beat = (wanted < beats)[..., None], np.minimum(wanted, beats - 1)
             lead = rng.integers(leads)
             pair = np.array([lead, (lead + 1 + rng.integers(np.maximum(leads - 1, 1))) % leads])
@@ -122,25 +112,25 @@ class Sequences:
             lead_weight, context = self.lead_weight[lead_rows], self.context[rows]
             legible = lead_weight.mean(axis=1) > _LEGIBLE
             waveforms = _distorted(self.waveforms[lead_rows], legible.all(axis=0) & (leads > 1), rng)
-            lead_weight[1] *= (rng.random(SEQUENCES) > _ONE_LEAD_SHARE) | ~legible[0]
-            context[..., 0] += rng.normal(0, _RATE_SPREAD, SEQUENCES)
-            labels = (x.astype(np.float32) for x in (present, self.yes[rows], self.weights[rows] * present))
-            yield Batch(waveforms, lead_weight, context, *labels)
+            lead_weight[1] *= (rng.random(_SEQUENCES) > _ONE_LEAD_SHARE) | ~legible[0]
+            context[..., 0] += rng.normal(0, _RATE_SPREAD, _SEQUENCES)
+            inputs = (waveforms, lead_weight, context, present)
+            yield Batch(inputs, self.yes[rows], self.weights[rows] * present)
 
 
 def _distorted(waveforms: Floats, mixable: Mask, rng: np.random.Generator) -> Floats:
     """Other leads of another heart: mixed, turned, stretched, with each wave larger or smaller."""
-    waveforms, shape = waveforms.astype(np.float32).swapaxes(1, 2), (2, SEQUENCES, 1, 1)
+    waveforms, shape = waveforms.astype(np.float32).swapaxes(1, 2), (2, _SEQUENCES, 1, 1)
     share = (rng.normal(0, _MIXING, shape) * mixable[:, None, None]).astype(np.float32)
     points, scatter = waveforms[..., :-2], waveforms[..., -2:]
     points, scatter = points + share * points[::-1], np.hypot(scatter, share * scatter[::-1])
 
-    stretch, lateness = rng.normal(0, _WARPING, (2, SEQUENCES, 1))
+    stretch, lateness = rng.normal(0, _WARPING, (2, _SEQUENCES, 1))
     times = TIMES * np.exp(stretch) + 10 * lateness * (np.arange(POINTS) < QRS.start)
     taken_from = np.interp(times, TIMES, range(POINTS))[:, None]
     warp = np.maximum(1 - np.abs(taken_from - np.arange(POINTS)[:, None]), 0)
     change = (warp + rng.normal(0, _TURNING, shape) * _SLOPE).astype(np.float32)
-    points = points.reshape(2, SEQUENCES, 2 * BEATS, POINTS) @ change
+    points = points.reshape(2, _SEQUENCES, 2 * _BEATS, POINTS) @ change
 
     usual_qrs = points[:, :, 1::2, QRS].mean(axis=2, keepdims=True)
     gain = np.exp(rng.normal(0, _GAIN_SPREAD, (*shape[:3], len(_KNOTS))) @ _KNOTS)
@@ -148,4 +138,4 @@ def _distorted(waveforms: Floats, mixable: Mask, rng: np.random.Generator) -> Fl
     points *= (gain * np.where(rng.random(shape) < _FLIPPED_SHARE, -1, 1)).astype(np.float32)
     points += (rng.normal(0, _OFFSET_SPREAD, (*shape[:3], len(_KNOTS))) @ _KNOTS).astype(np.float32)
     scatter *= gain[..., [(x.start + x.stop) // 2 for x in (P_WAVE, QRS)]]
-    return np.concatenate((points.reshape(2, SEQUENCES, BEATS, -1), scatter), axis=-1).swapaxes(1, 2).copy()
+    return np.concatenate((points.reshape(2, _SEQUENCES, _BEATS, -1), scatter), axis=-1).swapaxes(1, 2).copy()

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from ecgsig.arrays import Floats, Ints, Mask
+from ecgsig.labelling.af_spans import af_chance
 from ecgsig.labelling.classes import class_odds
 from ecgsig.models.model import Model
 from ecgsig.odds import chance_of
@@ -33,11 +34,12 @@ def calibrate(tables: Tables, models: Mapping[int, Model]) -> Floats:
 
 
 def _held_out(entry: Entry, model: Model) -> list[tuple[Ints, Floats]]:
-    return [
-        (marked_classes(x), class_odds(model.judge("beats", x.table), model.settings.decisions))
-        for x in load_tables(entry, "beats", model, real=True)
-        if len(x.truth.positions)
-    ]
+    found, decisions = [], model.settings.decisions
+    for example in load_tables(entry, "beats", model, real=True):
+        if len(example.truth.positions):
+            table = model.judge("beats", example.table)
+            found.append((marked_classes(example), class_odds(table, af_chance(table, decisions), decisions)))
+    return found
 
 
 def fit_calibration(log_odds: Floats, yes: Mask) -> Floats:

@@ -1,6 +1,7 @@
 """A network for each fold, so that the trees learn how far it can be trusted on patients it has not seen."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,7 +38,8 @@ def fit_networks(name: str, tables: Tables, models: Mapping[int, Model], scratch
 
 
 def _examples(name: str, entry: Entry, fold: int, model: Model) -> list[Batches]:
-    return [_BATCHES[name].of(example, fold) for example in load_tables(entry, name, model)]
+    examples = load_tables(entry, name, model)
+    return [_BATCHES[name].of(replace(x, table=model.judge(name, x.table)), fold) for x in examples]
 
 
 def _fit(file: Path, fold: int) -> Layers:

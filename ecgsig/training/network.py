@@ -42,7 +42,9 @@ def fit_network(batches: Batches, *, without_fold: int) -> Layers:
     for batch in batches.without_fold(without_fold):
         *inputs, yes, weights = (torch.from_numpy(x).float() for x in (*batch.inputs, *batch[1:]))
         optimiser.zero_grad()
-        torch.nn.functional.binary_cross_entropy_with_logits(network.log_odds(*inputs), yes, weights).backward()
+        torch.nn.functional.binary_cross_entropy_with_logits(
+            network.log_odds(*inputs), yes, weights
+        ).backward()
         torch.nn.utils.clip_grad_norm_(layers.values(), _LARGEST_GRADIENT)
         optimiser.step()
         schedule.step()

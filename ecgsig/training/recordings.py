@@ -27,7 +27,7 @@ class Recording:
 
     def reference(self, annotator: str) -> io.Annotations | None:
         """Its annotations, or None if there is no such file. A damaged one is an error."""
-        if not self.path.with_suffix(f".{annotator}").exists():
+        if not (self.path.with_suffix(f".{annotator}").exists() or Path(f"{self.path}.{annotator}").exists()):
             return None
         return io.read_annotations(self.path, annotator, fs=self.record.fs)
 
@@ -57,6 +57,7 @@ def each_recording(
     if absent:
         raise InputError(f"no record named {', '.join(absent)} is in the folders given")
     found = False
+    cause: EcgsigError = ReadError("the folders given hold no readable ECG recording")
     for done, source in enumerate(sources, 1):
         try:
             record = io.read(source.path, lead=lead, fs=fs)
@@ -65,14 +66,14 @@ def each_recording(
         except EcgsigError as error:
             if failed is None:
                 raise
-            failed(error)
+            failed(cause := error)
         else:
             found = True
             yield Recording(source.name, source.path, record)
         if progress:
             progress(done, len(sources))
     if not found:
-        raise ReadError("the folders given hold no readable ECG recording")
+        raise cause
 
 
 def check_output(path: PathLike, inputs: Paths) -> None:

@@ -24,7 +24,7 @@ from ecgsig.training.tasks import STAGE_TASKS
 
 _WINDOWS, _LETHAL_WINDOWS = 128, 32  # In a batch.
 _PASSES, _STEPS = 2, (50, 5000)  # Over the seconds; and the fewest and most batches.
-_MARGIN = 3 * SECOND  # Of zeros after each lead, so that no window reaches the next.
+_MARGIN = 3 * SECOND  # Of zeros around each lead, so that no window reaches the next.
 
 # These were chosen by cross-validation.
 _TASK_WEIGHTS = np.array([1, 0.3, 0.3], np.float32)
@@ -67,7 +67,8 @@ class SignalBatches(Batches):
     @classmethod
     def of(cls, example: Tabulated, fold: int) -> "SignalBatches":
         table = example.table
-        held, weight = (x.ravel() for x in signal_targets.lead_targets(example))
+        held, weight = signal_targets.lead_targets(example)
+        held, weight = held.ravel(), weight.ravel()
         known, yes = np.array([targets.settled(held, x.yes, x.no) for x in _TASKS]).transpose(1, 2, 0)
         favoured = weight * known[:, 0] * (_RECORDED_FAVOUR if example.kind in _RECORDED else 1)
         doubt = np.sqrt(chance_of(table["lead_tachycardia_odds"].ravel()) + _EASIEST)
@@ -77,7 +78,7 @@ class SignalBatches(Batches):
         return cls(
             np.full(len(leads), len(table)),
             np.full(len(leads), fold),
-            np.pad(leads, ((0, 0), (0, _MARGIN))).ravel().astype(np.float32),
+            np.pad(leads, ((0, 0), (_MARGIN, _MARGIN))).ravel().astype(np.float32),
             yes,
             known * _TASK_WEIGHTS,
             np.array(needs, np.float32).T,
@@ -87,10 +88,15 @@ class SignalBatches(Batches):
     def steps(self) -> int:
         return int(np.clip(_PASSES * len(self.yes) / _WINDOWS, *_STEPS))
 
+    @property
+    def middles(self) -> Floats:
+        """Where in ``signal`` each second has its middle."""
+        margins = _MARGIN * np.repeat(1 + 2 * np.arange(len(self.seconds)), self.seconds)
+        return (np.arange(len(margins), dtype=float) + 0.5) * SECOND + margins
+
     def without_fold(self, fold: int) -> Iterator[Batch]:
-        rng, lead = np.random.default_rng(0), np.repeat(np.arange(len(self.seconds)), self.seconds)
-        middles = (np.arange(len(lead)) + 0.5) * SECOND + _MARGIN * lead
-        needs = np.cumsum(self.needs.T * (self.folds != fold)[lead], axis=1, dtype=float)
+        rng, middles = np.random.default_rng(0), self.middles
+        needs = np.cumsum(self.needs.T * np.repeat(self.folds != fold, self.seconds), axis=1, dtype=float)
 
         def drawn(kind: int, count: int) -> Ints:
             return np.searchsorted(needs[kind], (1 - rng.random(count)) * needs[kind, -1])

@@ -12,8 +12,9 @@ from ecgsig.training.tables import Tabulated
 from ecgsig.training.targets import VT_RR_S, ventricular_runs
 
 _WINDOW_REACH_S = 1.0  # A second's window shows this much to each side of its middle.
-_FULL_WEIGHT_S = (
-    200  # One patient's seconds in one state are much alike, so beyond this many each weighs less.
+_FULL_WEIGHT_S = 200  # One patient's seconds in one state are much alike, so beyond these each weighs less.
+_BRIEF_S = (
+    20  # A record's lethal seconds weigh more if they are fewer, or sustained attacks would drown them.
 )
 
 
@@ -81,4 +82,6 @@ def _heart_states(example: Tabulated) -> Ints:
 
 def _weights(example: Tabulated, targets: Ints) -> Floats:
     seconds = np.bincount(targets.ravel())[targets] * targets.shape[-1] / targets.size
-    return example.weight * np.minimum(1, np.sqrt(_FULL_WEIGHT_S / seconds))
+    lethal = (targets & ~(Held.TACHYCARDIA | Held.VF) == 0) & (example.kind in ("real", "lethal"))
+    brief = np.where(lethal, np.sqrt(_BRIEF_S / seconds).clip(min=1), 1)
+    return example.weight * np.minimum(1, np.sqrt(_FULL_WEIGHT_S / seconds)) * brief

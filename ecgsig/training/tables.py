@@ -16,7 +16,8 @@ from ecgsig.models.stages import STAGE_KINDS, STAGE_OUTPUTS
 from ecgsig.training.cache import Entry
 from ecgsig.training.strips import Example, Truth
 
-_HUGE = 1000.0  # QRS heights.
+# Each would be half of its table, and is kept in 16 bits up to this size.
+_BULKY = {"waveforms": 1000.0, "second_samples": 60_000.0}
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def tabulate(examples: Iterable[Example], name: str, model: Model) -> list[Tabul
     """The table ``name`` of each example, with all that any stage could need from its samples."""
     kinds = [kind for kind in STAGE_KINDS.values() if kind.table == name]
     columns = [column for kind in kinds for column in kind.columns]
-    kept = kinds[0].registry.roots(columns) - STAGE_OUTPUTS
+    kept = kinds[0].registry.roots(columns) - STAGE_OUTPUTS - {"network"}
     if name == "beats":  # The templates and the network differ from fold to fold, so their inputs are kept.
         kept = (measured_columns([*columns, "traits"]) - {*NEAREST, *NETWORK}) | {"windows", *WAVEFORMS}
     tabulated = []
@@ -47,8 +48,10 @@ def tabulate(examples: Iterable[Example], name: str, model: Model) -> list[Tabul
         table = getattr(Analysis(strip.samples.astype(float), strip.fs, model), name)
         if table is not None:
             stored = replace(table.detached(kept), registry=Registry())
-            if "waveforms" in kept:  # They would be half of the table.
-                stored.values["waveforms"] = stored["waveforms"].clip(-_HUGE, _HUGE).astype(np.float16)
+            for column in _BULKY.keys() & kept:
+                stored.values[column] = (
+                    stored[column].clip(-_BULKY[column], _BULKY[column]).astype(np.float16)
+                )
             tabulated.append(Tabulated(example.kind, example.weight, strip.fs, strip.truth, stored))
     return tabulated
 
@@ -62,6 +65,6 @@ def load_tables(entry: Entry, name: str, model: Model, *, real: bool = False) ->
         table = replace(example.table, registry=registry)
         if name == "beats":
             table, _ = next(BeatTable([table]).blocks())
-            table.values |= model.learnt_columns
+        table.values |= model.learnt_columns(name)
         if example.kind == "real" or not real:
             yield replace(example, table=table)

@@ -25,7 +25,7 @@ from ecgsig.training.tables import Tabulated
 UNKNOWN, NO, YES = 0, 1, 2
 VT_RR_S = 60 / VT_RATE_BPM
 
-_SAME_BEAT_S = 0.13  # From a crest to the reference mark of its beat.
+_SAME_BEAT_S = 0.13  # From a crest to the reference mark of its beat. A pacemaker's spike may lie further.
 _REAL_WEIGHT = 3.0  # Most odd shapes in the noisy examples are noise; in real records most are beats.
 _FULL_WEIGHT_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each weighs less.
 # Of a beat whose class follows only from its rhythm. Sinus rhythm says most, and shows other devices' noise.
@@ -55,7 +55,7 @@ def peak_targets(example: Tabulated) -> tuple[Ints, Floats]:
     if len(beats_s := truth.positions / example.fs):
         beat = np.searchsorted((beats_s[:-1] + beats_s[1:]) / 2, times_s)
         off_s = np.abs(times_s - beats_s[beat])
-        near = np.flatnonzero(off_s <= _SAME_BEAT_S)
+        near = np.flatnonzero(off_s <= np.where(truth.labels[beat] == "Q", WINDOW_S, _SAME_BEAT_S))
         # The tallest wins, unless it lies much further off than another.
         merit = example.table["height"][near] * (1 - off_s[near] / (1.2 * _SAME_BEAT_S))
         ranked = near[np.argsort(-merit, kind="stable")]

@@ -36,6 +36,7 @@ from ecgsig.training.tasks import STAGE_TASKS
 
 Progress = Callable[[float, int], None]
 
+_FIRST_TO_READ_A_NETWORK = ("arrest", "beats")
 _LEAST_VF_PATIENTS = 12  # Three a fold. With fewer, the shipped model's safety stages are taken.
 
 
@@ -92,7 +93,7 @@ def train(
     intervals
         A folder of annotations in atrial fibrillation, such as afdb's, whose intervals drive made-up rhythms.
     network
-        Whether to fit the network too, which needs PyTorch. Otherwise the shipped one is used.
+        Whether to fit the networks too, which needs PyTorch. Otherwise the shipped ones are used.
     lead, fs
         As for `ecgsig.read`.
     cache
@@ -209,12 +210,8 @@ def cross_validate(
             if kind.matches_templates:
                 banks = dict.fromkeys(models, bank) if bank else fit_templates(tables[kind.table], models)
                 models = {fold: replace(model, templates=banks[fold]) for fold, model in models.items()}
-                if network and settings.context:
-                    entry = store.entry("stages", "network", *(x for _, x in tables[kind.table]))
-                    entry.fill(partial(fit_networks, tables[kind.table], models, store.folder))
-                    models = {fold: replace(models[fold], network=x) for fold, x in entry.load().items()}
-                elif settings.context:
-                    models = {fold: replace(x, network=load_model().network) for fold, x in models.items()}
+            if name in _FIRST_TO_READ_A_NETWORK and settings.context:
+                models = _with_networks(kind.table, tables[kind.table], models, store, fit=network)
             left_out = sorted(without) if name == "beats" else []
             entry = store.entry(
                 "stages", name, *(x for _, x in tables[kind.table]), models, tasks[name], left_out
@@ -231,7 +228,7 @@ def cross_validate(
         seen = {
             n: x.fingerprint for n, x, fold in zip(names, references, folds, strict=True) if fold != held_out
         }
-        borrowed = load_model().training_records if model.network and not network else {}
+        borrowed = load_model().training_records if "beats" in model.networks and not network else {}
         inherited = {name: x for name, x in borrowed.items() if seen.get(name) != x}
         models[held_out] = replace(
             model, calibration=calibration, training_records=seen, inherited_records=inherited
@@ -276,6 +273,18 @@ def _examples(
 
 def _store_examples(entry: Entry, bundle: Bundle, noise: Recorded, episodes: Episodes, augment: bool) -> None:
     entry.fill(lambda: list(bundle.examples(noise, episodes, augment=augment)))
+
+
+def _with_networks(
+    name: str, tables: Tables, models: Mapping[int, Model], store: Cache, *, fit: bool
+) -> dict[int, Model]:
+    """With the network that reads the table ``name``: each fold's own, or else the shipped one."""
+    if fit:
+        earlier = [model.stages_for(name) for model in models.values()]
+        entry = store.entry("stages", "network", *(x for _, x in tables), earlier)
+        entry.fill(partial(fit_networks, name, tables, models, store.folder))
+    networks = entry.load() if fit else dict.fromkeys(models, load_model().networks[name])
+    return {fold: replace(x, networks={**x.networks, name: networks[fold]}) for fold, x in models.items()}
 
 
 def _tables(name: str, examples: Tables, models: Mapping[int, Model], store: Cache) -> Tables:

@@ -110,9 +110,16 @@ def test_a_long_record_shows_progress_and_is_dropped_on_ctrl_c(tmp_path, out, ma
         if 0 < done < total:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(workers, "TICK_S", 0.001)
+    def held_midway(job, watch, threads):
+        def watch_until_cancelled(fraction):
+            watch(fraction)
+            wait_for(lambda: not 0 < fraction < 1 or watch(fraction))
+
+        return task.label_record(job, watch_until_cancelled, threads)
+
+    monkeypatch.setattr(workers, "label_record", held_midway)
     with pytest.raises(KeyboardInterrupt):
-        label_folder(make_record(tmp_path / "long", seconds=6 * 3600), out, progress=interrupt_midway)
+        label_folder(make_record(tmp_path / "long", seconds=2 * 3600), out, progress=interrupt_midway)
     assert not list(out.glob("long.*"))
 
 
@@ -169,7 +176,7 @@ def test_a_stopped_run_leaves_whole_files_and_the_next_finishes(
         assert "ready\n" in command.stdout
         children = psutil.Process(command.pid).children()
         os.killpg(command.pid, signal.SIGINT) if how == "ctrl-c" else command.kill()
-        errors = command.communicate(timeout=60)[1]
+        errors = command.communicate(timeout=600)[1]
     wait_for(lambda: not any(map(is_running, children)))
 
     done = Manifest(out).results

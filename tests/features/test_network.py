@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ecgsig.features import network
-from ecgsig.features.network import DILATIONS, NETWORK, Network, layer_shapes
+from ecgsig.features.network import DILATIONS, NETWORK, BeatNetwork
 from ecgsig.features.surroundings import CONTEXT
 from ecgsig.features.waveforms import POINTS
 from ecgsig.labelling.analysis import Analysis
@@ -42,11 +42,11 @@ def naive(layers, waveforms, weight, context):
 @pytest.mark.parametrize(("leads", "beats"), [(1, 1), (2, 3), (12, 17), (3, 40)])
 def test_the_network_equals_a_naive_one(leads, beats):
     rng = np.random.default_rng(beats)
-    layers = {name: rng.normal(0, i**-0.5, (i + 1, o)) for name, (i, o) in layer_shapes(8, 6).items()}
+    layers = {name: rng.normal(0, i**-0.5, (i + 1, o)) for name, (i, o) in BeatNetwork.SHAPES.items()}
     given = rng.normal(0, 0.2, (leads, beats, 2 * POINTS + 2)), rng.random((leads, beats))
-    context, net = rng.normal(0, 0.2, (beats, CONTEXT)), Network(layers)
+    context, net = rng.normal(0, 0.2, (beats, CONTEXT)), BeatNetwork(layers)
     assert net.is_sound()
-    assert net.log_odds(net.encode(*given, context)) == pytest.approx(naive(layers, *given, context))
+    assert net.log_odds(*given, context) == pytest.approx(naive(layers, *given, context))
 
 
 def odds_of(signal):

@@ -94,3 +94,10 @@ def test_no_beat_lies_in_time_that_is_marked_as_having_none(sample_signal):
     beats = ecgsig.label(signal, fs=FS)
     assert len(beats.spans_of("unreadable")) > 30
     assert not beats.spans_of("unreadable", "vf", "asystole").holds(beats.samples).any()
+
+
+@pytest.mark.parametrize(("speed", "warned"), [(1, False), (6, True)])
+def test_so_is_an_irregular_one(speed, warned):
+    times = np.cumsum(np.random.default_rng(0).uniform(0.5, 1.1, 140))
+    beats = ecgsig.label(sinus(times, times[-1] + 1), fs=FS * speed)
+    assert any("too fast or too narrow" in warning for warning in beats.warnings) == warned

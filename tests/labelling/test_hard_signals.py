@@ -50,6 +50,16 @@ def test_mains_hum(sample_signal, plain, hz):
     assert alike >= 0.98
 
 
+@pytest.mark.parametrize(("band_hz", "lost_share"), [((0.5, 40), 0.1), ((1, 20), 0.1), ((7, 24), 0.3)])
+def test_a_devices_own_filter(sample_signal, plain, band_hz, lost_share):
+    """A sports strap's band takes from a ventricular beat much of what makes it look wide."""
+    sections = butter(2, band_hz, "bandpass", fs=FS, output="sos")
+    beats = ecgsig.label(sosfilt(sections, sample_signal - sample_signal[0]), fs=FS)
+    assert sum(errors(plain.times_s, beats.times_s, 0.15)) <= 0.01 * len(plain)
+    ventricular = [np.isin(x.labels, ["V", "F"]).sum() for x in (beats, plain)]
+    assert ventricular[0] == pytest.approx(ventricular[1], rel=lost_share)
+
+
 def test_clipping(sample_signal, plain):
     assert agreement(plain, ecgsig.label(np.clip(sample_signal, -3, 1.0), fs=FS))[0] >= 0.95
     times = steady(70, 60)
@@ -102,9 +112,7 @@ def test_a_dead_stretch_holds_no_beats_and_harms_no_others(sample_signal, plain,
     assert any(
         s.start <= start_s * FS + 3 and s.stop >= stop_s * FS - 3 for s in beats.spans_of("unreadable")
     )
-    assert np.nanmax(ecgsig.rhythm.rr_intervals(beats)) <= 0.01 + max(
-        2, np.nanmax(ecgsig.rhythm.rr_intervals(plain))
-    )
+    assert np.nanmax(beats.rr_s) <= 0.01 + max(2, np.nanmax(plain.rr_s))
 
 
 @pytest.mark.parametrize(("noise", "kind"), [(0.01, "asystole"), (0.5, "unreadable")])
@@ -155,7 +163,7 @@ def test_a_true_pause_is_a_pause(pause_s):
     beats = ecgsig.label(sinus(times, 80 + pause_s - 1), fs=FS)
     assert errors(times, beats.times_s) == (0, 0)
     assert [span.kind for span in beats.spans] == ["asystole"] * (pause_s > 4)
-    assert np.nanmax(ecgsig.rhythm.rr_intervals(beats)) == pytest.approx(pause_s, abs=0.02)
+    assert np.nanmax(beats.rr_s) == pytest.approx(pause_s, abs=0.02)
 
 
 @pytest.mark.parametrize("kind", ["flat", "missing", "white", "brown", "hum"])

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import firwin
 
 import ecgsig
 from ecgsig.labelling import pieces
@@ -126,3 +127,76 @@ def test_given_positions_leave_asystole_marked_and_unmarked_beats_do_not_become_
 def test_a_ventricular_rhythm_at_an_ordinary_rate_with_nothing_to_compare_it_with(pvc, per_minute):
     beats = ecgsig.label(with_beats(sinus([], 60), pvc, steady(per_minute, 60)), fs=FS)
     assert np.mean(beats.labels == "V") > 0.95
+
+
+def torsades(seconds, hz=4.0):
+    """Blunt waves about as tall as the sample's QRS complexes, which wax, wane and turn."""
+    t = np.arange(round(seconds * FS)) / FS
+    phase = 2 * np.pi * hz * t + 1.2 * np.sin(2.9 * t)
+    return (0.9 + 0.35 * np.sin(2.1 * t)) * (np.sin(phase) + 0.25 * np.sin(2 * phase + 1.3 * t))
+
+
+@pytest.mark.parametrize("hz", [3.0, 4.0, 5.0])
+@pytest.mark.parametrize("seconds", [3, 8])
+def test_a_brief_polymorphic_tachycardia_is_marked(seconds, hz):
+    signal = silenced(30, 30 + seconds, 60)[1]
+    signal[30 * FS : (30 + seconds) * FS] += torsades(seconds, hz)
+    beats = ecgsig.label(signal, fs=FS)
+    assert beats.spans_of("vt", "vf").crop(30 * FS, (30 + seconds) * FS).covered > 0.6 * seconds * FS
+    assert set(beats.labels[np.abs(beats.times_s - 30 - seconds / 2) > seconds / 2 + 1]) == {"N"}
+
+
+@pytest.mark.parametrize(("before_s", "after_s"), [(0, 0), (50, 0), (0, 50)])
+def test_an_attack_needs_no_beat_beside_it_and_shows_the_silence_to_be_asystole(before_s, after_s):
+    signal = sinus([], before_s + 6 + after_s)
+    signal[before_s * FS : (before_s + 6) * FS] += torsades(6)
+    beats = ecgsig.label(signal, fs=FS)
+    assert seconds_of(beats, "vt", "vf") > 4
+    assert seconds_of(beats, "asystole") >= 0.9 * (before_s + after_s)
+
+
+def test_a_late_t_wave_does_not_make_an_asystole_unreadable():
+    times = steady(45, 90)
+    times = times[(times < 40) | (times > 44)]
+    signal, t = sinus(times, 90), np.arange(90 * FS) / FS
+    signal += 0.9 * np.exp(-0.5 * ((t[:, None] - times - 0.52) / 0.035) ** 2).sum(axis=1)
+    at = np.rint(times * FS).astype(int)
+    assert seconds_of(ecgsig.label(signal, fs=FS, at=at), "asystole") == pytest.approx(5.3, abs=0.2)
+
+
+def test_a_recording_that_is_silent_throughout_names_asystole():
+    beats = ecgsig.label(sinus([], 30), fs=FS)
+    assert not len(beats)
+    assert sum("cannot be told from asystole" in warning for warning in beats.warnings) == 1
+
+
+def monitor_spikes(times_s, seconds, height):
+    """A pacemaker's spikes as a bedside monitor draws them: tall, and ringing from its 40 Hz filter."""
+    impulses = np.zeros(seconds * FS)
+    impulses[np.rint(times_s * FS).astype(int)] = 1
+    ringing = np.convolve(np.gradient(impulses), firwin(73, 40, fs=FS), mode="same")
+    return height * ringing / ringing.max()
+
+
+@pytest.mark.parametrize("atrial", [False, True])
+def test_a_monitors_pacing_spikes_make_the_beats_paced_and_are_no_beats_themselves(pvc, atrial):
+    times = np.arange(0.6, 59, 0.85)
+    signal = with_beats(sinus([], 60), pvc, times) + monitor_spikes(times - 0.09, 60, 3)
+    beats = ecgsig.label(signal + atrial * monitor_spikes(times - 0.3, 60, 2), fs=FS)
+    assert sum(errors(times, beats.times_s, 0.15)) <= 2
+    assert np.mean(beats.labels == "Q") > 0.9
+
+
+def test_a_pacemaker_that_captures_nothing_leaves_asystole(pvc):
+    times = np.arange(0.6, 59, 0.85)
+    captured = times[(times < 30) | (times > 40)]
+    signal = with_beats(sinus([], 60), pvc, captured) + monitor_spikes(times - 0.09, 60, 2)
+    beats = ecgsig.label(signal, fs=FS)
+    assert seconds_of(beats, "asystole") > 8
+
+
+def test_a_burst_of_noise_does_not_cost_a_paced_recording_its_beats(pvc):
+    times = np.arange(0.6, 59, 0.85)
+    signal = with_beats(sinus([], 60), pvc, times) + monitor_spikes(times - 0.09, 60, 3)
+    signal[30 * FS : 36 * FS] = np.random.default_rng(0).normal(0, 0.3, 6 * FS).cumsum()
+    assert np.sum(ecgsig.label(signal, fs=FS).labels == "Q") > 55

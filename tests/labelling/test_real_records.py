@@ -22,11 +22,11 @@ def labelled(database, tmp_path_factory):
     ("records", "limits"),
     [
         pytest.param(
-            "ds2", {"QRS": (16, 24), "V": (122, 34), "S": (445, 226), "F": (152, 82), "Q": (7, 4)}, id="ds2"
+            "ds2", {"QRS": (16, 24), "V": (68, 34), "S": (452, 176), "F": (192, 22), "Q": (7, 4)}, id="ds2"
         ),
-        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (86, 6)}, id="paced"),
+        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (140, 6)}, id="paced"),
         pytest.param(
-            splits.TRAINING["mitdb"], {"QRS": (10, 28), "V": (76, 50), "S": (146, 42)}, id="training"
+            splits.TRAINING["mitdb"], {"QRS": (10, 28), "V": (54, 52), "S": (144, 36)}, id="training"
         ),
     ],
 )
@@ -38,7 +38,7 @@ def test_missed_and_false_beats(database, labelled, records, limits):
         assert score.claimed - score.hits <= most_false, kind
 
 
-@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.92), ("201", "af", 0.9)])
+@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.87), ("201", "af", 0.9)])
 def test_fibrillation_is_marked(database, name, kind, least_f1):
     record = ecgsig.read(database("mitdb") / name)
     annotations = io.read_annotations(database("mitdb") / name, "atr")

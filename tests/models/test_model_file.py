@@ -61,12 +61,14 @@ def test_a_model_that_cannot_be_trusted_is_refused(tmp_path, header, arrays, cau
 @pytest.mark.parametrize("change", [lambda x: x[1:], lambda x: x * np.nan], ids=["shape", "NaN"])
 def test_a_damaged_network_is_refused(tmp_path, change):
     with pytest.raises(ModelError, match="network is not valid"):
-        ecgsig.load_model(rewritten(tmp_path / "bad.model", **{"network.beat": change}))
+        ecgsig.load_model(rewritten(tmp_path / "bad.model", **{"network.beats.beat": change}))
 
 
-def test_a_model_that_lacks_its_network_is_refused(tmp_path):
-    ecgsig.save_model(replace(ecgsig.load_model(), network=None), tmp_path / "bad.model")
-    with pytest.raises(ModelError, match="no network"):
+@pytest.mark.parametrize(("kept", "cause"), [("seconds", "no network"), ("beats", "arrest reads a network")])
+def test_a_model_that_lacks_a_network_is_refused(tmp_path, kept, cause):
+    model = ecgsig.load_model()
+    ecgsig.save_model(replace(model, networks={kept: model.networks[kept]}), tmp_path / "bad.model")
+    with pytest.raises(ModelError, match=cause):
         ecgsig.load_model(tmp_path / "bad.model")
 
 

@@ -3,9 +3,11 @@ from itertools import islice
 import numpy as np
 import pytest
 import wfdb
+from scipy.signal import detrend
 
 import ecgsig
 from ecgsig.training.augment.arrests import arrested
+from ecgsig.training.augment.distortions import filtered
 from ecgsig.training.augment.ectopy import with_ectopy
 from ecgsig.training.augment.intervals import read_episodes
 from ecgsig.training.augment.rhythms import SCRIPTS, play
@@ -47,7 +49,7 @@ def played(strip, script, seed):
 def test_a_made_up_rhythm_has_a_complex_at_each_mark_and_the_class_that_it_promises(strip, script):
     made = played(strip, script, 1)
     around = made.samples[np.clip(made.truth.positions[:, None] + np.arange(-20, 21), 0, 160 * 250 - 1), 0]
-    assert np.ptp(around, axis=1).min() > 0.2 * strip.qrs_size()[0]  # A twisting run wanes.
+    assert np.ptp(around, axis=1).min() > 0.15 * strip.qrs_size()[0]  # A twisting run wanes.
     assert PROMISED.get(script, "N") in made.truth.labels
     assert made.truth.in_af.any() == (script in ("fibrillating", "paroxysmal")) or script == "bursts"
     assert np.array_equal(made.samples, played(strip, script, 1).samples)
@@ -68,6 +70,28 @@ def test_made_up_asystole_holds_no_beat_and_leaves_the_rest_alone(strip, seed):
     assert not silent.holds(made.truth.positions).any()
     assert np.ptp(made.samples[inside]) < 0.4 * strip.qrs_size()[0]
     assert np.array_equal(made.samples[~inside], strip.samples[~inside])
+
+
+@pytest.mark.parametrize("kind", ["vt", "vf"])
+def test_a_made_up_attack_is_unmarked_fast_waves_and_may_border_on_asystole(strip, kind):
+    bordered = 0
+    for seed in range(16):
+        made = arrested(strip, kind, None, (), np.random.default_rng(seed))
+        (attack,) = made.truth.rhythms.of_kind(kind)
+        waves = detrend(made.samples[attack.start : attack.stop, 0])
+        assert 2 < np.abs(np.fft.rfft(waves)).argmax() * FS / len(waves) < 16
+        assert not made.truth.marked & [attack]
+        assert not made.truth.rhythms.holds(made.truth.positions).any()
+        bordered += bool(made.truth.rhythms.of_kind("asystole"))
+    assert 0 < bordered < 16
+
+
+def test_a_spike_that_captures_nothing_is_no_beat_and_counts_as_asystole(strip):
+    strips = (played(strip, "paced", seed) for seed in range(20))
+    made = next(x for x in strips if x.truth.rhythms.of_kind("asystole"))
+    lost = made.truth.rhythms.of_kind("asystole")
+    assert not lost.holds(made.truth.positions).any()
+    assert "Q" in made.truth.labels
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -91,3 +115,13 @@ def test_recorded_intervals_drive_the_fibrillation(tmp_path):
     assert sum(len({x.rr_s for x in cycles if x.label == "N"}) == 2 for cycles in played) >= 4
     with pytest.raises(ecgsig.EcgsigError, match=r"no \.qrs file"):
         read_episodes(tmp_path / "elsewhere")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_devices_filter_keeps_the_beats_at_their_marks_and_the_gaps_missing(strip, seed):
+    samples = strip.samples.copy()
+    samples[:FS] = np.nan
+    made = filtered(Strip(samples, strip.fs, strip.truth), np.random.default_rng(seed))
+    assert np.array_equal(np.isnan(made.samples), np.isnan(samples))
+    marks_s = strip.truth.positions[strip.truth.positions > FS] / FS
+    assert sum(errors(marks_s, ecgsig.detect_peaks(made.samples, FS) / FS, 0.1)) <= 1

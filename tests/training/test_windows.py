@@ -106,3 +106,14 @@ def test_read_beats_with_a_record_or_without(folder):
     assert ecgsig.read_beats((folder / "a.ref").rename(folder / "alone.ref")).length == AT[-1] + 1
     with pytest.raises(InputError, match="add an annotator"):
         ecgsig.read_beats(folder / "a")
+
+
+def test_the_cause_is_told_when_no_record_can_be_read(folder):
+    with pytest.raises(ecgsig.EcgsigError, match="has no lead 'typo'"):
+        write_windows(folder, folder / "w.npz", lead="typo")
+
+
+def test_a_reference_that_is_named_after_the_whole_file(folder, sample_signal):
+    (folder / "t.csv").write_text("fs=360\n" + "\n".join(map(str, sample_signal[:3600])))
+    (folder / "a.ref").rename(folder / "t.csv.ref")
+    assert "".join(ecgsig.beat_table(folder / "t.csv", at="ref").reference) == "NVNSNN"

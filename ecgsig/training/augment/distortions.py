@@ -6,6 +6,7 @@ Inversion, units and the order of leads are not here: the columns do not depend 
 from dataclasses import replace
 
 import numpy as np
+from scipy import signal
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ecgsig.arrays import Mask
@@ -15,6 +16,9 @@ from ecgsig.training.strips import Strip, log_uniform, without_ecg
 
 _NOISE_SIZE = (0.03, 0.42)  # RMS in the QRS band over QRS amplitude: from barely visible to about -6 dB.
 _MOST_HURRY = 2.6
+_HISSING_SHARE = 0.4
+_HISS_SIZE = (0.005, 0.05)  # Of the usual range of a second.
+_HIGH_PASS_HZ, _LOW_PASS_HZ = (0.4, 7.0), (15.0, 60.0)  # From a bedside monitor's band to a sports strap's.
 _FAINT_SIZE = 0.07  # Noise below this leaves a lead legible,
 _QUIET_SIZE = 0.05  # and in place of the ECG cannot be told from asystole.
 
@@ -23,6 +27,26 @@ def excerpt(strip: Strip, seconds: float, rng: np.random.Generator) -> Strip:
     length = round(seconds * strip.fs)
     start = int(rng.integers(max(len(strip.samples) - length, 0) + 1))
     return strip.excerpt(start, start + length)
+
+
+def other_amplifier(strip: Strip, rng: np.random.Generator) -> Strip:
+    """With a narrower band, or with more hiss."""
+    return (_hissing if rng.random() < _HISSING_SHARE else filtered)(strip, rng)
+
+
+def _hissing(strip: Strip, rng: np.random.Generator) -> Strip:
+    seconds = np.array_split(np.nan_to_num(strip.samples), max(int(strip.duration_s), 1))
+    size = np.median([np.ptp(x, axis=0) for x in seconds], axis=0) * log_uniform(rng, *_HISS_SIZE)
+    return replace(strip, samples=strip.samples + rng.standard_normal(strip.samples.shape) * size)
+
+
+def filtered(strip: Strip, rng: np.random.Generator) -> Strip:
+    """Behind an amplifier's filters, which run forwards only and so bend the ST segment and the T wave."""
+    band_hz = log_uniform(rng, *_HIGH_PASS_HZ), min(log_uniform(rng, *_LOW_PASS_HZ), 0.45 * strip.fs)
+    sections = signal.butter(rng.integers(1, 3), band_hz, "bandpass", fs=strip.fs, output="sos")
+    level = np.nan_to_num(strip.samples - np.nanmedian(strip.samples, axis=0))
+    samples = signal.sosfilt(sections, level - level[:1], axis=0)
+    return replace(strip, samples=np.where(np.isnan(strip.samples), np.nan, samples))
 
 
 def other_leads(strip: Strip, rng: np.random.Generator) -> Strip:

@@ -29,6 +29,7 @@ _SCRIPTS = (
     "paroxysmal",
     "wenckebach",
     *["paced"] * 4,
+    "atrial_paced",
     *["sustained"] * 2,
     "bursts",
     "racing",
@@ -41,12 +42,15 @@ _SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 22
 # Ventricular rhythms this long are also shown with nothing around them, and more often if marked.
 _ALONE_S, _ALONE_SPANS, _ALONE_COPIES = 8.0, 4, 4
 _SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
+_AMPLIFIED_SHARE = 0.3  # Of the lethal excerpts.
 _MOST_FAINT, _MANY_V = 6, 0.25  # Further excerpts, for a patient with that share of V beats or more.
-_ARRESTS = ("asystole",) * 3 + ("vf",) * 2
+_ARRESTS = ("asystole",) * 3 + ("vf",) * 2 + ("vt",) * 3
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
 _WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {
+    "amplifier": 0.3,  # It blurs the P waves, and S beats suffer if it counts for more.
     "glimpse": 3.0,
     "vf": 0.25,
+    "vt": 0.5,
     "hurried": 1.0,
     "faint": 0.7,
     "ectopy": 0.3,
@@ -85,6 +89,8 @@ def _from_rhythms(strip: Strip, rng: np.random.Generator) -> Iterator[tuple[str,
             start, length = min(start, span.start), len(strip.samples)
         part = distortions.other_leads(strip.excerpt(start, start + round(length)), rng)
         yield "lethal", replace(part, fs=part.fs * log_uniform(rng, 0.7, 1.25))
+        if rng.random() < _AMPLIFIED_SHARE:
+            yield "amplifier", distortions.other_amplifier(part, rng)
     sustained = [x for x in lethal.of_kind("vt", "idioventricular") if x.stop - x.start > _ALONE_S * strip.fs]
     for span in sustained[:_ALONE_SPANS] * (_ALONE_COPIES if len(strip.truth.positions) else 1):
         part = distortions.excerpt(strip.excerpt(span.start, span.stop), log_uniform(rng, 10, 120), rng)
@@ -118,6 +124,7 @@ def _from_beats(
 
     for _ in range(2):
         yield "leads", varied(500)
+        yield "amplifier", distortions.other_amplifier(varied(80), rng)
     for _ in range(2):
         yield "noise", distortions.noisy(varied(450), recorded, rng)
     yield "hurried", distortions.hurried(varied(200), rng)
@@ -146,7 +153,7 @@ def _from_beats(
 
     donor = take_apart(strip)
     for kind in _ARRESTS:
-        part = distortions.excerpt(strip, log_uniform(rng, 20, 240), rng)
+        part = distortions.excerpt(strip, log_uniform(rng, 20, 60 if kind == "vt" else 240), rng)
         if made := arrested(part, kind, donor, recorded, rng):
             yield kind, distortions.other_leads(distortions.other_speed(made, rng), rng)
     if donor is None:

@@ -1,4 +1,4 @@
-"""Made-up signals that are no ECG, and made-up fibrillation."""
+"""Made-up signals that are no ECG, and made-up fibrillation and polymorphic tachycardia."""
 
 import numpy as np
 from scipy import signal
@@ -20,7 +20,7 @@ def other_signal(length: int, fs: float, rng: np.random.Generator) -> Floats:
 def fibrillation(length: int, leads: int, fs: float, rng: np.random.Generator) -> Floats:
     """``(length, leads)`` waves of 3 to 8 Hz and about unit size, from steady flutter to coarse chaos."""
     t, chaos = np.arange(length) / fs, log_uniform(rng, 0.1, 1)
-    phase = 2 * np.pi * np.cumsum(log_uniform(rng, 3.2, 7.5) * np.exp(0.2 * chaos * _wander(t, 2, rng))) / fs
+    phase = _wavering_phase(t, log_uniform(rng, 3.2, 7.5), 0.2 * chaos, rng)
     waves = [
         np.exp(0.5 * chaos * _wander(t, 1.5, rng))
         * (
@@ -30,6 +30,24 @@ def fibrillation(length: int, leads: int, fs: float, rng: np.random.Generator) -
         for _ in range(leads)
     ]
     return np.column_stack(waves)
+
+
+def polymorphic_tachycardia(length: int, leads: int, fs: float, rng: np.random.Generator) -> Floats:
+    """``(length, leads)`` wide, blunt waves at 150 to 300 a minute, whose axis twists. The largest is 1."""
+    t, unsteadiness = np.arange(length) / fs, log_uniform(rng, 0.4, 2)
+    phase = _wavering_phase(t, log_uniform(rng, 2.5, 5), 0.12 * unsteadiness, rng)
+    harmonics = np.arange(1, 6)[:, None]
+    sizes = rng.uniform(0.2, 0.65) ** harmonics * np.exp(rng.normal(0, 0.3, (leads, len(harmonics), 1)))
+    waves = []
+    for size in sizes:
+        turn = rng.uniform(0, 2 * np.pi) + unsteadiness * _wander(t, 1.5, rng)
+        wave = np.sum(size * np.cos(harmonics * phase + turn + rng.normal(0, 0.5, harmonics.shape)), axis=0)
+        waves.append(wave * np.exp(0.2 * unsteadiness * _wander(t, 2, rng)))
+    return np.column_stack(waves) / np.abs(waves).max(axis=1)
+
+
+def _wavering_phase(t: Floats, hz: float, spread: float, rng: np.random.Generator) -> Floats:
+    return 2 * np.pi * t[1] * np.cumsum(hz * np.exp(spread * _wander(t, 2, rng)))
 
 
 def _wander(t: Floats, hz: float, rng: np.random.Generator) -> Floats:

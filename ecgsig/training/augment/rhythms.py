@@ -22,7 +22,8 @@ Ventricles = Literal["conducted", "blocked", "ectopic", "fused", "paced", "uncap
 class Cycle(NamedTuple):
     """One cycle. ``blocked`` is a conducted beat with a bundle-branch block that the others lack.
 
-    ``uncaptured`` is a pacemaker's spike that no beat follows. ``delay_s`` is how much longer than usual its P wave takes to reach the ventricles.
+    ``uncaptured`` is a pacemaker's spike that no beat follows. ``delay_s`` is how much longer than usual its
+    P wave takes to reach the ventricles.
     """
 
     rr_s: float
@@ -287,8 +288,9 @@ def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
     escape_s, jitter = rng.uniform(0.66, 1.1), log_uniform(rng, 0.003, 0.04)
     sinus = _Sinus.drawn(rng, 0.65, 1.1) if rng.random() < 0.12 else None
     atria: Atria = "fibrillating" if sinus is None and rng.random() < 0.4 else "silent"
-    atria = "paced" if sinus is None and rng.random() < 0.3 else atria
+    atria = "paced" if sinus is None and rng.random() < 0.4 else atria
     own, ventricular, failing = rng.choice([0, 0.02, 0.1]), rng.choice([0, 0.02, 0.08]), rng.random() < 0.3
+    run_mean = rng.choice([1, 5])
     while True:
         if failing and rng.random() < 0.04:
             yield from [Cycle(escape_s, atria, "uncaptured")] * round(log_uniform(rng, 1, 20))
@@ -298,6 +300,7 @@ def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
             yield Cycle(sinus.next_s(), "sinus", "paced")
         if rng.random() < ventricular:
             yield Cycle(escape_s * rng.uniform(0.5, 0.8), atria, "ectopic")
+            yield from [Cycle(rng.uniform(0.3, 0.55), atria, "ectopic")] * (rng.geometric(1 / run_mean) - 1)
         elif rng.random() < own:
             for _ in range(rng.geometric(0.3)):
                 share = rng.uniform(0.6 if atria == "fibrillating" else 0.9, 0.98)
@@ -311,6 +314,16 @@ def _atrial_paced(rng: np.random.Generator) -> Iterator[Cycle]:
         yield Cycle(escape_s * np.exp(rng.normal(0, 0.004)), "paced")
         if rng.random() < ventricular:
             yield Cycle(escape_s * rng.uniform(0.5, 0.8), "silent", "ectopic")
+
+
+def _vainly_paced(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A slow heart, and a pacemaker that neither senses nor captures it."""
+    sinus, escape_s = _Sinus.drawn(rng, 0.8, 1.8), rng.uniform(0.66, 1.1)
+    beat_s, spike_s = sinus.next_s(), rng.uniform(0, escape_s)
+    while True:
+        yield Cycle(beat_s) if beat_s < spike_s else Cycle(spike_s, "silent", "uncaptured")
+        ahead_s = spike_s - beat_s
+        beat_s, spike_s = (sinus.next_s(), ahead_s) if ahead_s > 0 else (-ahead_s, escape_s)
 
 
 _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] = {
@@ -329,6 +342,7 @@ _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] =
     "sustained": _sustained,
     "paced": _paced,
     "atrial_paced": _atrial_paced,
+    "vainly_paced": _vainly_paced,
 }
 _WITH_EPISODES = {"fibrillating": _fibrillating, "paroxysmal": _paroxysmal}
 SCRIPTS = (*_WITHOUT_EPISODES, *_WITH_EPISODES)

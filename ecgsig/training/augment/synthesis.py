@@ -105,7 +105,9 @@ def _add_beats(
     }
     atrial_spike, ventricular_spike = waves.pacing_spikes(ventricular["paced"], rng)
     atrial["paced"] = atrial["ectopic"]
-    pace_s, twisting = None, tachycardia * rng.choice([0, 0.15, 0.45])  # A run may wax and wane.
+    # A run may wax and wane, and twist about its axis.
+    pace_s, twisting, turn = None, tachycardia * rng.choice([0, 0.15, 0.45, 0.7]), log_uniform(rng, 0.4, 3)
+    turned = ventricular["ectopic"].turned()
     for number, (at_s, cycle) in enumerate(timeline):
         pace_s = 0.8 * (pace_s or cycle.rr_s) + 0.2 * min(cycle.rr_s, 1.5)
         repolarisation = min(max((pace_s / donor.rr_s) ** 0.5, 0.5), 1.25)
@@ -122,8 +124,10 @@ def _add_beats(
             ventricular["ectopic"].add_to(samples, fs, at_s, number, repolarisation, share)
             ventricular["conducted"].add_to(samples, fs, at_s, number, repolarisation, 1 - share)
         elif cycle.is_beat:
-            gain = 1 + twisting * np.sin(0.6 * number) * (cycle.ventricles == "ectopic")
-            ventricular[cycle.ventricles].add_to(samples, fs, at_s, number, repolarisation, gain)
+            twist = twisting * (cycle.ventricles == "ectopic") * np.exp(1j * turn * number)
+            ventricular[cycle.ventricles].add_to(samples, fs, at_s, number, repolarisation, 1 + twist.imag)
+            if twist:
+                turned.add_to(samples, fs, at_s, number, repolarisation, twist.real)
 
 
 def _add_f_waves(

@@ -10,7 +10,10 @@ from ecgsig.training.strips import Strip, log_uniform
 
 _LEAST_DONORS = 4
 _ROOMY = 0.93  # Of the usual interval: a shorter one brings the next P wave into the beat.
-_RINGING_SHARE = 0.4  # Of the made-up pacemakers.
+_RINGING_SHARE = 0.5  # Of the made-up pacemakers.
+_NOTCHED_SHARE = 0.3  # Of the made-up bundle-branch blocks.
+_LARGE_T_SHARE = 0.2  # Of the wide complexes.
+_TURNED_BLUR_S = 0.02
 _QRS_END_S = 0.08  # After the peak. The wave beyond it shortens with the heart rate.
 
 
@@ -25,6 +28,13 @@ class Waves:
         """With the QRS complex wider by ``factor``, and the T wave only later."""
         inside = np.clip(self.times_s, -np.inf, _QRS_END_S)
         return replace(self, times_s=self.times_s + inside * (factor - 1))
+
+    def turned(self) -> "Waves":
+        """As if seen from the side: their smoothed slopes, as tall as they are."""
+        blur = _TURNED_BLUR_S / np.diff(self.times_s).mean()
+        slopes = gaussian_filter1d(self.copies, blur, axis=1, order=1)
+        gain = np.ptp(self.copies.mean(axis=0), axis=0) / (np.ptp(slopes.mean(axis=0), axis=0) + 1e-12)
+        return _levelled(self.times_s, slopes * gain)
 
     def plus(self, shape: Floats, sizes: Floats) -> "Waves":
         return replace(self, copies=self.copies + shape[:, None] * sizes)
@@ -98,6 +108,8 @@ def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
     """The same patient with a wide conducted beat."""
     width_s = rng.uniform(0.11, 0.18) if rng.random() < 0.85 else rng.uniform(0.18, 0.24)  # As in poisoning.
     wide = _widened(_wide(donor, rng, real=rng.random() < 0.5, width_s=width_s), width_s)
+    if rng.random() < _NOTCHED_SHARE:
+        wide = _notched(wide, rng)
     earlier_s = min(_qrs_span_s(wide)[0] - _qrs_span_s(donor.qrst)[0], 0)
     return replace(donor, qrst=wide, p=replace(donor.p, times_s=donor.p.times_s + earlier_s), ectopic=None)
 
@@ -133,21 +145,29 @@ def pacing_spikes(paced: Waves, rng: np.random.Generator) -> tuple[Waves, Waves]
         ring = np.sinc(2 * hz * times_s) * np.exp(-0.5 * (times_s / ring_s) ** 2)
         tail = np.exp(-np.arange(60) / 1000 / tail_s)
         shape = ring - rng.uniform(0, 1.2) * np.convolve(ring, tail / tail.sum())[: len(ring)]
-        heights = log_uniform(rng, 0.5, 4) * np.exp(rng.normal(0, 0.3, (2, len(size))))
+        heights = log_uniform(rng, 0.5, 5) * np.exp(rng.normal(0, 0.3, (2, len(size))))
     else:
         sharp = times_s / rng.uniform(0.0025, 0.0065)
         shape = np.exp(-0.5 * sharp**2) + rng.uniform(-0.3, 0.3) * np.exp(-0.125 * (sharp - 3) ** 2)
         heights = log_uniform(rng, 0.07, 0.9) * np.exp(rng.normal(0, 0.6, (2, len(size))))
         heights = heights.clip(0.04, [[0.3], [1.2]])  # A tall, blunt spike on its own would be a narrow beat.
     heights *= size * rng.choice([-1, 1], heights.shape) / shape.max()
-    times_s += _qrs_span_s(paced)[0] - rng.uniform(0, 0.04)
+    times_s += _qrs_span_s(paced)[0] - rng.uniform(0, 0.03)
     atrial, ventricular = shape[:, None] * heights[:, None, None]
     return Waves(times_s - rng.uniform(0.12, 0.26), atrial), Waves(times_s, ventricular)
 
 
 def _wide(donor: Donor, rng: np.random.Generator, *, real: bool, width_s: float) -> Waves:
-    if real and donor.ectopic is not None:
-        return donor.ectopic
+    """Some have a T wave so large and late that it fills the place of the next P wave."""
+    wide = donor.ectopic if real and donor.ectopic is not None else _made_wide(donor, rng, width_s)
+    if rng.random() >= _LARGE_T_SHARE:
+        return wide
+    gain = np.interp(wide.times_s, (_QRS_END_S, 0.2), (1, rng.uniform(1.2, 2.5)))[:, None]
+    later_s = np.maximum(wide.times_s - _QRS_END_S, 0) * rng.uniform(0.1, 0.5)
+    return Waves(wide.times_s + later_s, wide.copies * gain)
+
+
+def _made_wide(donor: Donor, rng: np.random.Generator, width_s: float) -> Waves:
     wide = _widened(donor.qrst, width_s)
     leads = len(donor.size)
     turned = rng.normal(0, 0.6, (leads, leads)) + np.diag(rng.choice([-0.8, 0.8], leads))
@@ -158,6 +178,13 @@ def _wide(donor: Donor, rng: np.random.Generator, *, real: bool, width_s: float)
     # A beat that spreads slowly has a T wave opposite to its QRS complex.
     area = wide.copies.mean(axis=0)[np.abs(wide.times_s) < 0.08].mean(axis=0)
     return wide.plus(wide.hump(rng.uniform(0.26, 0.33), 0.065), -area * rng.uniform(0.3, 0.9))
+
+
+def _notched(waves: Waves, rng: np.random.Generator) -> Waves:
+    """With a brisk wave early in the complex, which must not pass for a pacemaker's spike."""
+    size, width_s = np.ptp(waves.copies.mean(axis=0), axis=0), rng.uniform(0.007, 0.012)
+    notch = waves.hump(_qrs_span_s(waves)[0] + rng.uniform(1.5, 4) * width_s, width_s)
+    return waves.plus(notch, size * rng.uniform(0.3, 0.9, len(size)) * rng.choice([-1, 1], len(size)))
 
 
 def _widened(waves: Waves, width_s: float) -> Waves:
