@@ -13,6 +13,7 @@ from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.odds import chance_of
 
 _PACED, _VENTRICULAR, _FUSION, _ATRIAL = range(len(CLASS_TASKS))
+_V, _Q = map(CLASSES.index, "VQ")
 _SUREST = 8.0  # Of the network's log odds, so that it cannot give a class that the trees never saw.
 _FAR = 1e6  # A beat with no lookalike at all is infinitely far from one.
 _STRETCH_REACH = 10
@@ -68,5 +69,7 @@ def probabilities(odds: Floats, calibration: Floats) -> Floats:
 
 def decide(chances: Floats, decisions: Decisions) -> tuple[Labels, Floats]:
     """Each beat's label, and the probability of that label, from ``(classes, beats)`` probabilities."""
-    chosen = np.argmax(chances * np.array(decisions.class_weights)[:, None], axis=0)
+    favoured = chances * np.array(decisions.class_weights)[:, None]
+    favoured[_Q] *= chances[_V] <= decisions.most_v_over_q * chances[_Q]
+    chosen = favoured.argmax(axis=0)
     return np.array(CLASSES)[chosen], chances[chosen, np.arange(len(chosen))]

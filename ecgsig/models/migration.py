@@ -25,6 +25,7 @@ _DECISIONS_1 = {
     "af_shortest": 12,
     "af_against_s": 3.0,
     "class_weights": (1.0, 1.5, 1.0, 1.0, 2.0),
+    "most_v_over_q": 2.0,
 }
 _STAGES_1 = ("peaks", "peaks_in_context", "beats", "af")
 

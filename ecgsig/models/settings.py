@@ -61,6 +61,8 @@ class Decisions:
     class_weights
         What the probabilities of N, S, V, F and Q are multiplied by before the largest is taken. S gains F1
         by it, and paced patients lie much nearer to the boundary than the others do.
+    most_v_over_q
+        No beat is Q if V is more times as likely than this, or an escape rhythm would pass for pacing.
     """
 
     arrest_sure_chance: float = 0.8
@@ -94,6 +96,7 @@ class Decisions:
     af_shortest: int = 10
     af_against_s: float = 7.0
     class_weights: tuple[float, ...] = (1.0, 2.0, 1.0, 1.0, 8.0)
+    most_v_over_q: float = 2.0
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def labelled(database, tmp_path_factory):
         pytest.param(
             "ds2", {"QRS": (16, 24), "V": (68, 34), "S": (452, 176), "F": (192, 22), "Q": (7, 4)}, id="ds2"
         ),
-        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (140, 6)}, id="paced"),
+        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (172, 6)}, id="paced"),
         pytest.param(
             splits.TRAINING["mitdb"], {"QRS": (10, 28), "V": (54, 52), "S": (144, 36)}, id="training"
         ),
