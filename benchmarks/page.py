@@ -3,7 +3,7 @@
     python -m benchmarks.page [--hours 0.5 24] [--keep FOLDER]
     python -m benchmarks.page --picture docs/report.png
 
-The recordings are the MIT-BIH training records end to end. Needs playwright, and chromium on PATH.
+The recordings are the MIT-BIH training records end to end. Needs playwright, and Chromium on PATH.
 """
 
 import argparse
@@ -90,7 +90,9 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="where to leave the pages")
     parser.add_argument("--picture", type=Path, help="only save a screenshot of the sample's page here")
     options = parser.parse_args()
-    chromium = shutil.which("chromium") or sys.exit("chromium is not on PATH")
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    if not chromium:
+        sys.exit("neither chromium-headless-shell nor chromium is on PATH")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
