@@ -86,9 +86,10 @@ def test_the_tutorial(tmp_path, monkeypatch):
 
 def test_the_readmes_commands(database, tmp_path):
     """On the half of the database that they score."""
+    mitdb = database("mitdb")  # Before the folder below exists, which would pass for it.
     (part := tmp_path / "data/mitdb").mkdir(parents=True)
     for name in splits.DS2:
-        for file in database("mitdb").glob(f"{name}.*"):
+        for file in mitdb.glob(f"{name}.*"):
             (part / file.name).symlink_to(file)
     assert run_commands("".join(blocks("README.md", "sh")))
 
