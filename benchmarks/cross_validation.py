@@ -35,7 +35,7 @@ def cross_validated(*databases: str, **options: Any) -> CrossValidation:
     """On the shipped model's training records, or those of them that are in ``databases``."""
     names = [x for x in ecgsig.load_model().training_records if not databases or x.startswith(databases)]
     folders = [DATA / database for database in dict.fromkeys(name.split("/")[0] for name in names)]
-    return cross_validate(folders, records=names, **MATERIAL, cache=FOLDER / "cache", **options)
+    return cross_validate(folders, records=names, cache=FOLDER / "cache", **MATERIAL | options)
 
 
 def wrong_times_s(reference: Beats, beats: Beats) -> np.ndarray:

@@ -41,3 +41,4 @@ from .training import train as train
 from .waves.median import MedianBeat as MedianBeat
 
 __version__: str
+from .patient_templates import PatientTemplates as PatientTemplates

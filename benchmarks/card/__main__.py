@@ -40,8 +40,12 @@ def main() -> None:
         "paper": experiments.paper_recipe,
     }
     results = {x: remembered(f"card {ecgsig.load_model().digest[:8]} {x}", run) for x, run in parts.items()}
+    write_tables(tables.card(results))
+
+
+def write_tables(by_place: dict[str, str]) -> None:
     page = PAGE.read_text(encoding="utf-8")
-    for name, table in tables.card(results).items():
+    for name, table in by_place.items():
         before, _, after = re.split(f"<!-- /?{name} -->", page)
         page = f"{before}<!-- {name} -->\n{table}\n<!-- /{name} -->{after}"
         print(table, end="\n\n")

@@ -4,7 +4,7 @@ Each measure gives what a record adds to a row of the card: the row's name, a pa
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -24,13 +24,14 @@ ALARM_SPANS = {
 }
 
 Share = tuple[str, float, float]
+Measure = Callable[[Path, Model], Iterator[Share]]
 Shares = dict[str, dict[str, tuple[float, float]]]
 
 
-def shares(held_out: Mapping[str, Model]) -> Shares:
+def shares(held_out: Mapping[str, Model], measures: Mapping[str, Measure]) -> Shares:
     found: Shares = defaultdict(dict)
     for name, model in held_out.items():
-        measure = MEASURES.get(name.split("/")[0])
+        measure = measures.get(name.split("/")[0])
         for row, part, whole in measure(DATA / name, model) if measure else ():
             if whole:
                 found[row][name] = (float(part), float(whole))

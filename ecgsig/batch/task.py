@@ -16,8 +16,7 @@ from ecgsig.batch.folder import INDEX
 from ecgsig.batch.result import Result, Status
 from ecgsig.batch.tables import START_OF_DAY, has_every_figure, write_table
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
-from ecgsig.labelling.pipeline import label_in_steps
-from ecgsig.labelling.steps import Steps, finished, is_short
+from ecgsig.labelling.pipeline import label
 from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
@@ -87,7 +86,7 @@ class Outcome:
     notes: tuple[str, ...] = ()
 
 
-def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> Steps[Outcome]:
+def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> Outcome:
     """Whatever is wrong with the record becomes its result. What would fail every record is raised."""
     options = task.options
     try:
@@ -97,8 +96,7 @@ def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> 
                 f"a worker has another model or release than this run's, {options.release}; match them"
             )
         record = io.read(task.path, lead=options.lead, fs=options.fs)
-        steps = _label(task, record, model, watch or (lambda fraction: None), threads)
-        return (yield from steps) if is_short(record) else finished(steps)
+        return _label(task, record, model, watch or (lambda fraction: None), threads)
     except Exception as error:
         return give_up(task, *failure_of(error, task.path))
 
@@ -129,14 +127,13 @@ def give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
     )
 
 
-def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: int) -> Steps[Outcome]:
-    yield
+def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: int) -> Outcome:
     options, files = task.options, task.files
     positions = None if options.at is None else io.beats_within(record, task.path, options.at).samples
-    label = partial(label_in_steps, model=model, at=positions, time_scale=options.time_scale, threads=threads)
+    labelled = partial(label, model=model, at=positions, time_scale=options.time_scale, threads=threads)
     if task.previous is None or options.force:  # Nothing can be reused, so one reading serves both.
         passing = io.Fingerprinter(watched(record, watch))
-        automatic = yield from label(replace(record, source=passing))
+        automatic = labelled(replace(record, source=passing))
         signal = passing.finish()
     else:
         automatic, signal = None, io.fingerprint(watched(record, lambda fraction: watch(0)))
@@ -146,9 +143,8 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
     if automatic is None:
         if done := _already_done(task, result, signal_files):
             return Outcome(done, reused=True)
-        automatic = yield from label(watched(record, watch))
+        automatic = labelled(watched(record, watch))
 
-    yield
     beats = automatic if corrections is None else corrections.apply(automatic, record)
     timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
     tables = {BEAT_TABLE: timeline.columns, EVENTS: event_columns(timeline), HOURS: hourly_columns(timeline)}
@@ -179,7 +175,6 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
         notes.append(f"{task.path} states no start time, so its clock is empty")
     elif start_s is not None:
         figures[START_OF_DAY] = start_s
-    yield
     outputs = files.replace(writers, notes.append)
     return Outcome(replace(result, outputs=outputs, figures=figures, warnings=warnings), notes=tuple(notes))
 

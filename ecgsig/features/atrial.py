@@ -9,9 +9,14 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Mask
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.alignment import QRS_LENGTH, RHYTHM_REACH, Aligned, local_mean, or_else, usual
-from ecgsig.features.dominant import warped_distance
-from ecgsig.features.windows import (
+from ecgsig.features.measuring import Aligned
+from ecgsig.features.usual import QRS_LENGTH, local_mean, or_else, usual
+from ecgsig.jit import kernel
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
+from ecgsig.templates.history import RHYTHM_REACH
+from ecgsig.templates.matching import lead_distances
+from ecgsig.templates.windows import (
     RESTING_RR_S,
     centred,
     compare,
@@ -25,9 +30,6 @@ from ecgsig.features.windows import (
     ratio,
     unit,
 )
-from ecgsig.jit import kernel
-from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
 
 _LENGTH = 26  # 0.22 s before the QRS complex starts.
 _BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
@@ -55,9 +57,9 @@ _IN_CONTEXT = (
 ATRIAL = ("p_dtw", *_IN_CONTEXT)
 
 
-@column_group(["p_coordinates", "p_dtw"])
+@column_group(["p_coordinates", "p_waves"])
 def p_wave(table: ColumnTable) -> Columns:
-    """``(leads, k, beats)`` cosine coefficients of the P wave, and its distance from the dominant one."""
+    """``(leads, k, beats)`` cosine coefficients of the P wave, and its samples."""
     signal, beats, rr_s = table.signal.leads.signal, table.signal.beats, table["rr_s"]
     start = beats.centres - _qrs_onset(beats) - _LENGTH
     size = norm(centred(cut(signal, beats.centres + _QRS_START, _QRS_POINTS, _QRS_STEP)))
@@ -65,11 +67,15 @@ def p_wave(table: ColumnTable) -> Columns:
     waves = detrended(
         ratio(cut(signal, start, _LENGTH), scale) - _previous_t(signal, beats, rr_s, start, scale)
     )
-    dominant = waves @ _on_time(beats.ordinary, rr_s).astype(np.float32)[..., None]
-    return {
-        "p_coordinates": project(waves, _BASIS),
-        "p_dtw": warped_distance(unit(waves[:, ::2]), unit(dominant[:, ::2]), table.signal.warp // 2),
-    }
+    return {"p_coordinates": project(waves, _BASIS), "p_waves": waves}
+
+
+@column_group(["p_dtw"])
+def p_dtw(table: ColumnTable) -> Columns:
+    """``(leads, beats)`` the distance from the dominant P wave."""
+    waves, on_time = table["p_waves"][:, ::2], _on_time(table.signal.beats.ordinary, table["rr_s"])
+    dominant = unit(waves @ on_time.astype(np.float32)[..., None])
+    return {"p_dtw": lead_distances(unit(waves), dominant, table.signal.warp // 2)[:, 0]}
 
 
 @column_group(_IN_CONTEXT, needs=["p_coordinates", "ordinary", "rr_s"])

@@ -27,7 +27,7 @@ class Notices:
 
     def add(self, analysis: Analysis) -> None:
         leads = analysis.all_leads
-        if analysis.seconds is not None:
+        if analysis.seconds is not None and analysis.usable is not None:
             for number, live, usable in zip(
                 leads.numbers, analysis.seconds["live"], analysis.usable, strict=True
             ):

@@ -247,7 +247,7 @@ class Corrections:
         if not len(self) and not self.spans:
             return corrected
         if beats.morphology is not None:
-            corrected = with_morphology(corrected, record)
+            corrected = with_morphology(corrected)
         spans = self.spans.apply(beats, corrected)
         outdated = [notice for kind, notice in SPAN_NOTICES.items() if not spans.of_kind(kind)]
         return replace(corrected, spans=spans, notices=tuple(x for x in beats.notices if x not in outdated))
@@ -334,6 +334,7 @@ def _added(beats: Beats, samples: Positions, labels: Labels) -> Beats:
         reviewed=None if beats.reviewed is None else np.ones(len(samples), bool),
         quality=quality,
         morphology=None,
+        template=None if beats.template is None else np.zeros(len(samples), np.int64),
     )
 
 

@@ -6,14 +6,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 from ecgsig.arrays import Floats, Ints, Mask
-from ecgsig.labelling.af_spans import af_chance
-from ecgsig.labelling.classes import class_odds
+from ecgsig.labelling.classes import classify
 from ecgsig.models.model import Model
 from ecgsig.odds import chance_of
 from ecgsig.training.cache import Entry
 from ecgsig.training.fitting import Tables, in_parallel
 from ecgsig.training.tables import load_tables
-from ecgsig.training.targets import marked_classes, settled
+from ecgsig.training.targets import UNKNOWN, beat_classes, class_bits, marked_classes, settled
 from ecgsig.training.tasks import STAGE_TASKS
 
 _UNCHANGED = np.array([1.0, 0.0])
@@ -21,7 +20,7 @@ _PRIOR_BEATS = 10.0  # Pulls towards no correction, which decides where there ar
 
 
 def calibrate(tables: Tables, models: Mapping[int, Model]) -> Floats:
-    """``(tasks, 2)``, from the marked beats of the undistorted records, each judged out of fold."""
+    """``(tasks, 2)``, from the beats of the undistorted records, each judged out of fold."""
     found = [
         x for some in in_parallel(_held_out, [(entry, models[fold]) for fold, entry in tables]) for x in some
     ]
@@ -34,11 +33,14 @@ def calibrate(tables: Tables, models: Mapping[int, Model]) -> Floats:
 
 
 def _held_out(entry: Entry, model: Model) -> list[tuple[Ints, Floats]]:
-    found, decisions = [], model.settings.decisions
+    """Few patients are paced, so a diagnosis that rules pacing out counts too, for that task alone."""
+    found = []
     for example in load_tables(entry, "beats", model, real=True):
-        if len(example.truth.positions):
-            table = model.judge("beats", example.table)
-            found.append((marked_classes(example), class_odds(table, af_chance(table, decisions), decisions)))
+        classified, targets = classify(example.table, model), marked_classes(example)
+        # An early beat in atrial fibrillation is never S, so it says nothing of that task.
+        targets[classified.in_af & (targets & class_bits("NS") > 0)] = class_bits("NS")
+        targets[(targets == UNKNOWN) & (beat_classes(example)[0] & class_bits("Q") == 0)] = class_bits("NSVF")
+        found.append((targets, classified.odds))
     return found
 
 

@@ -9,8 +9,9 @@ from ecgsig import io, scoring
 from ecgsig.arrays import Floats, Positions
 from ecgsig.errors import EcgsigError
 from ecgsig.labelling.arguments import ModelLike, as_model
-from ecgsig.labelling.pieces import detect
+from ecgsig.labelling.pieces import beat_tables
 from ecgsig.labelling.time_scale import at_human_pace
+from ecgsig.models.earlier.released import RELEASED
 from ecgsig.models.model import Model
 from ecgsig.paths import PathLike, Paths
 from ecgsig.scoring.comparison import WINDOW_S
@@ -79,7 +80,7 @@ def write_beat_table(
     time_scale: float = 1.0,
     progress: Callable[[float, int], None] | None = None,
 ) -> tuple[int, list[EcgsigError]]:
-    """Write `beat_table` as CSV, a block at a time. Returns its rows, and why any records are left out."""
+    """Write `beat_table` as CSV, a piece at a time. Returns its rows, and why any records are left out."""
     check_output(out, paths)
     failures: list[EcgsigError] = []
     loaded, recordings = (
@@ -106,13 +107,21 @@ def write_beat_table(
     return rows, failures
 
 
+def _columns(model: Model) -> tuple[str, ...]:
+    """Those that the model reads. Today's default recipe gives the released ones too, and first."""
+    own = model.stages["beats"].columns
+    if "templates" not in model.stages:
+        return own
+    return tuple(dict.fromkeys((*model.templates.match_columns, *RELEASED, *own)))
+
+
 def _frames(
     recording: Recording, model: Model, at: str | None, annotator: str | None, time_scale: float
 ) -> Iterator["pd.DataFrame"]:
-    """The rows of one recording, a block at a time."""
+    """The rows of one recording, a piece at a time."""
     import pandas as pd
 
-    columns, record = model.stages["beats"].columns, recording.record
+    columns, record = _columns(model), recording.record
     paced = at_human_pace(record, time_scale)
     given = None if at is None else io.beats_within(record, recording.path, at).samples
     annotations = recording.reference(annotator or at or "atr")
@@ -129,9 +138,9 @@ def _frames(
         return pd.DataFrame(about | dict(zip(columns, values, strict=True)))
 
     empty = True
-    for block, own in detect(paced, model, columns, given).table.blocks():
-        samples, empty = block["position"][own], False
-        cleanest = block["weight"].argmax(axis=0) * len(block) + np.arange(len(block))
-        yield frame(samples, block.matrix(columns, per_lead=True)[:, cleanest[own]])
+    for piece, table in beat_tables(paced, model, given):
+        model.judge("templates", table["patient_templates"])
+        cleanest, empty = table["weight"].argmax(axis=0) * len(table) + np.arange(len(table)), False
+        yield frame(piece.samples, table.matrix(columns, per_lead=True)[:, cleanest[piece.own]])
     if empty:
         yield frame(np.empty(0, np.int64), np.empty((len(columns), 0), np.float32))

@@ -13,8 +13,9 @@ import joblib
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.features.templates import NEAREST
+from ecgsig.features.class_templates import NEAREST
 from ecgsig.models.model import Model, Stage
+from ecgsig.models.settings import Settings
 from ecgsig.models.stages import STAGE_KINDS
 from ecgsig.training.cache import Entry
 from ecgsig.training.learners import NEVER, fit
@@ -32,6 +33,11 @@ _MOST_JOBS = 6  # Each needs about 1 GB.
 
 Tables = Sequence[tuple[int, Entry]]
 """Each bundle's fold and cached tables."""
+
+
+def matching_stage(settings: Settings) -> str:
+    """The stage that reads the similarity to the model's normal and PVC templates."""
+    return "templates" if settings.context else "beats"
 
 
 def in_parallel(
@@ -71,7 +77,7 @@ def cross_fit(
     shared = tuple(x for x in kind.columns if x not in (*without, *NEAREST))
     own = {
         fold: tuple(x for x in model.templates.match_columns + NEAREST if x not in without)
-        if kind.matches_templates
+        if name == matching_stage(model.settings)
         else ()
         for fold, model in models.items()
     }
@@ -124,6 +130,8 @@ def _gather(
             continue
         table = models[fold].judge(kind.table, example.table)
         matrices = [table.matrix(shared, per_lead=kind.per_lead)]
+        if own[fold]:
+            table["windows"]  # Once, for every fold's templates.
         for other, model in models.items():
             with_its_templates = replace(table, values=table.values | {"templates": model.templates})
             matrices.append(with_its_templates.matrix(own[other], per_lead=kind.per_lead))

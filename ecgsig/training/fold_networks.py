@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import joblib
 
 from ecgsig.errors import InputError
-from ecgsig.features.layers import Layers
+from ecgsig.layers import Layers
 from ecgsig.models.model import Model
 from ecgsig.training.batches import Batches
 from ecgsig.training.beat_batches import BeatBatches

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ecgsig.arrays import Floats
-from ecgsig.features.layers import Layers
+from ecgsig.layers import Layers
 from ecgsig.training.batches import Batches
 
 _RATE, _DECAY, _WARM_SHARE, _LARGEST_GRADIENT = 5e-3, 0.2, 0.1, 0.3  # Chosen by cross-validation.

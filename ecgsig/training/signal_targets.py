@@ -4,7 +4,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import ASYSTOLE_S
-from ecgsig.detection.silence import AFTER_BEAT_S
+from ecgsig.features.timeline import AFTER_BEAT_S
 from ecgsig.leads.running import running_mean
 from ecgsig.spans import Spans
 from ecgsig.training.rhythm_labels import FAULTS, RHYTHMS, Held

@@ -1,13 +1,17 @@
 """How each stage is fitted: where its targets come from, and a learner for each of its binary tasks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ecgsig.arrays import Floats, Ints
+from ecgsig.beats import CLASSES
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
-from ecgsig.features.spikes import SPIKES
+from ecgsig.features.similarity import SIMILAR_NETWORK
+from ecgsig.features.spikes import SINGLE_SPIKES
+from ecgsig.features.template_columns import TEMPLATE_SPIKES
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.training import signal_targets, targets
+from ecgsig.training.activity_targets import BEATING, SILENT, UNREADABLE, VF, activity_targets
 from ecgsig.training.learners import Boosting, Learner
 from ecgsig.training.rhythm_labels import Held
 from ecgsig.training.tables import Tabulated
@@ -29,15 +33,20 @@ class StageTasks:
     tasks: tuple[BinaryTask, ...]
 
 
+SPIKES = (*SINGLE_SPIKES, *TEMPLATE_SPIKES)
+
+
 def _class_task(output: str, learner: Learner, hidden: tuple[str, ...] = SPIKES) -> BinaryTask:
     """The spike columns alone depend on the recorder's rate and on hum, so only pacing may rest on them."""
     yes, no = map(targets.class_bits, CLASS_TASKS[output])
-    return BinaryTask(learner, yes, no, hidden)
+    return BinaryTask(learner, yes, no | (targets.ARTEFACT if "N" in CLASS_TASKS[output][1] else 0), hidden)
 
 
-# The network knows nothing of pacing, and trees that read it for V take over its errors on new patients.
-_NETWORK = (*NETWORK, *NETWORK_IN_CONTEXT)
+_NETWORK = (*NETWORK, *NETWORK_IN_CONTEXT, *SIMILAR_NETWORK)  # It knows nothing of pacing.
+# The templates have done most of this work, and larger trees only learn the training patients.
+_VENTRICULAR = Boosting(rounds=80, leaves=8, rows=50_000, rate=0.12)
 _ECTOPY = Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25)
+_FUSION = Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
 # Paced patients are few, so that forest is made to lean on no one column.
 _PACING = Boosting(rounds=150, leaves=12, rows=30_000, rate=0.12, column_share=0.15, yes_weight=5)
 
@@ -80,14 +89,34 @@ STAGE_TASKS = {
     "peaks_in_context": StageTasks(
         targets.peak_targets, (BinaryTask(Boosting(rounds=70, leaves=20, rows=70_000)),)
     ),
+    "activity": StageTasks(
+        activity_targets,
+        (
+            BinaryTask(
+                Boosting(rounds=70, leaves=14, rows=40_000, yes_weight=3), VF, BEATING | SILENT | UNREADABLE
+            ),
+            BinaryTask(Boosting(rounds=70, leaves=14, rows=40_000), UNREADABLE, BEATING | SILENT),
+            BinaryTask(Boosting(rounds=40, leaves=10, rows=20_000, rate=0.2, yes_weight=3), SILENT, BEATING),
+        ),
+    ),
+    "templates": StageTasks(
+        targets.template_targets,
+        (
+            _class_task("paced_odds", replace(_PACING, rounds=250, leaves=16, rows=60_000), hidden=()),
+            _class_task(
+                "ventricular_odds",
+                Boosting(rounds=300, leaves=40, rows=120_000, rate=0.08, column_share=0.15, yes_weight=2),
+            ),
+            _class_task("fusion_odds", _FUSION),
+            BinaryTask(_FUSION, targets.ARTEFACT, targets.class_bits(CLASSES), SPIKES),
+        ),
+    ),
     "beats": StageTasks(
         targets.class_targets,
         (
             _class_task("paced_odds", _PACING, hidden=_NETWORK),
-            _class_task("ventricular_odds", _ECTOPY, hidden=(*SPIKES, *_NETWORK)),
-            _class_task(
-                "fusion_odds", Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
-            ),
+            _class_task("ventricular_odds", _VENTRICULAR),
+            _class_task("fusion_odds", _FUSION),
             _class_task("atrial_odds", _ECTOPY),
         ),
     ),

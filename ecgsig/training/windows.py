@@ -18,7 +18,6 @@ from ecgsig import io
 from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import Beats
 from ecgsig.errors import EcgsigError, InputError
-from ecgsig.features.windows import RESTING_RR_S, RR_RANGE_S, cut
 from ecgsig.io.units import MILLIVOLTS
 from ecgsig.labelling import label
 from ecgsig.labelling.arguments import ModelLike, as_model
@@ -26,6 +25,7 @@ from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.leads.running import running_mean
 from ecgsig.paths import PathLike, Paths
 from ecgsig.record import MAX_FS, Record
+from ecgsig.templates.windows import RESTING_RR_S, RR_RANGE_S, cut
 from ecgsig.training.recordings import Names, check_output, each_recording
 
 Arrays: TypeAlias = dict[str, np.ndarray]

@@ -26,6 +26,12 @@ PROMISED = {
     "junctional": "S",
     "fusing": "F",
     "paced": "Q",
+    "competing": "Q",
+    "losing_capture": "Q",
+    "idioventricular": "V",
+    "recurring": "V",
+    "septal": "V",
+    "escaping": "S",
 }
 
 

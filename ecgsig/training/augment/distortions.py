@@ -10,7 +10,7 @@ from scipy import signal
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ecgsig.arrays import Mask
-from ecgsig.spans import Span
+from ecgsig.spans import Span, Spans
 from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
 from ecgsig.training.strips import Strip, log_uniform, without_ecg
 
@@ -160,6 +160,45 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
                 faults[lead].append(Span("off" if strength > _QUIET_SIZE else "quiet", start, span.stop))
     truth = strip.truth.keeping(np.any(~lost[strip.truth.positions], axis=1))
     return Strip(samples, strip.fs, truth.with_faults(faults))
+
+
+def other_gain(strip: Strip, rng: np.random.Generator) -> Strip:
+    """With a step in gain. Beats may shrink to the size of a standstill's P waves, but keep their shape."""
+    samples = strip.samples - np.nanmedian(strip.samples, axis=0)
+    samples[round(rng.uniform(0.2, 0.8) * len(samples)) :] *= log_uniform(rng, 3, 15) ** rng.choice([-1, 1])
+    return replace(strip, samples=samples)
+
+
+def detached(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
+    """With every lead off the skin for a while, picking up noise that is too loud for an asystole."""
+    samples, (length, leads) = strip.samples - np.nanmedian(strip.samples, axis=0), strip.samples.shape
+    count = round(log_uniform(rng, 0.1, 0.7) * length)
+    off = Span("off", start := int(rng.integers(length - count)), start + count)
+    noise = (
+        steady_noise(count, leads, strip.fs, rng)
+        if rng.random() < 0.5
+        else make_noise(count, leads, strip.fs, recorded, rng)
+    )
+    samples[off.start : off.stop] = (
+        noise / noise.std() * strip.qrs_size() * log_uniform(rng, 2 * _QUIET_SIZE, 1.5)
+    )
+    truth = strip.truth.keeping(~Spans([off]).holds(strip.truth.positions))
+    return Strip(samples, strip.fs, truth.with_faults([[off]] * leads))
+
+
+def overloaded(strip: Strip, rng: np.random.Generator) -> Strip:
+    """With an amplifier that is driven to its limit, and shows no beats until it has slid back."""
+    samples, fs = strip.samples - np.nanmedian(strip.samples, axis=0), strip.fs
+    t = np.arange(min(round(log_uniform(rng, 2.5, 12) * fs), len(samples) // 2))[:, None] / fs
+    off = Span("off", start := int(rng.integers(len(samples) - len(t))), start + len(t))
+    slide = np.exp(-t / (t[-1] * rng.uniform(0.3, 1.5))) * np.cos(t / t[-1] * rng.uniform(0, 4))
+    step = rng.choice([-1, 1], samples.shape[1]) * log_uniform(rng, 1.5, 8)
+    hiss = rng.normal(0, log_uniform(rng, 0.002, 0.02), (len(t), samples.shape[1]))
+    samples[off.start : off.stop] = (
+        (slide - slide[-1]) * np.minimum(t / 0.2, 1) * step + hiss
+    ) * strip.qrs_size()
+    truth = strip.truth.keeping(~Spans([off]).holds(strip.truth.positions))
+    return Strip(samples, fs, truth.with_faults([[off]] * samples.shape[1]))
 
 
 def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:

@@ -16,12 +16,13 @@ from ecgsig.training.augment.other_signals import other_signal
 from ecgsig.training.augment.rhythms import SCRIPTS
 from ecgsig.training.augment.splicing import splice
 from ecgsig.training.augment.synthesis import synthesise
+from ecgsig.training.augment.takeover import taken_over
 from ecgsig.training.augment.waves import take_apart
-from ecgsig.training.strips import Example, Strip, log_uniform, without_ecg
+from ecgsig.training.strips import GIVEN, Example, Strip, log_uniform, without_ecg
 
 # Those with the most variety are played more than once.
 _SCRIPTS = (
-    *SCRIPTS,
+    *(x for x in SCRIPTS if x not in ("idioventricular", "losing_capture")),
     "plain",
     "atrial",
     "tachycardic",
@@ -33,12 +34,14 @@ _SCRIPTS = (
     *["sustained"] * 2,
     "bursts",
     "racing",
+    *["septal"] * 3,
 )
 _SPLICED = ("mostly_atrial", "tachycardic", "plain", "breathing")
 _SYNTHETIC_S, _SPLICED_S = 160.0, 200.0
 _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _STEADY_S = 70.0  # Paced or racing beats are all alike, so many patients teach more than long strips.
-_SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS = 8, 16, 22
+_SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS, _TAKEOVERS, _GAIN_STEPS = 8, 16, 22, 3, 3
+_DETACHMENTS, _VENTRICLES_ALONE, _LOST_CAPTURES = 6, 8, 3
 # Ventricular rhythms this long are also shown with nothing around them, and more often if marked.
 _ALONE_S, _ALONE_SPANS, _ALONE_COPIES = 8.0, 4, 4
 _SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
@@ -49,6 +52,9 @@ _ARRESTS = ("asystole",) * 3 + ("vf",) * 2 + ("vt",) * 3
 _WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {
     "amplifier": 0.3,  # It blurs the P waves, and S beats suffer if it counts for more.
     "glimpse": 3.0,
+    "gain": 1.5,
+    "detached": 1.0,
+    "losing_capture": 1.0,
     "vf": 0.25,
     "vt": 0.5,
     "hurried": 1.0,
@@ -135,6 +141,12 @@ def _from_beats(
         yield "faint", distortions.hurried(faint, rng) if rng.random() < 0.5 else faint
     yield "faults", distortions.faulty(varied(240), recorded, rng)
     yield "faults", distortions.only_noise(varied(120), recorded, rng)
+    for _ in range(_GAIN_STEPS):
+        yield "gain", distortions.other_gain(varied(log_uniform(rng, 20, 60)), rng)
+    for _ in range(_DETACHMENTS):
+        if len((part := varied(log_uniform(rng, 20, 80))).truth.positions):
+            yield "detached", distortions.detached(part, recorded, rng)
+    yield GIVEN, varied(60)
     for _ in range(_SHORT_EXCERPTS):
         yield "short", varied(log_uniform(rng, 2, 25))
         yield "glimpse", varied(log_uniform(rng, 0.9, 2.5))
@@ -156,8 +168,19 @@ def _from_beats(
         part = distortions.excerpt(strip, log_uniform(rng, 20, 60 if kind == "vt" else 240), rng)
         if made := arrested(part, kind, donor, recorded, rng):
             yield kind, distortions.other_leads(distortions.other_speed(made, rng), rng)
+            if kind == "asystole":
+                yield GIVEN, distortions.excerpt(made, 60, rng)
     if donor is None:
         return
+    for _ in range(_TAKEOVERS):
+        if made := taken_over(
+            distortions.excerpt(strip, log_uniform(rng, 30, 200), rng), donor, recorded, rng
+        ):
+            yield "takeover", distortions.other_leads(distortions.other_speed(made, rng), rng)
+    for _ in range(_VENTRICLES_ALONE):
+        seconds, fs = log_uniform(rng, 10, 50), rng.choice(_SYNTHETIC_HZ)
+        made = synthesise(donor, "idioventricular", seconds=seconds, fs=fs, recorded=recorded, rng=rng)
+        yield "alone", distortions.other_leads(made, rng)
     for script in _SCRIPTS:
         fs = rng.choice(_SYNTHETIC_HZ)
         seconds = min(_STEADY_S if script.endswith(("paced", "racing")) else _SYNTHETIC_S, strip.duration_s)
@@ -167,3 +190,11 @@ def _from_beats(
         made = distortions.perhaps_humming(distortions.other_leads(made, rng), rng)
         yield script, distortions.noisy(made, recorded, rng) if rng.random() < 0.1 else made
         yield "short", distortions.excerpt(made, log_uniform(rng, 5, 15), rng)
+    for _ in range(_LOST_CAPTURES):
+        made = synthesise(
+            donor, "losing_capture", seconds=60, fs=rng.choice(_SYNTHETIC_HZ), recorded=recorded, rng=rng
+        )
+        yield "losing_capture", distortions.other_leads(made, rng)
+    for _ in range(_DETACHMENTS):
+        if len((part := varied(30)).truth.positions):
+            yield "detached", distortions.overloaded(part, rng)

@@ -16,7 +16,9 @@ from ecgsig.training.augment.intervals import Episodes
 from ecgsig.training.strips import log_uniform
 
 Atria = Literal["sinus", "ectopic", "junctional", "paced", "silent", "fibrillating", "fluttering"]
-Ventricles = Literal["conducted", "blocked", "ectopic", "fused", "paced", "uncaptured", "none"]
+Ventricles = Literal[
+    "conducted", "blocked", "ectopic", "fused", "paced", "paced_fusion", "uncaptured", "none"
+]
 
 
 class Cycle(NamedTuple):
@@ -39,7 +41,7 @@ class Cycle(NamedTuple):
     def label(self) -> str:
         if self.ventricles in ("conducted", "blocked"):
             return "S" if self.atria in ("ectopic", "junctional") else "N"
-        return {"ectopic": "V", "fused": "F", "paced": "Q"}[self.ventricles]
+        return {"ectopic": "V", "fused": "F", "paced": "Q", "paced_fusion": "Q"}[self.ventricles]
 
 
 @dataclass
@@ -228,6 +230,44 @@ def _sustained(rng: np.random.Generator) -> Iterator[Cycle]:
             yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", "ectopic")
 
 
+def _idioventricular(rng: np.random.Generator) -> Iterator[Cycle]:
+    """One ventricular focus at any rate, with no other beat to compare it with."""
+    own_s, jitter = log_uniform(rng, 0.3, 1.7), log_uniform(rng, 0.002, 0.04)
+    while True:
+        yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", "ectopic")
+
+
+def _recurring(rng: np.random.Generator) -> Iterator[Cycle]:
+    """Lone premature beats, and then their focus takes over for good."""
+    own_s, jitter = log_uniform(rng, 0.3, 0.62), log_uniform(rng, 0.002, 0.04)
+    yield from islice(_ventricular(rng), round(log_uniform(rng, 20, 120)))
+    while True:
+        yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", "ectopic")
+
+
+def _escaping(rng: np.random.Generator) -> Iterator[Cycle]:
+    """The sinus node stops for good, and the junction keeps a slow rhythm with the patient's own complex."""
+    sinus, own_s, jitter = (
+        _Sinus.drawn(rng, 0.6, 1.2),
+        log_uniform(rng, 1.05, 2.1),
+        log_uniform(rng, 0.002, 0.04),
+    )
+    for _ in range(round(log_uniform(rng, 8, 70))):
+        yield Cycle(sinus.next_s())
+    while True:
+        yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "junctional")
+
+
+def _speeding(rng: np.random.Generator) -> Iterator[Cycle]:
+    """From rest to a lasting tachycardia with the same complex, by degrees or at once."""
+    sinus, fast_s, pace = _Sinus.drawn(rng, 0.6, 1.1), log_uniform(rng, 0.33, 0.52), log_uniform(rng, 0.03, 1)
+    for _ in range(round(log_uniform(rng, 10, 70))):
+        yield Cycle(rr_s := sinus.next_s())
+    while True:
+        rr_s += pace * (fast_s - rr_s)
+        yield Cycle(rr_s * np.exp(rng.normal(0, 0.008)), "ectopic" if pace > 0.5 else "sinus")
+
+
 def _bursts(rng: np.random.Generator) -> Iterator[Cycle]:
     """Short, fast ventricular runs amid sinus rhythm or atrial fibrillation."""
     between = (
@@ -307,6 +347,28 @@ def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
                 yield Cycle(escape_s * share, atria if atria == "fibrillating" else "sinus")
 
 
+def _losing_capture(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A heart that depends on its pacemaker, whose spikes go on in vain for seconds at a time."""
+    escape_s, atria = rng.uniform(0.66, 1.1), rng.choice(["silent", "silent", "paced"])
+    while True:
+        yield from [Cycle(escape_s, atria, "paced")] * round(log_uniform(rng, 6, 30))
+        yield from [Cycle(escape_s, atria, "uncaptured")] * round(log_uniform(rng, 3, 25))
+
+
+def _competing(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A pacemaker at about the sinus rate. Spells of its beats, the heart's own, and their fusions."""
+    escape_s, spell_mean = rng.uniform(0.7, 1.05), log_uniform(rng, 2, 15)
+    spells = (
+        Cycle(escape_s, "silent", "paced"),
+        Cycle(escape_s, "sinus", "paced_fusion"),
+        Cycle(0.95 * escape_s),
+    )
+    while True:
+        cycle = spells[rng.choice(len(spells), p=(0.5, 0.3, 0.2))]
+        for _ in range(rng.geometric(1 / spell_mean)):
+            yield cycle._replace(rr_s=cycle.rr_s * np.exp(rng.normal(0, 0.01)))
+
+
 def _atrial_paced(rng: np.random.Generator) -> Iterator[Cycle]:
     """A pacemaker in the atria alone, whose beats are conducted and so count as normal."""
     escape_s, ventricular = rng.uniform(0.66, 1.1), rng.choice([0, 0.05])
@@ -338,9 +400,16 @@ _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] =
     "tachycardic": _tachycardic,
     "mostly_atrial": _mostly_atrial,
     "ventricular": _ventricular,
+    "septal": _ventricular,
     "bursts": _bursts,
     "sustained": _sustained,
+    "idioventricular": _idioventricular,
+    "recurring": _recurring,
+    "escaping": _escaping,
+    "speeding": _speeding,
     "paced": _paced,
+    "competing": _competing,
+    "losing_capture": _losing_capture,
     "atrial_paced": _atrial_paced,
     "vainly_paced": _vainly_paced,
 }

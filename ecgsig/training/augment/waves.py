@@ -118,6 +118,26 @@ def ectopic_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
     return _wide(donor, rng, real=rng.random() < 0.8, width_s=rng.uniform(0.12, 0.18))
 
 
+def escape_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
+    """An ectopic complex too wide for a bundle-branch block. On its own, a narrower one could be either."""
+    return _widened(ectopic_qrst(donor, rng), rng.uniform(0.17, 0.22))
+
+
+def septal_qrst(conducted: Waves, donor: Donor, rng: np.random.Generator) -> Waves:
+    """A PVC from beside the conduction system: much like the ``conducted`` beat, but for its size and T wave.
+
+    Where that has a bundle-branch block, the PVC may even be the narrower.
+    """
+    own, wide = conducted.stretched(rng.uniform(0.85, 1.3)), ectopic_qrst(donor, rng)
+    leads = own.copies.shape[2]
+    in_t_wave = np.interp(own.times_s, (_QRS_END_S, 0.14), (0, 1))[:, None]
+    gains = np.exp(rng.normal(-0.15, 0.4, leads)) * (1 - in_t_wave * rng.uniform(0, 2, leads))
+    mean = wide.copies.mean(axis=0)
+    other = np.column_stack([np.interp(own.times_s, wide.times_s, x, left=0, right=0) for x in mean.T])
+    other *= donor.size / (np.ptp(mean, axis=0) + 1e-12) * rng.uniform(0.15, 0.45, leads)
+    return replace(own, copies=own.copies * gains + other)
+
+
 def tachycardia_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
     """An ectopic complex that may be so wide and blunt that a run of them looks like a sine."""
     wide = ectopic_qrst(donor, rng)

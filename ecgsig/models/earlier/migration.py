@@ -1,0 +1,68 @@
+"""Bringing a model file of format 1 or 2 up to today's. Every part that its owner trained is kept."""
+
+import hashlib
+import math
+from collections import ChainMap
+from dataclasses import asdict
+from typing import Any
+
+from ecgsig.models.decoder import RHYTHM
+from ecgsig.models.earlier.decisions import EarlierDecisions
+from ecgsig.models.model import Model
+from ecgsig.models.stages import SAFETY_STAGES
+
+# What release 0.1.0 held in its code, beside `EarlierDecisions`. These must never follow today's defaults.
+_DECISIONS_1 = {
+    "least_beat_chance": 0.4,
+    "network_shares": (0.0,) * 3,
+    "af_evidence": 1.0,
+    "af_switch_chance": 0.5,
+    "af_shortest": 12,
+    "class_weights": (1.0, 1.5, 1.0, 1.0, 2.0),
+}
+_STAGES_1 = ("peaks", "peaks_in_context", "beats", "af")
+# Format 2 held copies of the stages that it borrowed from the shipped model of 0.2.0. These are their hashes.
+_SHIPPED_2 = {
+    "leads": "c76bbfe8b1d728a5",
+    "arrest": "0ab8d98b85684ab1",
+    "ventricular_rhythm": "b321b893dd319eec",
+}
+
+
+def migrated(header: dict[str, Any], archive: Any, shipped: Model) -> tuple[dict[str, Any], Any]:
+    """The header and the arrays. The stages that it lacks, or only borrowed, are now the ``shipped`` ones."""
+    header = _from_version_1(header, shipped) if header["version"] == 1 else header
+    settings, stages = header["settings"], [x for x in header["stages"] if not _is_copy(x["name"], archive)]
+    unused = [x["name"] for x in stages] + ([] if settings["context"] else ["ventricular_rhythm"])
+    decisions = settings["decisions"] | {"version": header["version"]}
+    header = header | {
+        "settings": settings | {"matching": asdict(shipped.settings.matching), "earlier": decisions},
+        "stages": stages,
+        "borrowed": [name for name in SAFETY_STAGES if name not in unused],
+    }
+    # Its own chain between sinus rhythm and atrial fibrillation, within the shipped decoder.
+    evidence, costs = (x.copy() for x in vars(shipped.decoders["rhythm"]).values())
+    sinus, af, switch = RHYTHM.index("sinus"), RHYTHM.index("af"), decisions["af_switch_chance"]
+    evidence[-1], costs[af, af] = decisions["af_evidence"], costs[sinus, sinus]
+    costs[sinus, af] = costs[af, sinus] = costs[sinus, sinus] + math.log((1 - switch) / switch)
+    return header, ChainMap({"decoder.rhythm.evidence": evidence, "decoder.rhythm.costs": costs}, archive)
+
+
+def _from_version_1(header: dict[str, Any], shipped: Model) -> dict[str, Any]:
+    """Version 1 stored neither the decisions nor the order of its stages, and did not judge leads."""
+    context = header["settings"]["context"]
+    decisions = (
+        asdict(EarlierDecisions()) | _DECISIONS_1 | ({} if context else {"lookalike_shares": (0,) * 4})
+    )
+    return header | {
+        "settings": header["settings"] | {"decisions": decisions, "leads": asdict(shipped.settings.leads)},
+        "inherited_records": {},
+        "stages": [{"name": x, **header["stages"][x]} for x in (_STAGES_1 if context else ["beats"])],
+    }
+
+
+def _is_copy(name: str, archive: Any) -> bool:
+    if name not in _SHIPPED_2:
+        return False
+    content = archive[f"{name}.probe"].tobytes() + archive[f"{name}.0.value"].tobytes()
+    return hashlib.sha256(content).hexdigest().startswith(_SHIPPED_2[name])

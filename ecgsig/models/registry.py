@@ -1,0 +1,71 @@
+"""Every group of columns, by the kind of table that it belongs to."""
+
+from ecgsig.columns import Registry
+from ecgsig.features import (
+    arrest,
+    atrial,
+    atrial_rhythm,
+    class_templates,
+    network,
+    peak_context,
+    peaks,
+    signal_network,
+    signal_windows,
+    similarity,
+    spikes,
+    surroundings,
+    template_columns,
+    timeline,
+    timing,
+    usual,
+    ventricular_runs,
+    waveforms,
+)
+from ecgsig.models.earlier import lookalikes, shape, ventricular_rhythm
+
+SECONDS = Registry(
+    signal_windows.signal_window,
+    signal_windows.signal_context,
+    signal_network.second_samples,
+    signal_network.second_look,
+    arrest.arrest,
+)
+CANDIDATES = Registry(peaks.candidate_shape, peak_context.peak_context, lookalikes.candidates_lookalikes)
+TIMELINE = Registry(timeline.wave_sizes, timeline.timeline_context)
+TEMPLATES = Registry(
+    template_columns.template_windows,
+    template_columns.template_form,
+    class_templates.class_similarity,
+)
+BEATS = Registry(
+    # These need samples.
+    class_templates.windows,
+    atrial.p_wave,
+    waveforms.waveforms,
+    network.network,
+    # These need only the table.
+    class_templates.class_similarity,
+    similarity.similarity,
+    similarity.template_odds,
+    similarity.similar_templates,
+    similarity.similar_network,
+    similarity.fusion,
+    usual.ordinary_beats,
+    atrial.p_wave_in_context,
+    spikes.single_spikes,
+    timing.timing,
+    surroundings.surroundings,
+    surroundings.context,
+    network.network_in_context,
+    atrial_rhythm.atrial_rhythm,
+    ventricular_runs.ventricular_runs,
+    # Only stored models, and `ecgsig features`, read these.
+    shape.qrs_and_t,
+    shape.shape_in_context,
+    atrial.p_dtw,
+    lookalikes.same_shape,
+    lookalikes.same_timing,
+    lookalikes.lookalikes,
+    lookalikes.lookalikes_spikes,
+    ventricular_rhythm.ventricular_rhythm,
+)
