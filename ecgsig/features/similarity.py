@@ -75,10 +75,9 @@ def similar_templates(table: ColumnTable) -> Columns:
 @column_group(SIMILAR_NETWORK, needs=["votes", *NETWORK])
 def similar_network(table: ColumnTable) -> Columns:
     """``(beats,)`` the beat network's log odds, averaged over each template and then the similar ones."""
-    counts = np.bincount(own := table["template"])
-    means: Floats = sums_by(table.stack(NETWORK[: len(SIMILAR_NETWORK)]), own, len(counts)) / counts.astype(
-        np.float32
-    )
+    own = table["template"]
+    counts: Floats = np.bincount(own).astype(np.float32)
+    means = sums_by(table.stack(NETWORK[: len(SIMILAR_NETWORK)]), own, len(counts)) / counts
     return dict(zip(SIMILAR_NETWORK, _among_similar(means, table), strict=True))
 
 
