@@ -68,9 +68,7 @@ def label(
     record = at_human_pace(true_record, time_scale)
     given = None if at is None else as_positions(at, record)
     bank, parts, obscured, notices = Bank(), [], Spans(), Notices(record)
-    for piece in pieces(
-        record, model, given, threads=threads
-    ):  # Leads, EMD, R peaks, and time without beats.
+    for piece in pieces(record, model, given, threads=threads):  # Leads, EMD, R peaks and gaps.
         bank, table = match_beats(bank, piece.analysis, model)  # Windows, and DTW against the templates.
         classified = None if table is None else classify(table, model)  # Templates, beats, and the rhythm.
         parts.append(rows_of(piece, table, classified))

@@ -98,7 +98,7 @@ def match(
     if templates.size:
         distances = distances_to(templates, shapes, weight, settings.radius)
     sample = spread(np.arange(count))
-    squared = _among(shapes, weight, sample, settings.radius)
+    squared = squared_among(shapes, weight, sample, settings.radius)
     scatter = np.sqrt(_NOISE_MARGIN * np.sort(squared, axis=1)[:, len(sample) // 4].min())
     threshold = min(max(settings.threshold, float(scatter)), _LOOSEST)
     for _ in range(rounds):
@@ -106,7 +106,7 @@ def match(
         if len(left) < 2:
             break
         if len(left) < count:
-            squared = _among(shapes, weight, sample := spread(left), settings.radius)
+            squared = squared_among(shapes, weight, sample := spread(left), settings.radius)
         group = np.full(len(sample), UNMATCHED)
         if not (started := _start_templates(squared, threshold**2, group)):
             break
@@ -134,7 +134,7 @@ def spread(rows: NDArray[Any]) -> NDArray[Any]:
     return rows[np.arange(_SAMPLE) * len(rows) // _SAMPLE] if len(rows) > _SAMPLE else rows
 
 
-def _among(shapes: Floats, weight: Floats, sample: Ints, radius: int) -> Floats:
+def squared_among(shapes: Floats, weight: Floats, sample: Ints, radius: int) -> Floats:
     """Squared distances between each two beats of the ``sample``."""
     squared = np.zeros((len(sample), len(sample)), np.float32)
     for lead, share in zip(shapes.take(sample, axis=2), mean(weight.take(sample, axis=1)), strict=True):

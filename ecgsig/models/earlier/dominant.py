@@ -6,7 +6,6 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Mask
 from ecgsig.columns import Columns
-from ecgsig.dtw import distance_matrix
 from ecgsig.features.measuring import Aligned, BeatSignal, Found, intervals_s
 from ecgsig.features.peaks import best_shift, slid
 from ecgsig.features.spikes import measure_spikes, spike_windows
@@ -14,7 +13,8 @@ from ecgsig.features.usual import QRS_LENGTH, or_else
 from ecgsig.leads.running import median, running_quantile, shifted
 from ecgsig.templates.bank import BEFORE, LENGTH
 from ecgsig.templates.history import RHYTHM_REACH
-from ecgsig.templates.windows import centred, cut, differences, mean, norm, ratio, taper, unit
+from ecgsig.templates.matching import squared_among
+from ecgsig.templates.windows import centred, cut, differences, norm, ratio, taper, unit
 
 _POLL = 96  # Beats that vote. A shape with 3% of the beats is then nearly always seen.
 _ALIKE = 0.22  # DTW distance between unit-norm complexes within which two beats are of one shape.
@@ -62,9 +62,7 @@ def recurring_shapes(
     """
     pool = eligible.nonzero()[0] if np.count_nonzero(eligible) else np.arange(len(eligible))
     poll = pool[np.linspace(0, len(pool) - 1, _POLL).astype(int)] if len(pool) > _POLL else pool
-    squared = np.zeros((len(poll), len(poll)), np.float32)
-    for voters, share in zip(complexes.take(poll, axis=2), mean(weight.take(poll, axis=1)), strict=True):
-        squared += share * np.square(distance_matrix(voters.T, radius=_WARP))
+    squared = squared_among(complexes, weight, poll, _WARP)
     # In a noisy record even beats of one shape lie far apart.
     alike = max(_ALIKE**2, _NOISE_MARGIN * float(np.sort(squared, axis=1)[:, len(poll) // 4].min()))
     votes = np.exp(squared / -alike) * (1 if preference is None else preference[poll, None])
