@@ -40,7 +40,8 @@ _DEFAULT = Settings()
 ABLATIONS: dict[str, dict[str, Any]] = {
     "Everything": {},
     "Without the similarity to the patient's templates": {
-        "without": [*SIMILARITY, *SIMILAR_NETWORK, *FUSION]
+        "without": [*SIMILARITY, *SIMILAR_NETWORK, *FUSION],
+        "recipe": replace(_DEFAULT, decisions=replace(_DEFAULT.decisions, template_shares=(0.0,) * 3)),
     },
     "Without the templates' history": {"without": TEMPLATE_HISTORY},
     "Without the model's normal and PVC templates": {"without": [*MATCH_COLUMNS, *NEAREST]},

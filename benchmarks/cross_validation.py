@@ -25,7 +25,7 @@ from ecgsig.training.trainer import CrossValidation
 WITH_BEATS = ("mitdb", "svdb", "incartdb")
 MATERIAL: dict[str, Any] = {
     "noise": [DATA / "nstdb" / "bw", DATA / "nstdb" / "ma"],
-    "intervals": DATA / "afdb-rr",
+    "intervals": [DATA / name for name in ("afdb-rr", "ltafdb-rr", "vitaldb-rr")],
     "network": True,
 }
 """How the shipped model is trained, besides its records."""

@@ -40,6 +40,15 @@ def column_group(
     )
 
 
+def of_some_rows(group: ColumnGroup) -> ColumnGroup:
+    """The group for a table whose ``signal`` is a larger table, of which its column ``row`` takes some."""
+
+    def compute(table: "ColumnTable") -> Columns:
+        return {name: table.signal[name].take(table["row"], axis=-1) for name in group.columns}
+
+    return ColumnGroup(group.name, group.columns, None, compute)
+
+
 class Registry(dict[str, ColumnGroup]):
     """The group of every column that one kind of table can compute."""
 

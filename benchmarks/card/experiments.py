@@ -4,6 +4,7 @@ from typing import Any
 
 import ecgsig
 from benchmarks.card import diagnoses, lethal
+from benchmarks.card.artefacts import artefacts
 from benchmarks.card.steadiness import steadiness
 from benchmarks.card.takeovers import takeovers
 from benchmarks.card.tallies import Tallies, literature, marked_span, standard
@@ -31,6 +32,7 @@ def held_out() -> dict[str, Any]:
         for measure in (takeovers, steadiness)
         for row, each in lethal.shares(models, dict.fromkeys(WITH_BEATS, measure)).items()
     }
+    results["artefacts"] = lethal.shares(models, dict.fromkeys(WITH_BEATS, artefacts))
     return results | {"shares": lethal.shares({**models, **stressed}, lethal.MEASURES)}
 
 

@@ -13,6 +13,7 @@ import ecgsig
 from benchmarks.card.attacks import brief_attacks
 from benchmarks.databases import DATA
 from ecgsig import Model, Span, Spans, io
+from ecgsig.errors import InputError
 from ecgsig.io.leads import kind_of
 
 ALARM_S = 16
@@ -70,8 +71,15 @@ def alarm(path: Path, model: Model) -> Iterator[Share]:
         what = "asystole" if kind == "Asystole" else "VT and VF"
         yield f"Challenge 2015, {verdict.split()[0].lower()} {what} alarms with such a span", raised, 1
     others = [io.read(path, lead=[name]) for name in io.signal_names(header) if kind_of(name) == "other"]
-    silent = sum(not len(ecgsig.detect_peaks(x.read(), x.fs, model=model)) for x in others)
+    silent = sum(_gives_no_beats(x, model) for x in others)
     yield "Challenge 2015, pulse, pressure and breathing signals that give no beats", silent, len(others)
+
+
+def _gives_no_beats(signal: ecgsig.Record, model: Model) -> bool:
+    try:
+        return not len(ecgsig.detect_peaks(signal.read(), signal.fs, model=model))
+    except InputError:  # Refused as too fast for a heart.
+        return True
 
 
 def healthy(path: Path, model: Model) -> Iterator[Share]:

@@ -30,6 +30,8 @@ def card(results: dict[str, Any]) -> dict[str, str]:
         "diagnoses": _diagnoses(nested["diagnoses"] | shipped["diagnoses"]),
         "peaks": _peaks(shipped, nested),
         "lethal": _shares(nested["shares"]),
+        "artefacts": _shares(nested["artefacts"]),
+        "dry": _shares(shipped["dry"], heading="Dry electrodes"),
         "steadiness": _shares(nested["steadiness"], digits=2),
         "more": _more(shipped),
         "recipes": _recipes(shipped, results["paper"]),
@@ -131,12 +133,14 @@ def _peaks(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
     return markdown(("QRS", "% (95% interval)", "Best open peer"), rows)
 
 
-def _shares(shares: dict[str, dict[str, list[float]]], digits: int = 1) -> str:
+def _shares(
+    shares: dict[str, dict[str, list[float]]], digits: int = 1, heading: str = "Held out by patient (tuned)"
+) -> str:
     rows = [
         (name, figure([Score(part, whole) for part, whole in each.values()], "se", digits), len(each))
         for name, each in sorted(shares.items(), key=lambda row: row[0].split(",")[0], reverse=True)
     ]
-    return markdown(("Held out by patient (tuned)", "% (95% interval)", "Records"), rows)
+    return markdown((heading, "% (95% interval)", "Records"), rows)
 
 
 def _more(shipped: dict[str, Tallies]) -> str:

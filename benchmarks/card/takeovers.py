@@ -28,18 +28,18 @@ def takeovers(path: Path, model: Model | None) -> Iterator[tuple[str, float, flo
     lone = roomy & (np.roll(reference.labels, 1) == "N")
     pvcs = reference.samples[lone & (reference.labels == "V") & (reference.times_s < 600)]
     if len(pvcs) >= LEAST_BEATS:
-        beats, count = _after(signal, fs, 600, _median_beat(signal, fs, pvcs, 0.1, 0.3), 150, 480, model)
+        beats, count = _after(signal, fs, 600, median_beat(signal, fs, pvcs, 0.1, 0.3), 150, 480, model)
         holds = np.sum(beats.labels == "V") >= MOSTLY * count
         holds &= beats.spans_of("vt").crop(round(600 * fs), beats.length).covered >= MOSTLY * 480 * fs
         yield "Eight minutes of the patient's PVC at 150 a minute are V and `vt`", holds, 1
     normal = reference.samples[lone & (reference.labels == "N") & (reference.times_s < 60)]
     if len(normal) >= LEAST_BEATS:
-        beats, count = _after(signal, fs, 60, _median_beat(signal, fs, normal, 0.08, 0.45), 39, 300, model)
+        beats, count = _after(signal, fs, 60, median_beat(signal, fs, normal, 0.08, 0.45), 39, 300, model)
         holds = "V" not in beats.labels and len(beats) >= MOSTLY * count
         yield "Five minutes of their normal beat at 39 a minute, with no P wave, hold no V", holds, 1
 
 
-def _median_beat(signal: Floats, fs: float, at: Positions, before_s: float, after_s: float) -> Floats:
+def median_beat(signal: Floats, fs: float, at: Positions, before_s: float, after_s: float) -> Floats:
     """Of the beats that are like the most typical one, since the median of two shapes is neither."""
     windows = np.nan_to_num(signal[at[:200, None] + np.arange(-round(before_s * fs), round(after_s * fs))])
     windows -= np.linspace(windows[:, 0], windows[:, -1], windows.shape[1], axis=1)

@@ -31,7 +31,7 @@ class Task:
     lead: str | None
     fs: float | None
     period_s: float | None
-    time_scale: float
+    time_scale: float | None
 
 
 Rows = list[dict[str, Any]]
@@ -46,7 +46,7 @@ def measure_folder(
     lead: str | None = None,
     fs: float | None = None,
     model: PathLike | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     jobs: int | None = None,
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,

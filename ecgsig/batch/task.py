@@ -48,14 +48,13 @@ class Options:
     force: bool = False
     clock: bool = False
     pause: float | None = None
-    time_scale: float = 1.0
+    time_scale: float | None = None
     full_disclosure: bool = False
     release: str = __version__
 
-    @property
-    def settings(self) -> RhythmSettings:
+    def settings(self, time_scale: float) -> RhythmSettings:
         """`pause` is in true seconds, and the settings are those of a human heart."""
-        return DEFAULTS if self.pause is None else RhythmSettings(pause_s=self.pause * self.time_scale)
+        return DEFAULTS if self.pause is None else RhythmSettings(pause_s=self.pause * time_scale)
 
 
 @dataclass(frozen=True)
@@ -138,15 +137,22 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
     else:
         automatic, signal = None, io.fingerprint(watched(record, lambda fraction: watch(0)))
     corrections = _kept_corrections(task, signal)
-    result = _provenance(task, record, signal, positions, corrections)
-    signal_files = _signal_files(task, record)
+    provenance = partial(_provenance, task, record, signal, positions, corrections)
     if automatic is None:
-        if done := _already_done(task, result, signal_files):
+        assert task.previous is not None
+        scale = task.previous.time_scale
+        if done := _already_done(task, provenance(scale), _signal_files(task, record, scale)):
             return Outcome(done, reused=True)
         automatic = labelled(watched(record, watch))
+    scale = automatic.time_scale
+    result, signal_files, settings = (
+        provenance(scale),
+        _signal_files(task, record, scale),
+        options.settings(scale),
+    )
 
     beats = automatic if corrections is None else corrections.apply(automatic, record)
-    timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
+    timeline, start_s = Timeline(beats, settings), _start_of_day_s(record, options)
     tables = {BEAT_TABLE: timeline.columns, EVENTS: event_columns(timeline), HOURS: hourly_columns(timeline)}
     writers: dict[str, Writer] = {
         **{suffix: partial(write_table, columns=x, start_of_day_s=start_s) for suffix, x in tables.items()},
@@ -164,7 +170,7 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
             corrections=corrections,
             name=task.name,
             index=index,
-            settings=options.settings,
+            settings=settings,
             clock=options.clock,
             signal_files=len(signal_files),
         )
@@ -179,12 +185,12 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
     return Outcome(replace(result, outputs=outputs, figures=figures, warnings=warnings), notes=tuple(notes))
 
 
-def _signal_files(task: Task, record: Record) -> dict[str, Writer]:
+def _signal_files(task: Task, record: Record, time_scale: float) -> dict[str, Writer]:
     if not (task.options.full_disclosure or task.files.has_signal_files):
         return {}
     from ecgsig.report.disclosure import signal_writers
 
-    return {REPORT + suffix: x for suffix, x in signal_writers(record, task.options.time_scale).items()}
+    return {REPORT + suffix: x for suffix, x in signal_writers(record, time_scale).items()}
 
 
 def _start_of_day_s(record: Record, options: Options) -> float | None:
@@ -195,13 +201,19 @@ def _start_of_day_s(record: Record, options: Options) -> float | None:
 
 
 def _provenance(
-    task: Task, record: Record, signal: str, positions: Positions | None, corrections: Corrections | None
+    task: Task,
+    record: Record,
+    signal: str,
+    positions: Positions | None,
+    corrections: Corrections | None,
+    time_scale: float,
 ) -> Result:
     """Everything that the labels depend on."""
     options = task.options
     given = {"lead": options.lead, "fs": options.fs, "at": options.at, "pause": options.pause}
-    if options.time_scale != 1:
-        given["time_scale"] = options.time_scale
+    given["time_scale"] = options.time_scale
+    if options.time_scale is None and time_scale != 1:
+        given["found_time_scale"] = time_scale
     if options.clock:
         given["clock"] = "" if record.start is None else seconds_of_day(record.start)
     if positions is not None:

@@ -48,13 +48,13 @@ _ONSET_RANGE = (5, 13)  # 40 to 110 ms before its middle.
 _T_BEATS = 100  # Enough for a clean median.
 _NEXT_P, _SHORTEST_T = 32, 12  # The T wave is trusted until 0.27 s before the next beat, and for 0.1 s.
 
-_IN_CONTEXT = (
+P_IN_CONTEXT = (
     *("p_fit", "p_gain", "p_size_vs_usual", "p_residue", "p_unlike_previous", "p_unlike_next"),
     *("usual_p_size", "usual_p_clarity", "p_steadiness_before", "p_steadiness_after", "p_steadiness"),
     *("sinus_p_fit", "sinus_p_residue", "sinus_p_clarity"),
     *("peers_p_fit", "peers_p_change", "peers_p_residue", "peers_p_clarity", "p_nearer_peers"),
 )
-ATRIAL = ("p_dtw", *_IN_CONTEXT)
+ATRIAL = ("p_dtw", *P_IN_CONTEXT)
 
 
 @column_group(["p_coordinates", "p_waves"])
@@ -78,7 +78,7 @@ def p_dtw(table: ColumnTable) -> Columns:
     return {"p_dtw": lead_distances(unit(waves), dominant, table.signal.warp // 2)[:, 0]}
 
 
-@column_group(_IN_CONTEXT, needs=["p_coordinates", "ordinary", "rr_s"])
+@column_group(P_IN_CONTEXT, needs=["p_coordinates", "ordinary", "rr_s"])
 def p_wave_in_context(table: ColumnTable) -> Columns:
     """``(leads, beats)`` columns."""
     p, ordinary, rr_s = table["p_coordinates"], table["ordinary"], table["rr_s"]

@@ -21,7 +21,10 @@ AFTER_BEAT_S, BEFORE_BEAT_S = 0.5, 0.2
 SHORTEST_PAUSE_S = 2.0
 """A briefer gap between beats has no rows."""
 
-OF_SECONDS = ("tachycardia_odds", "vf_odds", "standstill_odds", "clean_odds_mean", "joint_ecg_odds_mean")
+OF_SECONDS = (
+    *("tachycardia_odds", "vf_odds", "standstill_odds", "clean_odds_mean", "joint_ecg_odds_mean"),
+    "log_size_vs_beating_mean",
+)
 OF_BEATS = ("beat_chance", "fit_dominant", "fit_any", "noise")
 
 _LATE_T_WAVE_S, _EARLY_P_WAVE_S = (
@@ -30,11 +33,12 @@ _LATE_T_WAVE_S, _EARLY_P_WAVE_S = (
 )  # A paced or dying beat reaches this much further into a long gap.
 # The baseline's slide counts from the last T wave, or this far back. An overloaded amplifier slides slowly.
 _T_END, _SLIDE = round(0.7 * WORK_HZ), 3 * SECOND
+_HUM = 12  # 0.1 s holds five crests of it.
 _QRS_REACH = 8  # 70 ms to each side of a crest.
 _STANDARD_BEATS = 8  # To each side, whose QRS complexes set the unit of size.
 _REACHES = {"near": 1, "around": 4, "wide": 15}  # Rows to each side.
 
-_SIZES = ("height", "slow_wave", "mean_height", "slide")
+_SIZES = ("height", "slow_wave", "mean_height", "slide", "hum", "hum_height")
 _MEASURED = (
     *(f"{name}_{lead}" for name in _SIZES for lead in ("least", "most")),
     *("height_vs_usual", "height_vs_tallest", "live_share"),
@@ -93,7 +97,7 @@ def wave_sizes(table: ColumnTable) -> Columns:
         nothing = np.full(len(table), np.nan, np.float32)
         return dict.fromkeys(_MEASURED, nothing) | {"live_share": live.max(axis=0)}
     standard = median_among(sizes, active, _STANDARD_BEATS)
-    relative = ratio(sizes, standard[[0, 1, 0, 3]])
+    relative = ratio(sizes, standard[[0, 1, 0, 3, 4, 0]])
     extremes = np.stack((np.fmin.reduce(relative, axis=1), np.fmax.reduce(relative, axis=1)), axis=1)
     overall = median(sizes[0][:, active]), np.fmax.reduce(standard[0], axis=1, keepdims=True)
     values = (*extremes.reshape(-1, len(table)), *(np.fmax.reduce(ratio(sizes[0], x)) for x in overall))
@@ -150,4 +154,18 @@ def _measure(
             highest, slowest, total = max(highest, height), max(slowest, slow[i]), total + height
         count = max(stops[row] - starts[row], 1)
         out[0, row], out[1, row], out[2, row], out[3, row] = highest, slowest, total / count, high - low
-        out[4, row] = live / count
+        # A heart that stops does not bring hum. One of the two sides is free of any complex or spike.
+        before, after = _bending(original, step, starts[row] - _HUM), _bending(original, step, stops[row])
+        out[4, row] = out[5, row] = min(before, after)
+        out[6, row] = live / count
+
+
+@nan_free_kernel
+def _bending(original: Floats, step: float, start: int) -> np.float32:
+    """The mean second difference over `_HUM` working samples, at about 300 Hz or at the recording's rate."""
+    lag, total = max(round(step * WORK_HZ / 300), 1), np.float32(0)
+    for i in range(start, start + _HUM):
+        middle = min(max(int(i * step), lag), len(original) - 1 - lag)
+        if middle >= lag:
+            total += abs(original[middle - lag] - 2 * original[middle] + original[middle + lag])
+    return total / np.float32(_HUM)

@@ -24,6 +24,9 @@ from ecgsig.models.model import Model
 from ecgsig.odds import chance_of
 from ecgsig.templates.bank import Bank
 
+_OF_SECONDS = ("tachycardia_odds", "standstill_odds")
+_SURE_ODDS = 6.0  # Of a candidate by its shape. Its place in the rhythm hardly ever overturns more.
+
 
 @dataclass
 class Analysis:
@@ -48,6 +51,7 @@ class Analysis:
     quality: Floats | None = None
     found: Candidates | None = None
     candidates: ColumnTable | None = None
+    doubtful: ColumnTable | None = None
     timeline: ColumnTable | None = None
 
 
@@ -80,7 +84,9 @@ def find_beats(
     piece.found = found = find_candidates(leads, model.settings.peaks)
     if given is None and len(found.positions):
         piece.candidates = model.judge("candidates", _candidate_table(leads, found, seconds, model))
-    if until == "candidates":
+        if "peaks" in model.stages and until != "candidates":
+            piece.doubtful = _in_context(piece.candidates, model)
+    if until in ("candidates", "doubtful"):
         return piece
     piece.timeline = timeline_table(leads, found, seconds, piece.candidates, given, model.settings.decisions)
     if until == "timeline":
@@ -153,9 +159,19 @@ def _usable(seconds: ColumnTable, named: tuple[int, ...], model: Model) -> Mask:
 
 def _candidate_table(leads: Leads, found: Candidates, seconds: ColumnTable, model: Model) -> ColumnTable:
     at = found.positions
-    columns: Columns = {
-        f"{x}_here": at_times(seconds[x], at / WORK_HZ) for x in ("tachycardia_odds", "standstill_odds")
-    }
+    columns: Columns = {f"{x}_here": at_times(seconds[x], at / WORK_HZ) for x in _OF_SECONDS}
     shapes = recurring_shapes if model.settings.earlier else partial(common_shapes, model.settings.matching)
     columns |= {"position": at, "common_shapes": shapes}
     return ColumnTable(registry.CANDIDATES, columns, leads.numbers, len(at), (leads, found))
+
+
+def _in_context(candidates: ColumnTable, model: Model) -> ColumnTable | None:
+    """Give every candidate its ``beat_odds``. Only those in doubt are looked at again, in this table."""
+    odds = candidates.values["beat_odds"] = candidates["peak_odds"].copy()
+    if not len(rows := np.flatnonzero(np.abs(odds) < _SURE_ODDS)):
+        return None
+    columns = {f"{x}_here": candidates[f"{x}_here"][rows] for x in _OF_SECONDS}
+    columns |= {"row": rows, "every_position": candidates["position"], "every_height": candidates["height"]}
+    table = ColumnTable(registry.DOUBTFUL, columns, candidates.leads, len(rows), candidates)
+    odds[rows] = model.judge("doubtful", table).values.get("beat_odds", odds[rows])
+    return table

@@ -9,6 +9,7 @@ from ecgsig.beats import CLASSES
 from ecgsig.columns import ColumnTable
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.network import NETWORK
+from ecgsig.features.similarity import TEMPLATE_TASKS
 from ecgsig.models.decoder import RHYTHM
 from ecgsig.models.model import Model
 from ecgsig.models.stages import CLASS_TASKS
@@ -17,7 +18,13 @@ from ecgsig.spans import Spans
 
 _AF, _RUN = RHYTHM.index("af"), RHYTHM.index("ventricular")
 _V, _Q = map(CLASSES.index, "VQ")
-_SUREST = 8.0  # Of the network's log odds, so that it cannot give a class that the trees never saw.
+# By the number of their task, in the order of the shares in `Decisions`.
+_OTHER_ODDS = (
+    *enumerate(f"similar_{task}" for task in TEMPLATE_TASKS[:3]),
+    *enumerate(NETWORK[:3], 1),
+    (3, "timing_atrial_odds"),
+)
+_SUREST = 8.0  # Of those, so that they cannot give a class that the beat's own trees never saw.
 _NEVER = -30.0  # The log odds of a rhythm that the model does not look for.
 
 
@@ -42,7 +49,7 @@ def classify(table: ColumnTable, model: Model) -> Classified:
 
     paced, ventricular, fusion, atrial = chance_of(odds * model.calibration[:, :1] + model.calibration[:, 1:])
     ventricular = np.where(states == _RUN, np.maximum(ventricular, rhythm[:, _RUN]), ventricular)
-    atrial = atrial * ~in_af * (1 if model.settings.earlier else 1 - rhythm[:, _AF])
+    atrial = atrial * ~in_af
     above, below = (1 - paced) * (1 - ventricular), (1 - paced) * ventricular
     chances = np.array([above * (1 - atrial), above * atrial, below * (1 - fusion), below * fusion, paced])
     favoured = chances * np.array(model.settings.decisions.class_weights)[:, None]
@@ -65,9 +72,11 @@ def rhythm_odds(table: ColumnTable, model: Model) -> Floats:
 def class_odds(table: ColumnTable, model: Model, af_chance: Floats) -> Floats:
     """``(tasks, beats)`` log odds over all leads, before calibration."""
     odds = across_leads(table.stack(CLASS_TASKS), table["weight"]) / table["weight"].sum(axis=0)
-    for task, share in enumerate(model.settings.decisions.network_shares):
+    decisions = model.settings.decisions
+    shares = (*decisions.template_shares, *decisions.network_shares, decisions.timing_share)
+    for share, (task, column) in zip(shares, _OTHER_ODDS, strict=True):
         if share:
-            odds[task + 1] += share * table[NETWORK[task]].clip(-_SUREST, _SUREST)
+            odds[task] += share * table[column].clip(-_SUREST, _SUREST)
     return model.settings.earlier.blended(odds, table, af_chance) if model.settings.earlier else odds
 
 

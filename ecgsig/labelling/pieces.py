@@ -1,7 +1,7 @@
 """Cutting a long record into overlapping pieces, each of which answers for its own part."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,12 +80,10 @@ def pieces(
         del analysis  # Or two pieces' samples would be held at once.
 
 
-def beat_tables(
-    record: Record, model: Model, given: Positions | None = None
-) -> Iterator[tuple[Piece, ColumnTable]]:
+def beat_tables(found: Iterable[Piece], model: Model) -> Iterator[tuple[Piece, ColumnTable]]:
     """Each piece that has beats in a live lead, with their table, as labelling measures it."""
     bank = Bank()
-    for piece in pieces(record, model, given):
+    for piece in found:
         bank, table = match_beats(bank, piece.analysis, model)
         if table is not None:
             yield piece, table

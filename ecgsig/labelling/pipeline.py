@@ -12,9 +12,8 @@ from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_rec
 from ecgsig.labelling.assembly import assembled, rows_of
 from ecgsig.labelling.classes import classify
 from ecgsig.labelling.notices import Notices
-from ecgsig.labelling.pieces import pieces
+from ecgsig.labelling.pace import paced_pieces
 from ecgsig.labelling.threads import check_threads
-from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.record import Record
 from ecgsig.rhythm import with_morphology
 from ecgsig.spans import Spans
@@ -27,7 +26,7 @@ def label(
     *,
     model: ModelLike = None,
     at: ArrayLike | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     threads: int = 1,
 ) -> Beats:
     """Find and classify every beat.
@@ -44,7 +43,8 @@ def label(
     at
         Sample positions to label, in time order, in place of the detected ones.
     time_scale
-        How many times as fast as a human heart this one runs. The result is in true time all the same.
+        How many times as fast as a human heart this one runs. By default the signal decides, and a warning
+        gives any scale but 1. The result is in true time all the same.
     threads
         The most threads among which a long record's half hours are shared. The result does not depend on it.
 
@@ -64,19 +64,19 @@ def label(
     True
     """
     check_threads(threads)
-    true_record, model = as_record(recording, fs), as_model(model)
-    record = at_human_pace(true_record, time_scale)
+    record, model = as_record(recording, fs), as_model(model)
     given = None if at is None else as_positions(at, record)
-    bank, parts, obscured, notices = Bank(), [], Spans(), Notices(record)
-    for piece in pieces(record, model, given, threads=threads):  # Leads, EMD, R peaks and gaps.
+    scale, pieces = paced_pieces(record, model, time_scale, given, threads=threads)
+    bank, parts, obscured, notices = Bank(), [], Spans(), Notices(record, is_scale_found=time_scale is None)
+    for piece in pieces:  # Leads, EMD, R peaks and gaps.
         bank, table = match_beats(bank, piece.analysis, model)  # Windows, and DTW against the templates.
         classified = None if table is None else classify(table, model)  # Templates, beats, and the rhythm.
         parts.append(rows_of(piece, table, classified))
         obscured |= piece.spans
         notices.add(piece.analysis)
         del piece, table  # Or two pieces' samples would be held at once.
-    beats = assembled(parts, obscured, bank, true_record, time_scale)
-    return with_morphology(replace(beats, notices=notices.sentences(beats.spans)))
+    beats = assembled(parts, obscured, bank, record, scale)
+    return with_morphology(replace(beats, notices=notices.sentences(beats)))
 
 
 def detect_peaks(
@@ -84,7 +84,7 @@ def detect_peaks(
     fs: float | None = None,
     *,
     model: ModelLike = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     threads: int = 1,
 ) -> Positions:
     """Find the R peaks as `label` does, without the work of classifying them.
@@ -106,5 +106,5 @@ def detect_peaks(
     >>> times_s = ecgsig.detect_peaks(record) / record.fs
     """
     check_threads(threads)
-    record = at_human_pace(as_record(recording, fs), time_scale)
-    return np.concatenate([piece.samples for piece in pieces(record, as_model(model), threads=threads)])
+    _, pieces = paced_pieces(as_record(recording, fs), as_model(model), time_scale, threads=threads)
+    return np.concatenate([piece.samples for piece in pieces])

@@ -96,6 +96,11 @@ class Model:
             "network": self.networks.get(table),
         }
 
+    def with_stages(self, stages: Mapping[str, Stage]) -> "Model":
+        """With these too, each where it runs."""
+        every = {**self.stages, **stages}
+        return replace(self, stages={name: every[name] for name in STAGE_KINDS if name in every})
+
     def stages_for(self, table: str) -> dict[str, Stage]:
         return {name: stage for name, stage in self.stages.items() if STAGE_KINDS[name].table == table}
 
@@ -115,8 +120,7 @@ def borrowing(model: Model, lender: Model, names: Iterable[str]) -> Model:
     networks = {"seconds": lender.networks["seconds"]} if "arrest" in stages else {}
     decoders = {name: x for name, x in lender.decoders.items() if name in stages}
     return replace(
-        model,
-        stages={x: stages.get(x) or model.stages[x] for x in STAGE_KINDS if x in (*stages, *model.stages)},
+        model.with_stages(stages),
         networks={**model.networks, **networks},
         decoders={**model.decoders, **decoders},
         borrowed=tuple(x for x in STAGE_KINDS if x in (*stages, *model.borrowed)),

@@ -20,9 +20,10 @@ class Decisions:
     ----------
     least_beat_chance
         Makes a candidate a beat. It is below a half, since those in doubt are mostly the ectopic ones.
-    network_shares
-        How much of the beat network's own log odds is added to those of V, F and S. Its errors differ from
-        the trees', and the sum does better on new patients than either.
+    template_shares, network_shares, timing_share
+        How much of other log odds is added to those of the beat's own trees: its templates' for Q, V and F,
+        the network's for V, F and S, and those from timing alone for S. Their errors differ, and the sum does
+        better on new patients than any of them.
     af_shortest
         Beats in the shortest atrial fibrillation. Fewer cannot be told from a burst of atrial ectopy.
     class_weights
@@ -30,9 +31,19 @@ class Decisions:
     """
 
     least_beat_chance: float = 0.4
-    network_shares: tuple[float, ...] = (0.25, 2.0, 1.0)
+    template_shares: tuple[float, ...] = (0.5, 0.7, 1.5)
+    network_shares: tuple[float, ...] = (0.4, 1.0, 1.0)
+    timing_share: float = 0.5
     af_shortest: int = 10
-    class_weights: tuple[float, ...] = (1.0, 3.0, 1.0, 1.5, 1.0)
+    class_weights: tuple[float, ...] = (1.0, 2.1, 1.0, 1.4, 2.0)
+
+
+TREES_ALONE: dict[str, Any] = {
+    "template_shares": (0.0,) * 3,
+    "network_shares": (0.0,) * 3,
+    "timing_share": 0.0,
+}
+"""The `Decisions` of a model whose beats have no other log odds."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +94,6 @@ RECIPES = {
         PeakSettings(method="classic", band_hz=(5.0, 40.0), modes=2, least_height=0.27, spacing_s=0.25),
         TemplateSettings(neighbours=None, length=128, radius=12, per_class=16),
         context=False,
-        decisions=Decisions(network_shares=(0.0,) * 3, class_weights=(1.0, 2.0, 1.0, 1.0, 2.0)),
+        decisions=Decisions(class_weights=(1.0, 2.0, 1.0, 1.0, 2.0), **TREES_ALONE),
     ),
 }

@@ -4,15 +4,18 @@ from dataclasses import dataclass, field
 
 from ecgsig.columns import Registry
 from ecgsig.features.arrest import ARREST
+from ecgsig.features.atrial import P_IN_CONTEXT
 from ecgsig.features.atrial_rhythm import ATRIAL_RHYTHM
+from ecgsig.features.beat_shape import SHAPE
 from ecgsig.features.class_templates import NEAREST
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.peak_context import PEAK_CONTEXT
 from ecgsig.features.peaks import CANDIDATE_SHAPE
+from ecgsig.features.recurrence import RECURRENCE
 from ecgsig.features.signal_windows import SIGNAL_WINDOWS
 from ecgsig.features.similarity import FUSION, SIMILAR_NETWORK, SIMILARITY, TEMPLATE_TASKS
 from ecgsig.features.spikes import SINGLE_SPIKES
-from ecgsig.features.surroundings import SURROUNDINGS
+from ecgsig.features.surroundings import RR_SURROUNDINGS, SURROUNDINGS
 from ecgsig.features.template_columns import TEMPLATE_FORM, TEMPLATE_HISTORY, TEMPLATE_SPIKES
 from ecgsig.features.timeline import TIMELINE
 from ecgsig.features.timing import TIMING
@@ -36,7 +39,8 @@ class StageKind:
     Attributes
     ----------
     table
-        What its rows are: ``seconds``, ``candidates``, ``timeline``, ``templates`` or ``beats``.
+        What its rows are: ``seconds``, ``candidates``, the ``doubtful`` ones among those, ``timeline``,
+        ``templates`` or ``beats``.
     columns
         Those that it is trained on, besides the thresholded similarity to the model's templates.
     outputs
@@ -52,10 +56,14 @@ class StageKind:
     per_lead: bool = False
 
 
+TIMING_TASKS = ("timing_atrial_odds", "timing_af_odds")
+_DOUBTFUL_COLUMNS = tuple(dict.fromkeys((*PEAK_CONTEXT, *CANDIDATE_SHAPE, *RECURRENCE)))
 _TEMPLATE_COLUMNS = (*NEAREST, *TEMPLATE_FORM, *TEMPLATE_HISTORY, *TEMPLATE_SPIKES)
+OWN_WAVES = (*SHAPE, *P_IN_CONTEXT)
 _BEAT_COLUMNS = (
     *(*SIMILARITY, *FUSION, *SINGLE_SPIKES, "noise", *TIMING, "beat_chance"),
-    *(*NETWORK, *NETWORK_IN_CONTEXT, *SIMILAR_NETWORK, *SURROUNDINGS, "quality"),
+    *(*NETWORK, *NETWORK_IN_CONTEXT, *SIMILAR_NETWORK, *SURROUNDINGS, "quality", *TIMING_TASKS),
+    *OWN_WAVES,
 )
 STAGE_KINDS = {
     "leads": StageKind(
@@ -69,11 +77,12 @@ STAGE_KINDS = {
         "seconds", registry.SECONDS, ARREST, ("tachycardia_odds", "vf_odds", "standstill_odds")
     ),
     "peaks": StageKind("candidates", registry.CANDIDATES, CANDIDATE_SHAPE, ("peak_odds",)),
-    "peaks_in_context": StageKind("candidates", registry.CANDIDATES, PEAK_CONTEXT, ("beat_odds",)),
+    "peaks_in_context": StageKind("doubtful", registry.DOUBTFUL, _DOUBTFUL_COLUMNS, ("beat_odds",)),
     "activity": StageKind(
         "timeline", registry.TIMELINE, TIMELINE, ("fibrillation_odds", "unreadable_odds", "silent_odds")
     ),
     "templates": StageKind("templates", registry.TEMPLATES, _TEMPLATE_COLUMNS, TEMPLATE_TASKS, per_lead=True),
+    "timing": StageKind("beats", registry.BEATS, (*TIMING, *RR_SURROUNDINGS), TIMING_TASKS),
     "beats": StageKind("beats", registry.BEATS, _BEAT_COLUMNS, tuple(CLASS_TASKS), per_lead=True),
     "af": StageKind(
         "beats",
@@ -86,6 +95,7 @@ STAGE_KINDS = {
             "network_atrial_odds",
             "network_af_nearby",
             "network_atrial_share",
+            *TIMING_TASKS,
         ),
         ("af_odds",),
     ),

@@ -17,6 +17,7 @@ from ecgsig.paths import PathLike, as_path
 from ecgsig.record import Record
 from ecgsig.review.document import DECISIONS, FORMAT, VERSION, checked_span, read_fields
 from ecgsig.review.span_decisions import NOT_A_BEAT, SpanDecisions
+from ecgsig.rhythm import wide_tachycardia
 from ecgsig.rhythm.morphology import with_morphology
 from ecgsig.spans import Spans
 
@@ -250,7 +251,9 @@ class Corrections:
             corrected = with_morphology(corrected)
         spans = self.spans.apply(beats, corrected)
         outdated = [notice for kind, notice in SPAN_NOTICES.items() if not spans.of_kind(kind)]
-        return replace(corrected, spans=spans, notices=tuple(x for x in beats.notices if x not in outdated))
+        if not wide_tachycardia.wide_tachycardias(corrected := replace(corrected, spans=spans)):
+            outdated.append(wide_tachycardia.NOTICE)
+        return replace(corrected, notices=tuple(x for x in beats.notices if x not in outdated))
 
     def align(self, beats: Beats) -> tuple[Beats, Labels]:
         """`beats` with the decided beats that it lacks, and each one's decision or ``""``."""

@@ -19,6 +19,9 @@ _NEAR_S = 1.0  # A beat that was missed this near to a row leaves it unreadable.
 _FULL_WEIGHT_ROWS = 100  # One patient's rows in one state are much alike, so beyond these each weighs less.
 _DISTINCT_WEIGHT = 8.0  # Of a marked beat that looks like fibrillation. Few do, and each would be lost.
 _SURE, _DOUBTFUL_WEIGHT = 0.98, 3.0  # It is the true beats in doubt that show how far noise can be read.
+# Added noise may be unreadable once this share of the beats nearby is missed or false, and then it must be.
+_DROWNED_REACH_S, _DROWNED_SHARES = 4.0, (0.18, 0.3)
+_SILENT_WEIGHT = 3.0  # An asystole that is called unreadable is the worse mistake.
 _STEADY_RR_S = 1.25 * VT_RR_S  # A tachycardia with a longer interval has lost a beat.
 
 # What a rhythm leaves possible for a beat, for a second without one, and for that in a long gap.
@@ -51,6 +54,7 @@ def activity_targets(example: Tabulated) -> tuple[Ints, Floats]:
     share = np.minimum(1, np.sqrt(_FULL_WEIGHT_ROWS / np.bincount(alike)[alike]))
     share[marked & (targets == BEATING) & ~(table["beat_chance"] > _SURE)] *= _DOUBTFUL_WEIGHT
     share[marked & (targets == BEATING) & (table["tachycardia_odds"] > 0)] = _DISTINCT_WEIGHT
+    share[targets == SILENT] *= _SILENT_WEIGHT
     return targets, example.weight * share * (table["live_share"] > 0.5)
 
 
@@ -65,7 +69,11 @@ def _by_the_marks(example: Tabulated, at: Floats) -> Ints:
     def all_leads(*faults: str) -> Mask:
         if not truth.faults:
             return np.zeros(len(at), bool)
-        return np.all([truth.faults[x].of_kind(*faults).holds(at) for x in example.table.leads], axis=0)
+        row = (example.table[x] * (example.fs / WORK_HZ) for x in ("start", "stop"))
+        start, stop = np.where(is_beat, at, np.array([*row]))
+        return np.all(
+            [truth.faults[x].of_kind(*faults).holds(start, stop) for x in example.table.leads], axis=0
+        )
 
     targets = np.where(is_beat & beside(~missed), ANY_STATE & ~VF, SILENT)
     targets[all_leads("noise", "quiet", "off")] |= UNREADABLE
@@ -73,4 +81,13 @@ def _by_the_marks(example: Tabulated, at: Floats) -> Ints:
     targets[beside(missed & (np.char.str_len(truth.labels) > 1)) & ~is_beat] = UNREADABLE | VF
     targets[beside(missed & ventricular_runs(truth)) & ~is_beat & ~all_leads("noise", "off")] = VF
     targets[np.flatnonzero(is_beat)[pairs.test]] = BEATING
+
+    def nearby(positions: Floats | Ints) -> Ints:
+        reach = _DROWNED_REACH_S * example.fs
+        return np.searchsorted(positions, at + reach) - np.searchsorted(positions, at - reach)
+
+    errors = nearby(truth.positions[missed]) + nearby(at[is_beat][np.sort(pairs.extra)])
+    wrong_share = all_leads("noise") * errors / (1 + nearby(truth.positions))
+    targets[wrong_share > _DROWNED_SHARES[0]] |= UNREADABLE
+    targets[wrong_share > _DROWNED_SHARES[1]] = UNREADABLE
     return targets

@@ -13,7 +13,7 @@ from ecgsig.beats import OBSCURED
 from ecgsig.errors import InputError, ReadError
 from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.classes import classify
-from ecgsig.labelling.pieces import PIECE_S, beat_tables
+from ecgsig.labelling.pieces import PIECE_S, beat_tables, pieces
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.forest import Forest
 from ecgsig.models.model import Model
@@ -126,7 +126,7 @@ def _annotated(recording: Recording, annotator: str) -> Corrections | None:
 def _measured(record: Record, review: Corrections, model: Model) -> Iterator[Reviewed]:
     """The beats as labelling sees them, a piece at a time, with their decisions."""
     stage, rng = model.stages["beats"], np.random.default_rng(0)
-    for piece, table in beat_tables(at_human_pace(record, review.time_scale), model):
+    for piece, table in beat_tables(pieces(at_human_pace(record, review.time_scale), model), model):
         classified = classify(table, model)
         odds, automatic = classified.odds, classified.labels
         labels = _decided(review, table["position"] + piece.offset, automatic)

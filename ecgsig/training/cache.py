@@ -18,6 +18,7 @@ _EXAMPLE_CODE: tuple[str, ...] = (
     "training/references",
     "training/strips",
     "training/folds",
+    "training/sequences",
     "spans",
 )
 _EXAMPLE_CODE += ("training/clear_beats", "leads/*", "detection/*", "templates/*")

@@ -11,11 +11,15 @@ from ecgsig.models.model import Model
 from ecgsig.odds import chance_of
 from ecgsig.training.cache import Entry
 from ecgsig.training.fitting import Tables, in_parallel
+from ecgsig.training.folds import FOLDS
 from ecgsig.training.tables import load_tables
 from ecgsig.training.targets import UNKNOWN, beat_classes, class_bits, marked_classes, settled
 from ecgsig.training.tasks import STAGE_TASKS
 
 _UNCHANGED = np.array([1.0, 0.0])
+# Where fewer records than folds have this many beats of a class, each fold's model hardly knows it, and calls
+# for an offset that the whole model does not need.
+_MANY_BEATS = 30
 _PRIOR_BEATS = 10.0  # Pulls towards no correction, which decides where there are few beats.
 
 
@@ -25,10 +29,11 @@ def calibrate(tables: Tables, models: Mapping[int, Model]) -> Floats:
         x for some in in_parallel(_held_out, [(entry, models[fold]) for fold, entry in tables]) for x in some
     ]
     targets, odds = (np.concatenate(parts, axis=-1) for parts in zip(*found, strict=True))
-    lines = []
+    record, lines = np.repeat(np.arange(len(found)), [len(x) for x, _ in found]), []
     for task, task_odds in zip(STAGE_TASKS["beats"].tasks, odds, strict=True):
         usable, yes = settled(targets, task.yes, task.no)
-        lines.append(fit_calibration(task_odds[usable], yes[usable]))
+        is_rare = np.sum(np.bincount(record, usable & yes) >= _MANY_BEATS) < FOLDS
+        lines.append(fit_calibration(task_odds[usable], yes[usable], most_offset=0 if is_rare else np.inf))
     return np.array(lines)
 
 
@@ -44,7 +49,7 @@ def _held_out(entry: Entry, model: Model) -> list[tuple[Ints, Floats]]:
     return found
 
 
-def fit_calibration(log_odds: Floats, yes: Mask) -> Floats:
+def fit_calibration(log_odds: Floats, yes: Mask, *, most_offset: float = np.inf) -> Floats:
     """The slope and offset that best fit out-of-fold log odds to the truth (Platt, 1999)."""
     inputs = np.array([log_odds, np.ones(len(log_odds))], np.float64)
 
@@ -55,4 +60,4 @@ def fit_calibration(log_odds: Floats, yes: Mask) -> Floats:
             chance_of(corrected) - yes
         ) + 2 * _PRIOR_BEATS * change
 
-    return minimize(loss, _UNCHANGED, jac=True, bounds=[(0.2, 5), (None, None)]).x.astype(np.float32)
+    return minimize(loss, _UNCHANGED, jac=True, bounds=[(0.2, 5), (None, most_offset)]).x.astype(np.float32)

@@ -22,6 +22,9 @@ from ecgsig.training.statements import statements_of
 DIAGNOSES, PATIENTS = "REFERENCE.csv", "PATIENTS.csv"
 """Beside the recordings, each with two columns: a record's name, and its diagnosis or patient."""
 
+QUALITY = "QUALITY.csv"
+"""The same for the PhysioNet Challenge 2011. Whatever its verdict on a record, nobody was in arrest."""
+
 _DIAGNOSES = {"n": "normal", "a": "af", "o": "other", "~": "noise"} | {kind: kind for kind in RHYTHMS}
 
 
@@ -117,6 +120,8 @@ def diagnosed_rhythms(recording: Recording) -> Spans | None:
         return Spans(Span(x, 0, record.length) for x in _SNOMED.rhythms(codes))
     elif statements := statements_of(recording.path):
         return Spans(Span(x, 0, record.length) for x in _SCP.rhythms(statements.codes))
+    elif _listed(recording, QUALITY):
+        kind = "not_lethal"
     elif stated := next((line for line in comments if line.startswith("rhythm:")), None):
         kind = "af" if "atrial f" in stated else "not_lethal" if "sinus" in stated else ""
     return Spans([Span(kind, 0, record.length)]) if kind else None

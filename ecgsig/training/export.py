@@ -9,8 +9,8 @@ from ecgsig import io, scoring
 from ecgsig.arrays import Floats, Positions
 from ecgsig.errors import EcgsigError
 from ecgsig.labelling.arguments import ModelLike, as_model
+from ecgsig.labelling.pace import paced_pieces
 from ecgsig.labelling.pieces import beat_tables
-from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.earlier.released import RELEASED
 from ecgsig.models.model import Model
 from ecgsig.paths import PathLike, Paths
@@ -30,7 +30,7 @@ def beat_table(
     annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
 ) -> "pd.DataFrame":
     """Measure the features of every beat, as ``ecgsig features`` does.
 
@@ -77,7 +77,7 @@ def write_beat_table(
     annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     progress: Callable[[float, int], None] | None = None,
 ) -> tuple[int, list[EcgsigError]]:
     """Write `beat_table` as CSV, a piece at a time. Returns its rows, and why any records are left out."""
@@ -116,14 +116,14 @@ def _columns(model: Model) -> tuple[str, ...]:
 
 
 def _frames(
-    recording: Recording, model: Model, at: str | None, annotator: str | None, time_scale: float
+    recording: Recording, model: Model, at: str | None, annotator: str | None, time_scale: float | None
 ) -> Iterator["pd.DataFrame"]:
     """The rows of one recording, a piece at a time."""
     import pandas as pd
 
     columns, record = _columns(model), recording.record
-    paced = at_human_pace(record, time_scale)
     given = None if at is None else io.beats_within(record, recording.path, at).samples
+    scale, pieces = paced_pieces(record, model, time_scale, given)
     annotations = recording.reference(annotator or at or "atr")
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
     trained_on = io.fingerprint(record) in model.seen_records.values()
@@ -131,15 +131,16 @@ def _frames(
     def frame(samples: Positions, values: Floats) -> "pd.DataFrame":
         classes = np.full(len(samples), None)
         if reference:
-            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * paced.fs))
+            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * record.fs / scale))
             classes[pairs.test] = reference.labels[pairs.reference]
         where = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
         about = {**where, "reference": classes, "template_source": trained_on}
         return pd.DataFrame(about | dict(zip(columns, values, strict=True)))
 
     empty = True
-    for piece, table in beat_tables(paced, model, given):
+    for piece, table in beat_tables(pieces, model):
         model.judge("templates", table["patient_templates"])
+        model.judge("beats", table)
         cleanest, empty = table["weight"].argmax(axis=0) * len(table) + np.arange(len(table)), False
         yield frame(piece.samples, table.matrix(columns, per_lead=True)[:, cleanest[piece.own]])
     if empty:

@@ -19,6 +19,12 @@ from ecgsig.training.strips import GIVEN, Example, Truth
 
 # Each would be half of its table, and is kept in 16 bits up to this size.
 _BULKY = {"waveforms": 1000.0, "second_samples": 60_000.0, "waves": 1000.0}
+_FOR_TARGETS = {
+    "candidates": {"position"},
+    "doubtful": {"row", "every_position", "every_height"},
+    "timeline": {"start", "stop"},
+    "beats": {"position", "fit_dominant", "beat_chance"},
+}
 
 
 @dataclass(frozen=True)
@@ -39,16 +45,13 @@ def tabulate(examples: Iterable[Example], name: str, model: Model) -> list[Tabul
     kept = kinds[0].registry.roots(column for kind in kinds for column in kind.columns)
     kept -= {*(output for kind in kinds for output in kind.outputs), "network", *NETWORK}
     if name == "beats":  # The templates and the network differ from fold to fold, so their inputs are kept.
-        kept |= {
-            "position",
-            "fit_dominant",
-            "beat_chance",
-            *(WAVEFORMS if model.settings.context else ["windows"]),
-        }
+        kept |= {*(WAVEFORMS if model.settings.context else ["windows"])}
+    kept |= _FOR_TARGETS.get(name, set())
     tabulated = []
     for example in examples:
         strip, truth = example.strip, example.strip.truth
-        labelled = {"candidates": truth.marked, "beats": len(truth.positions) or truth.rhythms}
+        labelled = dict.fromkeys(("candidates", "doubtful"), bool(truth.marked))
+        labelled["beats"] = bool(len(truth.positions) or truth.rhythms)
         if not labelled.get(name, True) or (example.kind == GIVEN and name != "timeline"):
             continue
         given = _some_left_out(truth.positions) if example.kind == GIVEN else None

@@ -28,14 +28,17 @@ VT_RR_S = 60 / VT_RATE_BPM
 
 _SAME_BEAT_S = 0.13  # From a crest to the reference mark of its beat. A pacemaker's spike may lie further.
 _REAL_WEIGHT = 3.0  # Most odd shapes in the noisy examples are noise; in real records most are beats.
-_PEAK_WEIGHTS = {"real": _REAL_WEIGHT, "detached": 0.1}  # Its jolts are too much like a run of odd PVCs.
+# The jolts of a loose electrode are too much like a run of odd PVCs; it is the timeline that rejects them.
+# Racing beats fill the places of each other's P and T waves, and must not be taken for those.
+_PEAK_WEIGHTS = {"real": _REAL_WEIGHT, "detached": 0.1, "handled": 0.1, "drowned": 0.3, "racing": 4.0}
 _FULL_WEIGHT_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each weighs less.
 # Of a beat whose class follows only from its rhythm. Sinus rhythm says most, and shows other devices' noise.
 _WEAK_WEIGHT, _SINUS_WEIGHT = 0.2, 0.7
-_DIAGNOSED_WEIGHT = 2.0  # Each such record is another patient, with another device's artefacts.
+_UNALTERED_WEIGHT = 2.0  # Of a record as it is, or one with a diagnosis alone, which is another patient.
 _ALARM_BEATS = 4  # A true alarm has five or more, of which the first may be a fusion.
 _ALARM_WEIGHT = 4.0  # They are the only short runs from bedside monitors.
 _ALONE_WEIGHT = 2.0  # Few real patients have a ventricular rhythm with distinct beats and nothing else.
+_ESCAPE_WEIGHT = 0.1
 _BRIEF_BEATS, _BRIEFEST_BEATS = 60, 10  # Of atrial fibrillation. Chosen by cross-validation.
 _FULL_TEMPLATE_BEATS = 64
 _PVC_FIT, _PVC_RR = (
@@ -73,6 +76,14 @@ def peak_targets(example: Tabulated) -> tuple[Ints, Floats]:
     return targets, np.full(len(targets), example.weight * _PEAK_WEIGHTS.get(example.kind, 1))
 
 
+def doubtful_targets(example: Tabulated) -> tuple[Ints, Floats]:
+    """Those of the candidates in doubt. Which one stands for a beat is decided among them all."""
+    table = example.table
+    every = {name: table[f"every_{name}"] for name in ("position", "height")}
+    targets, weights = peak_targets(replace(example, table=replace(table, values=every)))
+    return targets[table["row"]], weights[table["row"]]
+
+
 def marked_classes(example: Tabulated) -> Ints:
     """The classes of the reference beat that each detected one matches; unknown where there is none."""
     truth, at = example.truth, example.table["position"]
@@ -93,7 +104,12 @@ def beat_classes(example: Tabulated) -> tuple[Ints, Floats]:
     share = np.minimum(1, np.sqrt(_FULL_WEIGHT_BEATS / np.bincount(targets)[targets]))
     normal = targets == class_bits("N")
     weights = np.where(normal, np.where(weak, _SINUS_WEIGHT, 1), share * np.where(weak, _WEAK_WEIGHT, 1))
-    return targets, example.weight * weights
+    return targets, _class_weight(example) * weights
+
+
+def _class_weight(example: Tabulated) -> float:
+    """Complete block is played for its P waves. A lone wide rhythm is far more often a conducted one."""
+    return example.weight * (_ESCAPE_WEIGHT if example.kind == "complete_block" else 1)
 
 
 def _diagnosed_classes(example: Tabulated) -> Ints:
@@ -147,7 +163,7 @@ def _commonest(targets: Ints, template: Ints) -> tuple[Ints, Floats]:
 def class_targets(example: Tabulated) -> tuple[Ints, Floats]:
     """``(leads, beats)``. A lead's row weighs as the lead does, so that one lost in noise counts little."""
     (targets, weights), lead_weight = beat_classes(example), example.table["weight"]
-    weights = weights * (1 if example.truth.marked else _DIAGNOSED_WEIGHT)
+    weights = weights * (_UNALTERED_WEIGHT if example.kind == "real" or not example.truth.marked else 1)
     most = 1 / min(len(lead_weight), 2)  # A clean lead beside a noisy one is no more evidence than before.
     return np.broadcast_to(targets, lead_weight.shape), weights * np.minimum(lead_weight, most)
 
@@ -198,6 +214,6 @@ def rhythm_targets(example: Tabulated) -> tuple[Ints, Floats]:
     share *= np.where(within, _ALARM_WEIGHT, 1) * (
         _ALONE_WEIGHT if example.kind in ("sustained", "alone") else 1
     )
-    return targets, example.weight * share * np.where(
+    return targets, _class_weight(example) * share * np.where(
         (targets == NO) & (example.kind == "real"), _REAL_WEIGHT, 1
     )

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import CLASSES
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
-from ecgsig.features.similarity import SIMILAR_NETWORK
+from ecgsig.features.similarity import SIMILAR_NETWORK, SIMILARITY
 from ecgsig.features.spikes import SINGLE_SPIKES
 from ecgsig.features.template_columns import TEMPLATE_SPIKES
-from ecgsig.models.stages import CLASS_TASKS
+from ecgsig.models.stages import CLASS_TASKS, OWN_WAVES
 from ecgsig.training import signal_targets, targets
 from ecgsig.training.activity_targets import BEATING, SILENT, UNREADABLE, VF, activity_targets
 from ecgsig.training.learners import Boosting, Learner
@@ -19,12 +19,16 @@ from ecgsig.training.tables import Tabulated
 
 @dataclass(frozen=True)
 class BinaryTask:
-    """Telling the targets ``yes`` from the targets ``no``, without the columns ``hidden``."""
+    """Telling the targets ``yes`` from the targets ``no``, without the columns ``hidden``.
+
+    A ``second`` view is fitted on other columns, so that it errs elsewhere, and the two are averaged.
+    """
 
     learner: Learner
     yes: int = targets.YES
     no: int = targets.NO
     hidden: tuple[str, ...] = ()
+    second: "BinaryTask | None" = None
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,17 @@ def _class_task(output: str, learner: Learner, hidden: tuple[str, ...] = SPIKES)
 _NETWORK = (*NETWORK, *NETWORK_IN_CONTEXT, *SIMILAR_NETWORK)  # It knows nothing of pacing.
 # The templates have done most of this work, and larger trees only learn the training patients.
 _VENTRICULAR = Boosting(rounds=80, leaves=8, rows=50_000, rate=0.12)
-_ECTOPY = Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25)
+_ECTOPY = Boosting(rounds=200, leaves=26, rows=50_000, rate=0.1, column_share=0.25)
 _FUSION = Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
 # Paced patients are few, so that forest is made to lean on no one column.
 _PACING = Boosting(rounds=150, leaves=12, rows=30_000, rate=0.12, column_share=0.15, yes_weight=5)
+_ACTIVITY = Boosting(rounds=140, leaves=20, rows=40_000, column_share=0.25, bags=2)
+
+
+def _two_views(output: str, learner: Learner, second: Learner) -> BinaryTask:
+    """One by the beat's templates and the network, and one by its own waves."""
+    by_own_waves = _class_task(output, second, (*SPIKES, *_NETWORK, *SIMILARITY))
+    return replace(_class_task(output, learner, (*SPIKES, *OWN_WAVES)), second=by_own_waves)
 
 
 def _held_task(learner: Learner, yes: Held, *, ignoring: int = 0) -> BinaryTask:
@@ -75,28 +86,28 @@ STAGE_TASKS = {
                 ignoring=Held.STANDSTILL,
             ),
             *_arrest_tasks(
-                Boosting(rounds=60, leaves=14, rows=50_000, rate=0.2, column_share=0.3, yes_weight=3)
+                Boosting(rounds=100, leaves=18, rows=50_000, rate=0.17, column_share=0.25, yes_weight=3)
             ),
         ),
     ),
     "arrest": StageTasks(
-        signal_targets.heart_targets, _arrest_tasks(Boosting(rounds=40, leaves=8, rows=30_000, rate=0.2))
+        signal_targets.heart_targets,
+        _arrest_tasks(Boosting(rounds=60, leaves=10, rows=30_000, rate=0.2, yes_weight=1.5)),
     ),
     "ventricular_rhythm": StageTasks(
         targets.rhythm_targets, (BinaryTask(Boosting(rounds=120, leaves=14, rows=50_000, column_share=0.3)),)
     ),
     "peaks": StageTasks(targets.peak_targets, (BinaryTask(Boosting(rounds=150, leaves=24, rows=130_000)),)),
     "peaks_in_context": StageTasks(
-        targets.peak_targets, (BinaryTask(Boosting(rounds=70, leaves=20, rows=70_000)),)
+        targets.doubtful_targets,
+        (BinaryTask(Boosting(rounds=220, leaves=32, rows=200_000, rate=0.1, column_share=0.25, bags=2)),),
     ),
     "activity": StageTasks(
         activity_targets,
         (
-            BinaryTask(
-                Boosting(rounds=70, leaves=14, rows=40_000, yes_weight=3), VF, BEATING | SILENT | UNREADABLE
-            ),
-            BinaryTask(Boosting(rounds=70, leaves=14, rows=40_000), UNREADABLE, BEATING | SILENT),
-            BinaryTask(Boosting(rounds=40, leaves=10, rows=20_000, rate=0.2, yes_weight=3), SILENT, BEATING),
+            BinaryTask(replace(_ACTIVITY, yes_weight=3), VF, BEATING | SILENT | UNREADABLE),
+            BinaryTask(_ACTIVITY, UNREADABLE, BEATING | SILENT),
+            BinaryTask(Boosting(rounds=60, leaves=12, rows=20_000, rate=0.2, yes_weight=3), SILENT, BEATING),
         ),
     ),
     "templates": StageTasks(
@@ -114,10 +125,10 @@ STAGE_TASKS = {
     "beats": StageTasks(
         targets.class_targets,
         (
-            _class_task("paced_odds", _PACING, hidden=_NETWORK),
-            _class_task("ventricular_odds", _VENTRICULAR),
-            _class_task("fusion_odds", _FUSION),
-            _class_task("atrial_odds", _ECTOPY),
+            _class_task("paced_odds", _PACING, hidden=(*_NETWORK, *OWN_WAVES)),
+            _two_views("ventricular_odds", _VENTRICULAR, _ECTOPY),
+            _two_views("fusion_odds", _FUSION, _FUSION),
+            _two_views("atrial_odds", _ECTOPY, _ECTOPY),
         ),
     ),
     "af": StageTasks(

@@ -15,10 +15,10 @@ from ecgsig.errors import InputError
 from ecgsig.features.class_templates import NEAREST, Templates
 from ecgsig.models.model import Model, borrowing
 from ecgsig.models.model_file import load_model
-from ecgsig.models.settings import RECIPES, Settings
+from ecgsig.models.settings import RECIPES, TREES_ALONE, Settings
 from ecgsig.models.stages import CLASS_TASKS, SAFETY_STAGES, STAGE_KINDS
-from ecgsig.paths import PathLike, Paths, as_path
-from ecgsig.training.augment.intervals import Episodes, read_episodes
+from ecgsig.paths import PathLike, Paths, as_path, as_paths
+from ecgsig.training.augment.episodes import Episodes, episodes_of
 from ecgsig.training.augment.noise import Recorded, read_noise
 from ecgsig.training.cache import Cache, Entry
 from ecgsig.training.calibration import calibrate
@@ -31,8 +31,10 @@ from ecgsig.training.learners import learner_for
 from ecgsig.training.own_templates import OwnTemplates, own_templates
 from ecgsig.training.recordings import Names, find_recordings
 from ecgsig.training.references import read_reference
+from ecgsig.training.sequences import BeatSequence, read_sequences
 from ecgsig.training.tables import tabulate
 from ecgsig.training.tasks import STAGE_TASKS
+from ecgsig.training.timing_stage import can_teach_timing, fit_timing
 
 Progress = Callable[[float, int], None]
 
@@ -61,7 +63,7 @@ def train(
     templates: OwnTemplates | None = None,
     annotator: str = "atr",
     noise: Sequence[PathLike] = (),
-    intervals: PathLike | None = None,
+    intervals: Paths | None = None,
     network: bool = False,
     lead: str | None = None,
     fs: float | None = None,
@@ -91,7 +93,8 @@ def train(
     noise
         WFDB records of noise alone, to be mixed into the training beats beside made-up noise.
     intervals
-        A folder of annotations in atrial fibrillation, such as afdb's, whose intervals drive made-up rhythms.
+        Folders of labelled beats without their signals, such as afdb's and ltafdb's. They drive made-up
+        rhythms, and with enough patients they teach the stage that reads timing alone.
     network
         Whether to fit the networks too, which needs PyTorch. Otherwise the shipped ones are used.
     lead, fs
@@ -130,7 +133,7 @@ def cross_validate(
     templates: OwnTemplates | None = None,
     annotator: str = "atr",
     noise: Sequence[PathLike] = (),
-    intervals: PathLike | None = None,
+    intervals: Paths | None = None,
     network: bool = False,
     lead: str | None = None,
     fs: float | None = None,
@@ -169,13 +172,14 @@ def cross_validate(
     if settings is None:
         raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
     settings = replace(settings, earlier=None)  # They may be those of a stored model.
-    if not settings.context:  # It has no network.
-        settings = replace(settings, decisions=replace(settings.decisions, network_shares=(0.0,) * 3))
+    if not settings.context:  # It has no other stage for its beats, and no network.
+        settings = replace(settings, decisions=replace(settings.decisions, **TREES_ALONE))
     learner = learner_for(classifier, rows)
     bank = None if templates is None else own_templates(templates, settings.templates.length)
     if network:
         check_torch()
-    episodes = [] if intervals is None else read_episodes(intervals)
+    sequences = [x for folder in as_paths(intervals or []) for x in read_sequences(folder)]
+    episodes = episodes_of(sequences)
     recorded = [read_noise(path) for path in noise]
     if isinstance(records, str) and records.lower() == "shipped":
         records = list(load_model().training_records)
@@ -190,16 +194,18 @@ def cross_validate(
         tasks = {name: each for name, each in tasks.items() if name not in SAFETY_STAGES}
         lent = [x for x in SAFETY_STAGES if settings.context or STAGE_KINDS[x].table != "beats"]
         blank = borrowing(blank, load_model(), [x for x in lent if STAGE_KINDS[x].table != "beats"])
-    if learner:
-        tasks["beats"] = replace(
-            tasks["beats"], tasks=tuple(replace(x, learner=learner) for x in tasks["beats"].tasks)
-        )
+    if learner or not settings.context:
+        plain = (replace(x, learner=learner or x.learner, second=None) for x in tasks["beats"].tasks)
+        tasks["beats"] = replace(tasks["beats"], tasks=tuple(plain))
     if not settings.context:
         without = (*STAGE_KINDS["beats"].columns, *NEAREST)
     names = [f"{x.recording.folder.name}/{x.recording.record.name}" for x in references]
     models = {fold: blank for fold in (EVERYTHING, *sorted({bundle.fold for bundle in work}))}
 
     with _opened(cache) as store:
+        if settings.context:
+            models = _with_timing(sequences, models, store)
+        del sequences
         examples = _examples(work, recorded, episodes, settings, store)
         tables: dict[str, Tables] = {}
         for done, name in enumerate(filter(tasks.__contains__, STAGE_KINDS), 1):
@@ -220,7 +226,7 @@ def cross_validate(
             )
             entry.fill(partial(cross_fit, name, tasks[name], tables[source], models, left_out, store.folder))
             stages = entry.load()
-            models = {fold: replace(x, stages={**x.stages, name: stages[fold]}) for fold, x in models.items()}
+            models = {fold: x.with_stages({name: stages[fold]}) for fold, x in models.items()}
             if name == "activity":
                 models = _with_decoder(name, tables[source], models, store)
         models = {
@@ -278,6 +284,16 @@ def _examples(
 
 def _store_examples(entry: Entry, bundle: Bundle, noise: Recorded, episodes: Episodes, augment: bool) -> None:
     entry.fill(lambda: list(bundle.examples(noise, episodes, augment=augment)))
+
+
+def _with_timing(
+    sequences: list[BeatSequence], models: Mapping[int, Model], store: Cache
+) -> dict[int, Model]:
+    if not can_teach_timing(sequences):
+        return {fold: borrowing(x, load_model(), ["timing"]) for fold, x in models.items()}
+    entry = store.entry("stages", "timing", sequences)
+    entry.fill(partial(fit_timing, sequences))
+    return {fold: x.with_stages({"timing": entry.load()}) for fold, x in models.items()}
 
 
 def _with_networks(

@@ -234,7 +234,7 @@ def _plan(
     model: ModelLike = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
 ) -> _Export:
     check_time_scale(time_scale)
     recordings = each_recording(paths, records, lead=lead, fs=fs, failed=failed)
@@ -242,8 +242,9 @@ def _plan(
         *((x.name, x.path, x.record.fs, x.record.leads) for x in recordings), strict=True
     )
     loaded = as_model(model) if at is None else None
-    usual = (0.5, 0.5) if adaptive else (BEFORE_S / time_scale, AFTER_S / time_scale)
-    usual_rate = min(rates) / (time_scale if adaptive else 1)  # A stretched second is a human's.
+    stated = time_scale or 1.0  # All the records share one size of window, whatever scale is found in each.
+    usual = (0.5, 0.5) if adaptive else (BEFORE_S / stated, AFTER_S / stated)
+    usual_rate = min(rates) / (stated if adaptive else 1)  # A stretched second is a human's.
     shape = _Cut(
         usual[0] if before is None else before,
         usual[1] if after is None else after,
@@ -255,7 +256,7 @@ def _plan(
     def beats_of(record: Record, path: Path) -> Beats:
         if at is None:
             return label(record, model=loaded, time_scale=time_scale)
-        return replace(io.beats_within(record, path, at), time_scale=time_scale)
+        return replace(io.beats_within(record, path, at), time_scale=stated)
 
     sources, read = list(zip(names, files, strict=True)), partial(io.read, lead=lead, fs=fs)
     return _Export(sources, read, shape, beats_of, np.array(names).dtype, np.concatenate(leads).dtype)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ecgsig.models.earlier.shape import SHAPE
+from ecgsig.features.beat_shape import SHAPE
 from tests.features.tables import measured
 from tests.signals import FS, normal_beat, sinus, steady
 

@@ -40,7 +40,8 @@ def test_the_same_beats_are_found_and_labelled_alike(signal, released):
 def test_every_part_that_its_owner_trained_is_kept_and_the_rest_follow_the_shipped_model(name):
     model, shipped = ecgsig.load_model(HERE / f"{name}.model"), ecgsig.load_model()
     with np.load(HERE / f"{name}.model") as stored:
-        own = {key.split(".")[0] for key in stored if key.endswith(".probe")} - set(SAFETY_STAGES)
+        own = {key.split(".")[0] for key in stored if key.endswith(".probe")}
+        own -= set() if name == "format-2.shipped" else set(SAFETY_STAGES)  # It borrowed none.
         assert own == model.stages.keys() - set(model.borrowed)
         for stage in own:
             answers = model.stages[stage].log_odds(stored[f"{stage}.probe"])

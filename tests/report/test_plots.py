@@ -10,7 +10,7 @@ from ecgsig import Record, Span, scoring
 from ecgsig.beats import SPAN_NAMES
 from ecgsig.errors import InputError
 from ecgsig.features.class_templates import template_distances
-from ecgsig.labelling.pieces import beat_tables
+from ecgsig.labelling.pieces import beat_tables, pieces
 from ecgsig.report import plot_confusion, plot_emd, plot_match, plot_strip, plot_templates
 
 
@@ -78,7 +78,7 @@ def test_emd_marks_the_pipelines_peaks_in_a_later_piece(sample_signal):
 
 def test_match_shows_the_distance_that_the_pipeline_used(record, beats):
     model, index = ecgsig.load_model(), int(np.argmax(beats.labels == "V"))
-    windows = next(beat_tables(record, model, beats.samples))[1]["windows"]
+    windows = next(beat_tables(pieces(record, model, beats.samples), model))[1]["windows"]
     distances = template_distances(windows, model.templates, model.settings.templates.radius)[:, 0, index]
     ax = plot_match(record, beats, index)
     assert f"{distances.min():.3f}" in ax.get_title()

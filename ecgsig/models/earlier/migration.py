@@ -9,12 +9,12 @@ from typing import Any
 from ecgsig.models.decoder import RHYTHM
 from ecgsig.models.earlier.decisions import EarlierDecisions
 from ecgsig.models.model import Model
+from ecgsig.models.settings import TREES_ALONE
 from ecgsig.models.stages import SAFETY_STAGES
 
 # What release 0.1.0 held in its code, beside `EarlierDecisions`. These must never follow today's defaults.
 _DECISIONS_1 = {
     "least_beat_chance": 0.4,
-    "network_shares": (0.0,) * 3,
     "af_evidence": 1.0,
     "af_switch_chance": 0.5,
     "af_shortest": 12,
@@ -26,15 +26,19 @@ _SHIPPED_2 = {
     "leads": "c76bbfe8b1d728a5",
     "arrest": "0ab8d98b85684ab1",
     "ventricular_rhythm": "b321b893dd319eec",
+    "peaks": "c32a42098dff9432",  # Never lent, so a file with this is that model itself, or adapted from it.
 }
 
 
 def migrated(header: dict[str, Any], archive: Any, shipped: Model) -> tuple[dict[str, Any], Any]:
     """The header and the arrays. The stages that it lacks, or only borrowed, are now the ``shipped`` ones."""
     header = _from_version_1(header, shipped) if header["version"] == 1 else header
-    settings, stages = header["settings"], [x for x in header["stages"] if not _is_copy(x["name"], archive)]
+    settings, stages = header["settings"], header["stages"]
+    copies = [x for x in stages if _is_copy(x["name"], archive)]
+    stages = stages if any(x["name"] == "peaks" for x in copies) else [x for x in stages if x not in copies]
     unused = [x["name"] for x in stages] + ([] if settings["context"] else ["ventricular_rhythm"])
-    decisions = settings["decisions"] | {"version": header["version"]}
+    decisions = TREES_ALONE | settings["decisions"] | {"version": header["version"]}
+    settings = settings | {"decisions": decisions}
     header = header | {
         "settings": settings | {"matching": asdict(shipped.settings.matching), "earlier": decisions},
         "stages": stages,

@@ -6,7 +6,7 @@ from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.surroundings import SURROUNDINGS
 from ecgsig.features.timing import TIMING
 from ecgsig.models.earlier.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
-from ecgsig.models.earlier.shape import SHAPE
+from ecgsig.features.beat_shape import SHAPE
 
 _SPIKE_MEASURES = ("size", "sharpness", "clarity", "place", "time_s", "jitter_s")
 

@@ -10,7 +10,8 @@ from scipy import signal
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ecgsig.arrays import Mask
-from ecgsig.spans import Span, Spans
+from ecgsig.spans import Span
+from ecgsig.training.augment.artefacts import QUIET_SIZE
 from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
 from ecgsig.training.strips import Strip, log_uniform, without_ecg
 
@@ -19,8 +20,7 @@ _MOST_HURRY = 2.6
 _HISSING_SHARE = 0.4
 _HISS_SIZE = (0.005, 0.05)  # Of the usual range of a second.
 _HIGH_PASS_HZ, _LOW_PASS_HZ = (0.4, 7.0), (15.0, 60.0)  # From a bedside monitor's band to a sports strap's.
-_FAINT_SIZE = 0.07  # Noise below this leaves a lead legible,
-_QUIET_SIZE = 0.05  # and in place of the ECG cannot be told from asystole.
+_FAINT_SIZE = 0.07  # Noise below this leaves a lead legible.
 
 
 def excerpt(strip: Strip, seconds: float, rng: np.random.Generator) -> Strip:
@@ -96,7 +96,7 @@ def faint_in_one_lead(strip: Strip, rng: np.random.Generator) -> Strip:
     return replace(strip, samples=np.column_stack((own, other))[:, rng.permutation(2)])
 
 
-def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
+def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator, *, louder: float = 1.0) -> Strip:
     """Stretches of noise from a few seconds to two minutes long, on one lead or all."""
     if not len(strip.truth.positions):
         return strip
@@ -106,7 +106,7 @@ def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
     while start < len(samples) - strip.fs:
         stretch = samples[start : start + round(log_uniform(rng, 4, 120) * strip.fs)]
         if rng.random() < 0.65:
-            strength = log_uniform(rng, *_NOISE_SIZE) * np.exp(rng.normal(0, 0.2, len(size)))
+            strength = louder * log_uniform(rng, *_NOISE_SIZE) * np.exp(rng.normal(0, 0.2, len(size)))
             if len(size) > 1 and rng.random() < 0.3:
                 strength[rng.integers(len(size))] *= 0.05
             fade = np.minimum(
@@ -129,6 +129,15 @@ def perhaps_humming(strip: Strip, rng: np.random.Generator) -> Strip:
         return strip
     hum = np.sin(2 * np.pi * rng.choice([50, 60]) / strip.fs * np.arange(len(strip.samples)))[:, None]
     return replace(strip, samples=strip.samples + hum * strip.qrs_size() * log_uniform(rng, 0.02, 0.5))
+
+
+def perhaps_wandering(strip: Strip, rng: np.random.Generator) -> Strip:
+    """Now and then with a baseline that follows the breath."""
+    if rng.random() > 0.3:
+        return strip
+    phase = 2 * np.pi * log_uniform(rng, 0.1, 0.4) / strip.fs * np.arange(len(strip.samples))[:, None]
+    sizes = strip.qrs_size() * log_uniform(rng, 0.03, 0.3)
+    return replace(strip, samples=strip.samples + np.sin(phase + rng.uniform(0, 6, len(sizes))) * sizes)
 
 
 def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
@@ -157,7 +166,7 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
             strength = log_uniform(rng, 0.003, 1)
             samples[span, hit], lost[span, hit] = (noise * size * strength)[:, hit], True
             for lead in np.flatnonzero(hit):
-                faults[lead].append(Span("off" if strength > _QUIET_SIZE else "quiet", start, span.stop))
+                faults[lead].append(Span("off" if strength > QUIET_SIZE else "quiet", start, span.stop))
     truth = strip.truth.keeping(np.any(~lost[strip.truth.positions], axis=1))
     return Strip(samples, strip.fs, truth.with_faults(faults))
 
@@ -167,38 +176,6 @@ def other_gain(strip: Strip, rng: np.random.Generator) -> Strip:
     samples = strip.samples - np.nanmedian(strip.samples, axis=0)
     samples[round(rng.uniform(0.2, 0.8) * len(samples)) :] *= log_uniform(rng, 3, 15) ** rng.choice([-1, 1])
     return replace(strip, samples=samples)
-
-
-def detached(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
-    """With every lead off the skin for a while, picking up noise that is too loud for an asystole."""
-    samples, (length, leads) = strip.samples - np.nanmedian(strip.samples, axis=0), strip.samples.shape
-    count = round(log_uniform(rng, 0.1, 0.7) * length)
-    off = Span("off", start := int(rng.integers(length - count)), start + count)
-    noise = (
-        steady_noise(count, leads, strip.fs, rng)
-        if rng.random() < 0.5
-        else make_noise(count, leads, strip.fs, recorded, rng)
-    )
-    samples[off.start : off.stop] = (
-        noise / noise.std() * strip.qrs_size() * log_uniform(rng, 2 * _QUIET_SIZE, 1.5)
-    )
-    truth = strip.truth.keeping(~Spans([off]).holds(strip.truth.positions))
-    return Strip(samples, strip.fs, truth.with_faults([[off]] * leads))
-
-
-def overloaded(strip: Strip, rng: np.random.Generator) -> Strip:
-    """With an amplifier that is driven to its limit, and shows no beats until it has slid back."""
-    samples, fs = strip.samples - np.nanmedian(strip.samples, axis=0), strip.fs
-    t = np.arange(min(round(log_uniform(rng, 2.5, 12) * fs), len(samples) // 2))[:, None] / fs
-    off = Span("off", start := int(rng.integers(len(samples) - len(t))), start + len(t))
-    slide = np.exp(-t / (t[-1] * rng.uniform(0.3, 1.5))) * np.cos(t / t[-1] * rng.uniform(0, 4))
-    step = rng.choice([-1, 1], samples.shape[1]) * log_uniform(rng, 1.5, 8)
-    hiss = rng.normal(0, log_uniform(rng, 0.002, 0.02), (len(t), samples.shape[1]))
-    samples[off.start : off.stop] = (
-        (slide - slide[-1]) * np.minimum(t / 0.2, 1) * step + hiss
-    ) * strip.qrs_size()
-    truth = strip.truth.keeping(~Spans([off]).holds(strip.truth.positions))
-    return Strip(samples, fs, truth.with_faults([[off]] * samples.shape[1]))
 
 
 def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:

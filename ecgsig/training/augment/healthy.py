@@ -11,14 +11,27 @@ import numpy as np
 from ecgsig.spans import Spans
 from ecgsig.training.augment import distortions
 from ecgsig.training.augment.ectopy import with_ectopy
-from ecgsig.training.augment.intervals import Episodes
+from ecgsig.training.augment.episodes import Episodes
 from ecgsig.training.augment.noise import Recorded
 from ecgsig.training.augment.synthesis import synthesise
-from ecgsig.training.augment.waves import take_apart
+from ecgsig.training.augment.waves import is_wide, take_apart
 from ecgsig.training.clear_beats import tall_crests
-from ecgsig.training.strips import Strip
+from ecgsig.training.strips import Strip, log_uniform
 
-_SCRIPTS = ("breathing", "breathing", "wenckebach", "fibrillating", "paroxysmal", "atrial", "ventricular")
+_SCRIPTS = (
+    *("breathing", "breathing", "wenckebach", "fibrillating", "paroxysmal", "atrial", "ventricular"),
+    *("recorded", "recorded", "complete_block"),
+)
+_BLOCK_SCRIPTS = (
+    "plain",
+    "intermittent",
+    "intermittent",
+    "mostly_atrial",
+    "recorded",
+    "fibrillating",
+    "speeding",
+)
+_BLOCK_COPIES = 10
 _SHARE = 0.5  # Of the excerpts, for each of ectopy and a made-up rhythm.
 _EXCERPT_S, _MOST_EXCERPTS = 90.0, 6
 _FEWEST_BEATS, _LARGEST_STEP = 6, 0.25  # In log RR. Sinus arrhythmia rarely takes a larger one.
@@ -45,6 +58,26 @@ def from_sinus_rhythm(
                 donor, script, seconds=seconds, fs=part.fs, recorded=recorded, rng=rng, episodes=episodes
             )
             yield script, made
+
+
+def from_block(
+    strip: Strip, recorded: Recorded, episodes: Episodes, rng: np.random.Generator
+) -> Iterator[tuple[str, Strip]]:
+    """Minutes of rhythm from a resting ECG whose conducted beat is wide. Few Holter patients have one."""
+    if len(strip.truth.positions) or strip.truth.rhythms.of_kind("conducted").covered < len(strip.samples):
+        return
+    leads = strip.samples.shape[1]
+    for _ in range(_BLOCK_COPIES):  # Each in other leads, and a little wider.
+        some = replace(strip, samples=strip.samples[:, rng.permutation(leads)[: rng.integers(1, 3)]])
+        yield "short", replace(some, fs=some.fs * rng.uniform(0.8, 1))
+        if (part := _marked(some)) is None or (donor := take_apart(part)) is None or not is_wide(donor):
+            return
+        donor = replace(donor, qrst=donor.qrst.stretched(rng.uniform(1, 1.2)))
+        script, seconds = str(rng.choice(_BLOCK_SCRIPTS)), log_uniform(rng, 40, 240)
+        made = synthesise(
+            donor, script, seconds=seconds, fs=250, recorded=recorded, rng=rng, episodes=episodes
+        )
+        yield "block", made
 
 
 def _marked(strip: Strip) -> Strip | None:

@@ -4,15 +4,16 @@ The public databases hold few patients with pacemakers, atrial fibrillation, lon
 slow or fast hearts. These scripts are played with a training patient's own beats, in `synthesis`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.training.augment.intervals import Episodes
+from ecgsig.training.augment.episodes import NO_EPISODES, Episodes
+from ecgsig.training.sequences import Atria as Recorded
 from ecgsig.training.strips import log_uniform
 
 Atria = Literal["sinus", "ectopic", "junctional", "paced", "silent", "fibrillating", "fluttering"]
@@ -146,6 +147,17 @@ def _wide_at_times(rng: np.random.Generator) -> Iterator[Cycle]:
                 yield Cycle(sinus.next_s(), "sinus", "blocked")
 
 
+def _intermittent(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A bundle-branch block that lets up now and then: as the heart slows, or in 2:1 block."""
+    sinus, slowing, halved = _Sinus.drawn(rng, 0.55, 1.1), rng.uniform(1, 1.3), rng.random() < 0.3
+    while True:
+        for _ in range(round(log_uniform(rng, 15, 200))):
+            yield Cycle(sinus.next_s(), "sinus", "blocked")
+        for _ in range(round(log_uniform(rng, 3, 60))):
+            yield from [Cycle(sinus.next_s(), ventricles="none")] * halved
+            yield Cycle(sinus.next_s() * (1 if halved else slowing))
+
+
 def _atrial(rng: np.random.Generator) -> Iterator[Cycle]:
     """Premature atrial beats: single, in bigeminy that is barely early, and in runs."""
     sinus = _Sinus.drawn(rng, 0.6, 1.4)
@@ -271,7 +283,7 @@ def _speeding(rng: np.random.Generator) -> Iterator[Cycle]:
 def _bursts(rng: np.random.Generator) -> Iterator[Cycle]:
     """Short, fast ventricular runs amid sinus rhythm or atrial fibrillation."""
     between = (
-        _fibrillating(rng, (), 0)
+        _fibrillating(rng, NO_EPISODES, 0)
         if rng.random() < 0.3
         else map(Cycle, iter(_Sinus.drawn(rng, 0.5, 1.1).next_s, None))
     )
@@ -291,13 +303,13 @@ def _fibrillating(
     """Atrial fibrillation or flutter throughout, perhaps with ventricular beats."""
     flutter, ventricular = rng.random() < flutter_share, rng.choice([0, 0.02, 0.15])
     atria: Atria = "fluttering" if flutter else "fibrillating"
-    for rr_s in _conducted_s(rng, [x.rr_s for x in episodes if x.flutter == flutter], flutter):
+    for rr_s in _conducted_s(rng, episodes.flutter if flutter else episodes.fibrillation, flutter):
         if rng.random() < ventricular:
             yield Cycle(float(np.clip(rr_s * rng.uniform(0.55, 0.8), 0.3, 0.7)), atria, "ectopic")
         yield Cycle(rr_s, atria)
 
 
-def _conducted_s(rng: np.random.Generator, recorded: list[Floats], flutter: bool) -> Iterator[float]:
+def _conducted_s(rng: np.random.Generator, recorded: Sequence[Floats], flutter: bool) -> Iterator[float]:
     """The intervals of a real patient, a little faster or slower, or else made-up ones."""
     if recorded and rng.random() < (0.4 if flutter else 0.85):
         rr_s = recorded[rng.integers(len(recorded))]
@@ -321,6 +333,33 @@ def _paroxysmal(rng: np.random.Generator, episodes: Episodes) -> Iterator[Cycle]
         yield first._replace(rr_s=min(first.rr_s, rng.uniform(0.4, 0.6)))
         yield from islice(attack, round(log_uniform(rng, 10, 70)))
         yield Cycle(rng.uniform(0.9, 1.8))
+
+
+def _recorded(rng: np.random.Generator, episodes: Episodes) -> Iterator[Cycle]:
+    """A real patient's ectopy, beat for beat."""
+    if not episodes.ectopy:
+        yield from _atrial(rng)
+    for rr_s, label, state in cycle(zip(*episodes.ectopy[rng.integers(len(episodes.ectopy))], strict=True)):
+        atria: Atria = "silent" if label == "V" else "ectopic" if label == "S" else "sinus"
+        atria = "fibrillating" if state >= Recorded.FIBRILLATING else atria
+        yield Cycle(float(rr_s + rng.normal(0, 0.002)), atria, "ectopic" if label == "V" else "conducted")
+
+
+def _standstill(rng: np.random.Generator) -> Iterator[Cycle]:
+    """For seconds at a time no P wave is conducted, and nothing escapes."""
+    sinus = _Sinus.drawn(rng, 0.55, 1.1)
+    while True:
+        for ventricles, least, most in (("conducted", 10, 45), ("none", 5, 35)):
+            for _ in range(round(log_uniform(rng, least, most))):
+                yield Cycle(sinus.next_s(), "sinus", cast(Ventricles, ventricles))
+
+
+def _complete_block(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A slow escape rhythm, narrow or wide, which the P waves outnumber."""
+    own_s, jitter = log_uniform(rng, 1.2, 2.7), log_uniform(rng, 0.002, 0.03)
+    ventricles: Ventricles = "ectopic" if rng.random() < 0.6 else "conducted"
+    while True:
+        yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", ventricles)
 
 
 def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
@@ -396,6 +435,7 @@ _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] =
     "fusing": _fusing,
     "racing": _racing,
     "wide_at_times": _wide_at_times,
+    "intermittent": _intermittent,
     "atrial": _atrial,
     "tachycardic": _tachycardic,
     "mostly_atrial": _mostly_atrial,
@@ -407,18 +447,20 @@ _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] =
     "recurring": _recurring,
     "escaping": _escaping,
     "speeding": _speeding,
+    "standstill": _standstill,
+    "complete_block": _complete_block,
     "paced": _paced,
     "competing": _competing,
     "losing_capture": _losing_capture,
     "atrial_paced": _atrial_paced,
     "vainly_paced": _vainly_paced,
 }
-_WITH_EPISODES = {"fibrillating": _fibrillating, "paroxysmal": _paroxysmal}
+_WITH_EPISODES = {"fibrillating": _fibrillating, "paroxysmal": _paroxysmal, "recorded": _recorded}
 SCRIPTS = (*_WITHOUT_EPISODES, *_WITH_EPISODES)
 
 
-def play(script: str, rng: np.random.Generator, episodes: Episodes = ()) -> Iterator[Cycle]:
-    """The endless cycles of one of `SCRIPTS`. Fibrillation takes its intervals from any ``episodes``."""
+def play(script: str, rng: np.random.Generator, episodes: Episodes = NO_EPISODES) -> Iterator[Cycle]:
+    """The endless cycles of one of `SCRIPTS`. Some take their intervals from any ``episodes``."""
     if script in _WITH_EPISODES:
         return _WITH_EPISODES[script](rng, episodes)
     return _WITHOUT_EPISODES[script](rng)
