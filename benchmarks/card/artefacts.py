@@ -154,10 +154,10 @@ def sped_up(p: Patient, speed: float) -> Beats | None:
 
 IN_PLACE: dict[str, Callable[[Patient], bool]] = {
     "Calibration pulses give no beat or lethal span": calibration,
-    "A lead that is off and hums gives none": hum,
-    "A loud start gives none": loud_start,
-    "A detached lead's noise gives none": detached,
-    "A saturated amplifier gives none": saturation,
+    "A lead that is off and hums gives no beat or lethal span": hum,
+    "A loud start gives no beat or lethal span": loud_start,
+    "A detached lead's noise gives no beat or lethal span": detached,
+    "A saturated amplifier gives no beat or lethal span": saturation,
     "Tremor gives the beats or is unreadable": tremor,
 }
 
@@ -182,7 +182,7 @@ def artefacts(path: Path, model: Model | None) -> Iterator[tuple[str, float, flo
         p_wave, qrst = median_beat(whole, fs, normal, 0.26, -0.08), median_beat(whole, fs, normal, 0.08, 0.45)
         p_wave *= max(1, p.between(0.1, 0.3) / (np.ptp(p_wave, axis=0) / p.height).max())
         yield "P waves in a standstill are `asystole`, not beats", standstill(p, p_wave, qrst), 1
-        yield "In complete block they are neither beats nor `af`", complete_block(p, p_wave, qrst), 1
+        yield "P waves in complete block are neither beats nor `af`", complete_block(p, p_wave, qrst), 1
     if len(pvcs) >= LEAST_BEATS:
         wide = median_beat(whole, fs, pvcs, 0.1, 0.45)
         yield "Two pacing spikes a beat give one Q", dual_pacing(p, wide), 1
@@ -191,7 +191,7 @@ def artefacts(path: Path, model: Model | None) -> Iterator[tuple[str, float, flo
     fast = sped_up(p, p.between(2.5, 10))
     right = fast is not None and sum(p.errors(peaks, fast)) <= 0.05 * len(peaks)
     yield "Played 2.5 to 10 times as fast, the beats are right", right, 1
-    yield "They are right or the record is refused", right or fast is None, 1
+    yield "Played 2.5 to 10 times as fast, the beats are right or refused", right or fast is None, 1
     young = sped_up(p, float(np.clip(150 / (60 * len(peaks) / SECONDS), 1, 1.8)))
     yield (
         "Played at up to 1.8 times and 150 a minute, like a newborn's, it stays human",

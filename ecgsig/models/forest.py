@@ -87,7 +87,11 @@ def constant(log_odds: float) -> Forest:
 
 
 def mean_of(forests: Sequence[Forest]) -> Forest:
-    """One whose log odds are the mean of theirs."""
+    return weighted_sum(forests, [1 / len(forests)] * len(forests))
+
+
+def weighted_sum(forests: Sequence[Forest], factors: Sequence[float]) -> Forest:
+    """One whose log odds are the sum of theirs, each times its factor."""
     nodes = max(x.column.shape[1] for x in forests)
 
     def joined(name: str, fill: int) -> Any:
@@ -95,7 +99,8 @@ def mean_of(forests: Sequence[Forest]) -> Forest:
         return np.vstack([np.pad(x, ((0, 0), (0, nodes - x.shape[1])), constant_values=fill) for x in parts])
 
     column, value = joined("column", _LEAF), joined("value", 0)
-    value[column == _LEAF] /= len(forests)
+    factor = np.repeat(np.array(factors, np.float32), [len(x.column) for x in forests])[:, None]
+    value = np.where(column == _LEAF, factor * value, value)
     return Forest(column, value, joined("left", _LEAF), joined("missing_left", 0))
 
 

@@ -121,7 +121,7 @@ class Bank:
     def pruned(self, resting: int) -> "Bank":
         """First the active ones: the ``resting`` one, and the large and recent. Then the largest others."""
         size = self.counts + np.nan_to_num(self.means["quality"].value)
-        worth = np.sqrt(size) / (1 + self.idle)
+        worth = size / (1 + self.idle)
         worth[resting] = np.inf
         order = np.argsort(-worth, kind="stable")
         rest = order[MOST_ACTIVE:]

@@ -45,7 +45,8 @@ class BeatSequence(NamedTuple):
     atria: Ints
 
     def excerpt(self, start: int, stop: int) -> "BeatSequence":
-        return BeatSequence(*(x[start:stop].copy() for x in self))
+        part = slice(start, stop)
+        return BeatSequence(self.rr_s[part].copy(), self.labels[part].copy(), self.atria[part].copy())
 
 
 def read_sequences(folder: PathLike) -> list[BeatSequence]:

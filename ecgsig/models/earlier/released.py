@@ -1,12 +1,12 @@
 """The columns that ``ecgsig features`` gives whether the model reads them or not, in their released order."""
 
 from ecgsig.features.atrial import ATRIAL
+from ecgsig.features.beat_shape import SHAPE
 from ecgsig.features.class_templates import NEAREST
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.surroundings import SURROUNDINGS
 from ecgsig.features.timing import TIMING
 from ecgsig.models.earlier.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
-from ecgsig.features.beat_shape import SHAPE
 
 _SPIKE_MEASURES = ("size", "sharpness", "clarity", "place", "time_s", "jitter_s")
 

@@ -16,7 +16,6 @@ _AFTER_BEAT_S, _BEFORE_BEAT_S = 0.42, 0.25  # The signal is cut where it is near
 _LEAST_BEATS, _SHORTEST_S = 8, 1.4
 _LOST_BEATS = {"asystole": (5, 300), "vf": (3, 60), "vt": (2, 12)}
 _FADE_S = 0.1
-_TALL_P_SHARE = 0.6  # Of the standstills in which the atria go on.
 _BORDERED_SHARE, _BORDERED_S = 0.25, (3, 12)
 
 
@@ -56,11 +55,6 @@ def arrested(
         made[attack.start - start : attack.stop - start] += size * _attack(attack, leads, fs, rng)
     elif donor is not None and rng.random() < 0.7:
         gain = log_uniform(rng, 0.7, 1.6)
-        if rng.random() < _TALL_P_SHARE:
-            more, gain = taller_p(donor, rng), log_uniform(rng, 0.8, 1.2)
-            donor = replace(donor, p=replace(donor.p, copies=donor.p.copies + more.copies))
-            for at in truth.positions[(truth.labels == "N") & ~truth.in_af]:
-                more.add_to(samples, fs, at / fs, 0)
         for number, at_s in enumerate(np.arange(0.5, (stop - start) / fs, log_uniform(rng, 0.5, 1.2))):
             donor.p.add_to(made, fs, at_s + rng.normal(0, 0.01), number * (gain < 1.2), gain=gain)
     ends = np.nan_to_num(samples[[max(start - 1, 0) if first else stop, stop if first < room else start - 1]])
@@ -73,6 +67,16 @@ def arrested(
         rhythms=(truth.rhythms - span) | span,
     )
     return Strip(samples, fs, truth)
+
+
+def with_taller_p(strip: Strip, donor: Donor, rng: np.random.Generator) -> tuple[Strip, Donor]:
+    """Both with P waves that could pass for beats."""
+    samples, truth, more = strip.samples.copy(), strip.truth, taller_p(donor, rng)
+    for at in truth.positions[(truth.labels == "N") & ~truth.in_af]:
+        more.add_to(samples, strip.fs, at / strip.fs, 0)
+    return replace(strip, samples=samples), replace(
+        donor, p=replace(donor.p, copies=donor.p.copies + more.copies)
+    )
 
 
 def _attack(span: Span, leads: int, fs: float, rng: np.random.Generator) -> Floats:

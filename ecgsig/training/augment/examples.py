@@ -8,7 +8,7 @@ import numpy as np
 
 from ecgsig.beats import CLASSES
 from ecgsig.training.augment import distortions
-from ecgsig.training.augment.arrests import arrested
+from ecgsig.training.augment.arrests import arrested, with_taller_p
 from ecgsig.training.augment.artefacts import ARTEFACTS, interrupted, jolted, trembling
 from ecgsig.training.augment.episodes import Episodes
 from ecgsig.training.augment.healthy import from_block, from_sinus_rhythm
@@ -52,6 +52,7 @@ _ALONE_S, _ALONE_SPANS, _ALONE_COPIES = 8.0, 4, 4
 _SHORTENED_SHARE = 0.3  # Of the records that have only a diagnosis.
 _AMPLIFIED_SHARE = 0.3  # Of the lethal excerpts.
 _MOST_FAINT, _MANY_V = 6, 0.25  # Further excerpts, for a patient with that share of V beats or more.
+_TALL_P_SHARE = 0.4  # Of the asystoles.
 _ARRESTS = ("asystole",) * 4 + ("vf",) * 2 + ("vt",) * 3
 # Made-up rhythms are tidier than real ones, and count for less. Glimpses have few beats to make their point.
 _WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {
@@ -186,7 +187,10 @@ def _from_beats(
     donor = take_apart(strip)
     for kind in _ARRESTS:
         part = distortions.excerpt(strip, log_uniform(rng, 20, 60 if kind == "vt" else 240), rng)
-        if made := arrested(part, kind, donor, recorded, rng):
+        own = donor
+        if donor and kind == "asystole" and rng.random() < _TALL_P_SHARE:
+            part, own = with_taller_p(part, donor, rng)
+        if made := arrested(part, kind, own, recorded, rng):
             part = distortions.other_leads(distortions.other_speed(made, rng), rng)
             yield kind, distortions.perhaps_humming(distortions.perhaps_wandering(part, rng), rng)
             if kind == "asystole":

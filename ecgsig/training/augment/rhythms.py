@@ -312,7 +312,7 @@ def _fibrillating(
 def _conducted_s(rng: np.random.Generator, recorded: Sequence[Floats], flutter: bool) -> Iterator[float]:
     """The intervals of a real patient, a little faster or slower, or else made-up ones."""
     if recorded and rng.random() < (0.4 if flutter else 0.85):
-        rr_s = recorded[rng.integers(len(recorded))]
+        rr_s = recorded[int(rng.integers(len(recorded)))]
         yield from cycle(np.roll(rr_s, -rng.integers(len(rr_s))) * log_uniform(rng, 0.9, 1.3))
     wave_s, conduction = rng.uniform(0.19, 0.26), rng.dirichlet([0.6, 0.3, 0.6])
     mean_s, scatter = log_uniform(rng, 0.42, 1.4), rng.uniform(0.14, 0.42)
@@ -339,7 +339,8 @@ def _recorded(rng: np.random.Generator, episodes: Episodes) -> Iterator[Cycle]:
     """A real patient's ectopy, beat for beat."""
     if not episodes.ectopy:
         yield from _atrial(rng)
-    for rr_s, label, state in cycle(zip(*episodes.ectopy[rng.integers(len(episodes.ectopy))], strict=True)):
+    excerpt = episodes.ectopy[int(rng.integers(len(episodes.ectopy)))]
+    for rr_s, label, state in cycle(zip(*excerpt, strict=True)):
         atria: Atria = "silent" if label == "V" else "ectopic" if label == "S" else "sinus"
         atria = "fibrillating" if state >= Recorded.FIBRILLATING else atria
         yield Cycle(float(rr_s + rng.normal(0, 0.002)), atria, "ectopic" if label == "V" else "conducted")
