@@ -82,7 +82,11 @@ def _tabulated(file: Path) -> BeatSequence | None:
     cells = pd.DataFrame(list(rows)).reindex(columns=[heading.index(x) for x in _HEADINGS]).fillna("")
     times, labels, rhythms, bad = (x.astype(str).str.strip(PADDING).str.upper() for _, x in cells.items())
     times_s = numbers(times, decimal_mark(times[:50].tolist()) or ".").to_numpy(float)
-    beats, sound = (labels != "").to_numpy() & (times_s == times_s), ~bad.isin(("TRUE", "1")).to_numpy()
+    beats, sound = (labels != "").to_numpy(), ~bad.isin(("TRUE", "1")).to_numpy()
+    if len(untimed := times[beats & ~np.isfinite(times_s)]):
+        raise ReadError(
+            f"{file} has a beat whose time_second is {untimed.iloc[0][:20]!r}, not a plain number"
+        )
     atria = rhythms.map(_BY_LABEL).fillna(Atria.UNKNOWN).to_numpy(int) * sound
     return _sequence(times_s[beats], labels.to_numpy("U1")[beats], atria[beats])
 

@@ -70,6 +70,12 @@ def test_a_table_of_beats_as_people_save_it(tmp_path, text):
     assert sequence.atria.tolist() == [Atria.ORDERLY] * 2 + [Atria.UNKNOWN] + [Atria.FIBRILLATING] * 2
 
 
+def test_a_beat_without_a_time_is_refused(tmp_path):
+    (tmp_path / "case.csv").write_text(TABLE.replace("12.5", "1 2.5"))
+    with pytest.raises(ecgsig.EcgsigError, match=r"case.csv has a beat whose time_second is '1 2.5'"):
+        read_sequences(tmp_path)
+
+
 def test_a_folder_without_beats_is_named(tmp_path):
     with pytest.raises(ecgsig.EcgsigError, match=r"elsewhere holds no beats .* time_second"):
         read_sequences(tmp_path / "elsewhere")
