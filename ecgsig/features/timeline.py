@@ -162,10 +162,14 @@ def _measure(
 
 @nan_free_kernel
 def _bending(original: Floats, step: float, start: int) -> np.float32:
-    """The mean second difference over `_HUM` working samples, at about 300 Hz or at the recording's rate."""
+    """The mean second difference over `_HUM` working samples, at about 300 Hz or at the recording's rate.
+
+    It is not taken at the working rate, at which hum of 60 Hz would always be met in one phase.
+    """
     lag, total = max(round(step * WORK_HZ / 300), 1), np.float32(0)
-    for i in range(start, start + _HUM):
-        middle = min(max(int(i * step), lag), len(original) - 1 - lag)
+    count = max(int(_HUM * step / lag), 1)
+    for i in range(count):
+        middle = min(max(int(start * step) + i * lag, lag), len(original) - 1 - lag)
         if middle >= lag:
             total += abs(original[middle - lag] - 2 * original[middle] + original[middle + lag])
-    return total / np.float32(_HUM)
+    return total / np.float32(count)
