@@ -9,6 +9,7 @@ from ecgsig.arrays import Floats, Ints
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.detection.candidates import TICK
 from ecgsig.features.fusion import across_leads
+from ecgsig.jit import nan_free_kernel
 from ecgsig.leads.running import filled, median
 from ecgsig.templates.matching import spread
 from ecgsig.templates.windows import centred, compare, cosines, cut, detrended, mean, norm, ratio, taper, unit
@@ -50,9 +51,9 @@ def recurrence(table: ColumnTable) -> Columns:
     own, beat = some.searchsorted(rows), mean(windows.take(some.searchsorted(typical), 2), axis=2)
     points = _coordinates(windows, weight)
     squared = _squared_distances(points[:, own], points[:, some.searchsorted(others)])
-    squared[np.abs(at[rows, None] - at[others]) < _SAME_WAVE] = _FAR
+    same_wave = at[others].searchsorted(at[rows, None] + [1 - _SAME_WAVE, _SAME_WAVE])
     values = (
-        *_among_alike(squared, filled(candidates.stack(_OF_ALIKE)[:, others], 2).clip(0, 3)),
+        *_among_alike(squared, same_wave, filled(candidates.stack(_OF_ALIKE)[:, others], 2).clip(0, 3)),
         *_against_the_beat(windows.take(own, 2), beat, weight[:, own]),
     )
     columns = dict(zip(RECURRENCE, values, strict=True))
@@ -73,15 +74,35 @@ def _squared_distances(points: Floats, others: Floats) -> Floats:
     squared = points.T @ (-2 * others)
     squared += np.square(points).sum(axis=0)[:, None]
     squared += np.square(others).sum(axis=0)
-    return squared.clip(0, _FAR, out=squared)
+    return squared
 
 
-def _among_alike(squared: Floats, series: Floats) -> tuple[Floats, ...]:
+def _among_alike(squared: Floats, same_wave: Ints, series: Floats) -> tuple[Floats, ...]:
     """Three distances, and the means of ``(k, others)`` series, the first a chance, over the nearest."""
-    nearest = np.sort(squared, axis=1)[:, [0, min(_RANK, squared.shape[1] - 1)]]
-    sure = squared[:, series[0] > _SURE].min(axis=1, initial=_FAR)
-    votes = np.exp(np.maximum(squared * (-2 / (nearest[:, 1:] + _LEAST_DISTANCE)), -30))
-    return *nearest.T, sure, *(series @ votes.T / votes.sum(axis=1))
+    distances = np.empty((3, len(squared)), np.float32)
+    _to_log_votes(squared, same_wave, np.where(series[0] > _SURE, np.float32(0), _FAR), distances)
+    votes = np.exp(squared, out=squared)
+    return *distances, *(series @ votes.T / votes.sum(axis=1))
+
+
+@nan_free_kernel
+def _to_log_votes(squared: Floats, same_wave: Ints, unsure: Floats, distances: Floats) -> None:
+    """In place. ``distances`` gets those to the nearest, to that of `_RANK`, and to the nearest sure beat."""
+    least = np.empty(min(_RANK + 1, squared.shape[1]), np.float32)
+    for row in range(len(squared)):
+        others, sure = squared[row], _FAR
+        others[same_wave[row, 0] : same_wave[row, 1]] = least[:] = _FAR
+        for i in range(len(others)):
+            others[i] = min(max(others[i], np.float32(0)), _FAR)
+            sure = min(sure, others[i] + unsure[i])
+        for distance in others:
+            if distance < least[-1]:
+                for rank in range(len(least)):
+                    least[rank], distance = min(least[rank], distance), max(least[rank], distance)
+        distances[0, row], distances[1, row], distances[2, row] = least[0], least[-1], sure
+        gain = np.float32(-2) / (least[-1] + _LEAST_DISTANCE)
+        for i in range(len(others)):
+            others[i] = max(others[i] * gain, np.float32(-30))
 
 
 def _against_the_beat(windows: Floats, beat: Floats, weight: Floats) -> list[Floats]:
