@@ -15,12 +15,14 @@ _HZ = 360.0  # The rate of the paced training records; a spike is one or two sam
 _SPAN_S = (-0.19, 0.05)  # Around the middle of the complex. Even the widest starts within this.
 _LENGTH = round((_SPAN_S[1] - _SPAN_S[0]) * _HZ)
 _FLANK = 3  # 8 ms
+_FOOT = 8  # The 22 ms before a spike.
+_LEAST_SLOPE = np.float32(0.01)  # Of the window's range. Made-up signals have no noise.
 _TINY = np.float32(1e-9)
 _MAINS_HZ = (50, 60)
 _HUM_SHARE = 0.5  # Of a window's bending. A spike or a QRS complex has far less at the mains frequencies.
 
 _TRACES = ("spike", "early_spike")
-_MEASURES = ("size", "sharpness", "clarity", "place", "time_s")
+_MEASURES = ("size", "sharpness", "clarity", "place", "time_s", "contrast")
 
 SPIKE_MEASURES = tuple(f"{trace}_{measure}" for trace in _TRACES for measure in _MEASURES)
 SPIKE_JITTERS = tuple(f"{trace}_jitter_s" for trace in _TRACES)
@@ -92,6 +94,11 @@ def _measure(waves: Floats) -> Floats:
             own[2, beat] = height[beat] / (floor[beat] / steps + _TINY)
             own[3, beat] = travel[at[beat] + _FLANK, beat] * per_travel[beat]
             own[4, beat] = (at[beat] + _FLANK) / _HZ + _SPAN_S[0]
+            # A spike rises from level signal, and a notch or an R wave from the slopes of its complex.
+            slope = np.float32(0)
+            for i in range(max(at[beat] - _FOOT, 0), at[beat] - 1):
+                slope = max(slope, abs(waves[i + _FLANK, beat] - waves[i, beat]))
+            own[5, beat] = blip[at[beat], beat] / (slope + _LEAST_SLOPE * (high[beat] - low[beat]) + _TINY)
     return measures
 
 

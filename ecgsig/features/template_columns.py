@@ -8,6 +8,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.fusion import across_leads
 from ecgsig.features.shape import own_form, qrs_and_t_waves
 from ecgsig.features.spikes import SPIKE_JITTERS, SPIKE_MEASURES, SPIKE_TIMES, measure_spikes
 from ecgsig.features.usual import QRS_LENGTH
@@ -192,7 +193,7 @@ def template_form(table: ColumnTable) -> Columns:
     some, weight = np.array([columns[name] for name in _OVER_LEADS]), table["weight"]
     legible = np.where(weight >= _LEGIBLE * weight.max(axis=0), some, np.nan)
     fused = (
-        filled(some * weight).sum(axis=1),
+        across_leads(some, weight),
         np.fmin.reduce(legible, axis=1),
         np.fmax.reduce(legible, axis=1),
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.fusion import across_leads
-from ecgsig.leads.running import filled, running_mean, running_quantile, shifted
+from ecgsig.leads.running import running_mean, running_quantile, shifted
 
 _RUN, _STRETCH = 2, 10  # Beats to each side: the shortest run, and a sustained one.
 
@@ -28,12 +28,12 @@ VENTRICULAR_RUNS = (*_COMPUTED, "rr_jitter_nearby", "rr_least_jitter", "run_star
 def ventricular_runs(table: ColumnTable) -> Columns:
     """``(beats,)`` columns. ``_in_run`` is a median over five beats, and ``_in_stretch`` a mean over 21."""
     templates = table["patient_templates"]
-    of_template = [(templates[x] * templates["weight"]) for x in _OF_TEMPLATE]
+    of_template = [across_leads(templates[x], templates["weight"]) for x in _OF_TEMPLATE]
     series = np.concatenate(
         (
             across_leads(table.stack(_PER_LEAD), table["weight"]),
             table.stack(_PER_BEAT),
-            filled(np.array(of_template, np.float32)).sum(axis=1)[:, table["template"]],
+            np.array(of_template, np.float32)[:, table["template"]],
         )
     )
     own, odds = dict(zip(_SERIES, series, strict=True)), series[0]

@@ -77,7 +77,9 @@ def find_beats(
     if until == "seconds":
         return piece
     piece.usable = _usable(seconds, named, model)
-    piece.quality = chance_of(seconds["clean_odds"]) * seconds["live"]
+    piece.quality = (
+        chance_of(seconds.values.get("released_clean_odds", seconds["clean_odds"])) * seconds["live"]
+    )
     piece.leads = leads = choose(live, piece.usable, piece.quality, model.settings.leads)
     if not len(leads):
         return piece

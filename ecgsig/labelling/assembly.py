@@ -11,7 +11,7 @@ from ecgsig.beats import CLASSES, Beats
 from ecgsig.columns import ColumnTable
 from ecgsig.features.fusion import across_leads
 from ecgsig.labelling.classes import Classified
-from ecgsig.labelling.peaks import DOUBTFUL
+from ecgsig.labelling.peaks import NOISY
 from ecgsig.labelling.pieces import Piece
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.patient_templates import PatientTemplates
@@ -79,7 +79,7 @@ def assembled(parts: Sequence[Rows], obscured: Spans, bank: Bank, record: Record
         *rows[:3],
         fs=record.fs,
         length=record.length,
-        spans=obscured - obscured.of_kind(DOUBTFUL),
+        spans=obscured - obscured.of_kind(NOISY),
         probabilities=rows.probabilities,
         traits=rows.traits,
         quality=rows.quality,

@@ -25,6 +25,10 @@ _OTHER_ODDS = (
     (3, "timing_atrial_odds"),
 )
 _SUREST = 8.0  # Of those, so that they cannot give a class that the beat's own trees never saw.
+_LEAST_CHANCE = np.float32(1e-6)  # What 32 bits can tell from none.
+_RUN_SHARE = (
+    2  # With less, more brief attacks were missed in training patients; with more, more V were false.
+)
 _NEVER = -30.0  # The log odds of a rhythm that the model does not look for.
 
 
@@ -39,7 +43,7 @@ class Classified:
 
 
 def classify(table: ColumnTable, model: Model) -> Classified:
-    """No beat in atrial fibrillation is S, and no beat in a ventricular rhythm is N or S."""
+    """No beat in atrial fibrillation is S, and a ventricular rhythm raises the odds of its beats being V."""
     model.judge("templates", table["patient_templates"])
     model.judge("beats", table)
     rhythm = model.decoders["rhythm"].chances(rhythm_odds(table, model)).astype(np.float32)
@@ -47,13 +51,13 @@ def classify(table: ColumnTable, model: Model) -> Classified:
     in_af = _lasting(states == _AF, states == _RUN, model.settings.decisions.af_shortest)
     odds = class_odds(table, model, rhythm[:, _AF])
 
-    paced, ventricular, fusion, atrial = chance_of(odds * model.calibration[:, :1] + model.calibration[:, 1:])
-    ventricular = np.where(states == _RUN, np.maximum(ventricular, rhythm[:, _RUN]), ventricular)
+    calibrated = odds * model.calibration[:, :1] + model.calibration[:, 1:]
+    calibrated[1] -= _RUN_SHARE * np.log(np.maximum(1 - rhythm[:, _RUN], _LEAST_CHANCE))
+    paced, ventricular, fusion, atrial = chance_of(calibrated)
     atrial = atrial * ~in_af
     above, below = (1 - paced) * (1 - ventricular), (1 - paced) * ventricular
     chances = np.array([above * (1 - atrial), above * atrial, below * (1 - fusion), below * fusion, paced])
     favoured = chances * np.array(model.settings.decisions.class_weights)[:, None]
-    favoured[:_V, states == _RUN] = 0
     if earlier := model.settings.earlier:
         favoured[_Q] *= chances[_V] <= earlier.most_v_over_q * chances[_Q]
     return Classified(np.array(CLASSES)[favoured.argmax(axis=0)], in_af, chances, odds)

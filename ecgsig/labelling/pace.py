@@ -22,8 +22,8 @@ from ecgsig.templates.windows import cut
 _HUMAN_BPM = 75
 _FASTEST_BPM = 320  # No human ventricle sustains distinct beats beyond about 300 a minute.
 _FASTEST_SLOWED_BPM = 170  # Where the sampling rate allows no more slowing, the model still copes with this.
-# By the column `qrs_width`. No training patient is below the first at twice their speed, like a newborn, or
-# below the second at their own. Between the two, a signal stays human if nearly all its beats are found so.
+# By the column `qrs_width`: below a newborn's complex, and below an adult's. Between the two, a signal stays
+# human if nearly all its beats are found so. Both were chosen on training records that were played faster.
 _NARROWEST_S, _NARROW_S, _NEARLY_ALL = 0.024, 0.045, 0.9
 _SAME_BEAT = 0.15  # Of the interval between complexes.
 _SURE, _MOST = 0.9, 0.7  # The chance of a sure beat, and the share of the complexes that must be such.
@@ -32,7 +32,7 @@ _LASTING_S, _PARTS = 10.0, 3
 _ARTEFACT_RATE, _LEAST_BEATS = 3.0, 4
 
 
-def paced_pieces(
+def scaled_pieces(
     record: Record,
     model: Model,
     time_scale: float | None,

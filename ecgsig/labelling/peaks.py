@@ -18,7 +18,7 @@ from ecgsig.templates.placement import r_waves
 SAME_BEAT_S = 0.15
 """Two peaks within this time are one complex."""
 
-DOUBTFUL = "doubtful"
+NOISY = "noisy"
 """Among given positions, the time that would be unreadable. It is no span of the result, and no asystole."""
 
 
@@ -66,7 +66,7 @@ def placed_peaks(
     rows = beating if given is None else timeline["is_beat"]
     at, chance = timeline["position"][rows], timeline["beat_chance"][rows]
     spans = _in_samples(
-        spans, leads, {"dead": "unreadable"} | ({} if given is None else {"unreadable": DOUBTFUL})
+        spans, leads, {"dead": "unreadable"} | ({} if given is None else {"unreadable": NOISY})
     )
     weight = found.weight.take(at // TICK, axis=1)
     weight[:, weight.sum(axis=0) == 0] = 1 / len(leads)

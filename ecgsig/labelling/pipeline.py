@@ -12,7 +12,7 @@ from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_rec
 from ecgsig.labelling.assembly import assembled, rows_of
 from ecgsig.labelling.classes import classify
 from ecgsig.labelling.notices import Notices
-from ecgsig.labelling.pace import paced_pieces
+from ecgsig.labelling.pace import scaled_pieces
 from ecgsig.labelling.threads import check_threads
 from ecgsig.record import Record
 from ecgsig.rhythm import with_morphology
@@ -66,7 +66,7 @@ def label(
     check_threads(threads)
     record, model = as_record(recording, fs), as_model(model)
     given = None if at is None else as_positions(at, record)
-    scale, pieces = paced_pieces(record, model, time_scale, given, threads=threads)
+    scale, pieces = scaled_pieces(record, model, time_scale, given, threads=threads)
     bank, parts, obscured, notices = Bank(), [], Spans(), Notices(record, is_scale_found=time_scale is None)
     for piece in pieces:  # Leads, EMD, R peaks and gaps.
         bank, table = match_beats(bank, piece.analysis, model)  # Windows, and DTW against the templates.
@@ -106,5 +106,5 @@ def detect_peaks(
     >>> times_s = ecgsig.detect_peaks(record) / record.fs
     """
     check_threads(threads)
-    _, pieces = paced_pieces(as_record(recording, fs), as_model(model), time_scale, threads=threads)
+    _, pieces = scaled_pieces(as_record(recording, fs), as_model(model), time_scale, threads=threads)
     return np.concatenate([piece.samples for piece in pieces])

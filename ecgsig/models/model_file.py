@@ -25,6 +25,7 @@ from ecgsig.models.earlier.migration import migrated
 from ecgsig.models.estimators import Estimator
 from ecgsig.models.forest import Forest
 from ecgsig.models.model import Classifier, Model, Stage, borrowing
+from ecgsig.models.perceptron import Blend, Perceptron
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import CLASS_TASKS, STAGE_KINDS, STAGE_OUTPUTS
 from ecgsig.paths import PathLike, as_path
@@ -35,6 +36,7 @@ SHIPPED = Path(__file__).parents[1] / "data" / "default.model"
 
 _MOST_BYTES = 1 << 30
 _PROBE_TOLERANCE = 0.01  # In log odds.
+_PARTS: dict[str, tuple[Any, ...]] = {"forest": (Forest,), "blend": (Forest, Perceptron)}
 
 
 @checked
@@ -235,10 +237,10 @@ def _classifier(archive: Any, key: str, kind: str, columns: int) -> Classifier:
 
         used = archive.get(f"{key}.columns", np.arange(columns))  # Version 1 gave it all of them.
         return Estimator(tabular.loads(archive[f"{key}.estimator"].tobytes()), used)
-    trees = Forest(**{field.name: archive[f"{key}.{field.name}"] for field in fields(Forest)})
-    if not trees.is_sound(columns):
-        raise ValueError(f"its trees {key} are not valid")
-    return trees
+    parts = [x(**{field.name: archive[f"{key}.{field.name}"] for field in fields(x)}) for x in _PARTS[kind]]
+    if not all(part.is_sound(columns) for part in parts):
+        raise ValueError(f"its classifier {key} is not valid")
+    return Blend(*parts) if kind == "blend" else parts[0]
 
 
 def _take_apart(classifier: Classifier) -> tuple[str, dict[str, Any]]:
@@ -247,5 +249,7 @@ def _take_apart(classifier: Classifier) -> tuple[str, dict[str, Any]]:
 
         stored = np.frombuffer(tabular.dumps(classifier.fitted), np.uint8)
         return "scikit-learn", {"estimator": stored, "columns": classifier.columns}
+    if isinstance(classifier, Blend):
+        return "blend", asdict(classifier.trees) | asdict(classifier.perceptron)
     assert isinstance(classifier, Forest)
     return "forest", asdict(classifier)

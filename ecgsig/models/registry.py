@@ -17,6 +17,7 @@ from ecgsig.features import (
     spikes,
     surroundings,
     template_columns,
+    template_waves,
     timeline,
     timing,
     usual,
@@ -41,6 +42,7 @@ TIMELINE = Registry(timeline.wave_sizes, timeline.timeline_context)
 TEMPLATES = Registry(
     template_columns.template_windows,
     template_columns.template_form,
+    template_waves.template_waves,
     class_templates.class_similarity,
 )
 BEATS = Registry(

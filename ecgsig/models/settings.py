@@ -32,10 +32,10 @@ class Decisions:
 
     least_beat_chance: float = 0.4
     template_shares: tuple[float, ...] = (0.5, 0.7, 1.5)
-    network_shares: tuple[float, ...] = (0.4, 1.0, 1.0)
-    timing_share: float = 0.5
+    network_shares: tuple[float, ...] = (0.2, 0.5, 0.5)
+    timing_share: float = 0.25
     af_shortest: int = 10
-    class_weights: tuple[float, ...] = (1.0, 2.1, 1.0, 1.4, 2.0)
+    class_weights: tuple[float, ...] = (1.0, 1.8, 1.0, 1.4, 2.0)
 
 
 TREES_ALONE: dict[str, Any] = {

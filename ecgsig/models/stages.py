@@ -17,6 +17,7 @@ from ecgsig.features.similarity import FUSION, SIMILAR_NETWORK, SIMILARITY, TEMP
 from ecgsig.features.spikes import SINGLE_SPIKES
 from ecgsig.features.surroundings import RR_SURROUNDINGS, SURROUNDINGS
 from ecgsig.features.template_columns import TEMPLATE_FORM, TEMPLATE_HISTORY, TEMPLATE_SPIKES
+from ecgsig.features.template_waves import TEMPLATE_WAVES
 from ecgsig.features.timeline import TIMELINE
 from ecgsig.features.timing import TIMING
 from ecgsig.features.ventricular_runs import VENTRICULAR_RUNS
@@ -58,7 +59,7 @@ class StageKind:
 
 TIMING_TASKS = ("timing_atrial_odds", "timing_af_odds")
 _DOUBTFUL_COLUMNS = tuple(dict.fromkeys((*PEAK_CONTEXT, *CANDIDATE_SHAPE, *RECURRENCE)))
-_TEMPLATE_COLUMNS = (*NEAREST, *TEMPLATE_FORM, *TEMPLATE_HISTORY, *TEMPLATE_SPIKES)
+_TEMPLATE_COLUMNS = (*NEAREST, *TEMPLATE_FORM, *TEMPLATE_WAVES, *TEMPLATE_HISTORY, *TEMPLATE_SPIKES)
 OWN_WAVES = (*SHAPE, *P_IN_CONTEXT)
 _BEAT_COLUMNS = (
     *(*SIMILARITY, *FUSION, *SINGLE_SPIKES, "noise", *TIMING, "beat_chance"),
@@ -72,6 +73,10 @@ STAGE_KINDS = {
         SIGNAL_WINDOWS,
         ("ecg_odds", "clean_odds", "lead_tachycardia_odds", "lead_vf_odds", "lead_standstill_odds"),
         per_lead=True,
+    ),
+    # Only in a model of format 2, whose own stages were fitted to the quality that it borrowed.
+    "released_quality": StageKind(
+        "seconds", registry.SECONDS, SIGNAL_WINDOWS, ("released_clean_odds",), per_lead=True
     ),
     "arrest": StageKind(
         "seconds", registry.SECONDS, ARREST, ("tachycardia_odds", "vf_odds", "standstill_odds")

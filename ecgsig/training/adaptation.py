@@ -15,7 +15,7 @@ from ecgsig.labelling.arguments import ModelLike, as_model
 from ecgsig.labelling.classes import classify
 from ecgsig.labelling.pieces import PIECE_S, beat_tables, pieces
 from ecgsig.labelling.time_scale import at_human_pace
-from ecgsig.models.forest import Forest
+from ecgsig.models.estimators import Estimator
 from ecgsig.models.model import Model
 from ecgsig.paths import PathLike, Paths, as_path
 from ecgsig.record import Record
@@ -75,7 +75,7 @@ def adapt(
     >>> model = ecgsig.adapt(ecgsig.SAMPLE, labels="out")
     """
     base = as_model(model)
-    if not all(isinstance(classifier, Forest) for classifier in base.stages["beats"].classifiers):
+    if any(isinstance(classifier, Estimator) for classifier in base.stages["beats"].classifiers):
         raise InputError("a model that was trained with --classifier cannot be adapted; train it again")
     kept = None if labels is None else _kept(as_path(labels))
     rows: list[Reviewed] = []

@@ -9,7 +9,7 @@ from ecgsig import io, scoring
 from ecgsig.arrays import Floats, Positions
 from ecgsig.errors import EcgsigError
 from ecgsig.labelling.arguments import ModelLike, as_model
-from ecgsig.labelling.pace import paced_pieces
+from ecgsig.labelling.pace import scaled_pieces
 from ecgsig.labelling.pieces import beat_tables
 from ecgsig.models.earlier.released import RELEASED
 from ecgsig.models.model import Model
@@ -123,7 +123,7 @@ def _frames(
 
     columns, record = _columns(model), recording.record
     given = None if at is None else io.beats_within(record, recording.path, at).samples
-    scale, pieces = paced_pieces(record, model, time_scale, given)
+    scale, pieces = scaled_pieces(record, model, time_scale, given)
     annotations = recording.reference(annotator or at or "atr")
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
     trained_on = io.fingerprint(record) in model.seen_records.values()

@@ -14,8 +14,8 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.features.class_templates import NEAREST
-from ecgsig.models.forest import mean_of
 from ecgsig.models.model import Model, Stage
+from ecgsig.models.perceptron import Blend, Perceptron
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import STAGE_KINDS
 from ecgsig.training.cache import Entry
@@ -95,9 +95,14 @@ def cross_fit(
         def fit_without(fold: int, task: BinaryTask) -> Any:
             usable, yes = settled(rows.targets, task.yes, task.no)
             index = np.flatnonzero(usable & (rows.folds != fold))
-            columns = np.flatnonzero([x not in task.hidden for x in own[fold] + shared])
-            first: Any = fit(task.learner, Rows(parts[fold], index, columns, yes[index], rows.weights[index]))
-            return mean_of([first, fit_without(fold, task.second)]) if task.second else first
+
+            def reading(hidden: tuple[str, ...]) -> Rows:
+                columns = np.flatnonzero([x not in hidden for x in own[fold] + shared])
+                return Rows(parts[fold], index, columns, yes[index], rows.weights[index])
+
+            trees: Any = fit(task.learner, reading(task.hidden + task.smooth))
+            smooth = task.perceptron and fit(task.perceptron, reading(task.hidden))
+            return Blend.mean_of(trees, smooth) if isinstance(smooth, Perceptron) else trees
 
         fitted = in_parallel(fit_without, list(product(models, tasks.tasks)), prefer="threads")
         classifiers, count = list(fitted), len(tasks.tasks)

@@ -6,13 +6,14 @@ reviewed, pull the addition towards zero. So a class that the review lacks stays
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Labels, Mask
 from ecgsig.models.forest import Forest, from_xgboost, weighted_sum
-from ecgsig.models.model import Model
+from ecgsig.models.model import Classifier, Model
+from ecgsig.models.perceptron import Blend
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.odds import chance_of
 
@@ -47,7 +48,7 @@ class Reviewed(NamedTuple):
 
 
 def with_residuals(model: Model, parts: Sequence[Reviewed]) -> Model:
-    """The model, whose stage ``beats`` must be of trees, with more trees for each task that it got wrong."""
+    """The model, whose stage ``beats`` must hold trees, with more trees for each task that it got wrong."""
     rows = Reviewed(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
     stage = model.stages["beats"]
     anchors, anchor_weights = _anchors(rows, stage.probe)
@@ -59,8 +60,14 @@ def with_residuals(model: Model, parts: Sequence[Reviewed]) -> Model:
         if np.any((np.abs(chance_of(odds) - yes) > _LEAST_ERROR) & (rows.labels != rows.automatic)[used]):
             weights = rows.weights[used] * np.where(yes, _RARER_WEIGHT, 1)
             added = _fit(np.hstack([rows.matrix[:, used], anchors]), odds, yes, weights, anchor_weights)
-            classifiers[task] = weighted_sum([cast(Forest, classifiers[task]), added], [1, 1 / slope])
+            classifiers[task] = _with_trees(classifiers[task], added, 1 / slope)
     return replace(model, stages={**model.stages, "beats": replace(stage, classifiers=tuple(classifiers))})
+
+
+def _with_trees(classifier: Classifier, added: Forest, factor: float) -> Any:
+    if isinstance(classifier, Blend):
+        return replace(classifier, trees=_with_trees(classifier.trees, added, factor))
+    return weighted_sum([cast(Forest, classifier), added], [1, factor])
 
 
 def _anchors(rows: Reviewed, probe: Floats) -> tuple[Floats, Floats]:

@@ -13,10 +13,11 @@ from ecgsig import scoring
 from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.beats import CLASSES
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import running_mean, shifted
+from ecgsig.leads.running import running_mean, running_quantile, shifted
 from ecgsig.rhythm.lethal import VT_BEATS, VT_RATE_BPM
 from ecgsig.scoring.comparison import WINDOW_S
 from ecgsig.spans import Spans
+from ecgsig.templates.history import RHYTHM_REACH
 from ecgsig.training.rhythm_labels import RHYTHMS
 from ecgsig.training.strips import Truth
 from ecgsig.training.tables import Tabulated
@@ -30,7 +31,8 @@ _SAME_BEAT_S = 0.13  # From a crest to the reference mark of its beat. A pacemak
 _REAL_WEIGHT = 3.0  # Most odd shapes in the noisy examples are noise; in real records most are beats.
 # The jolts of a loose electrode are too much like a run of odd PVCs; it is the timeline that rejects them.
 # Racing beats fill the places of each other's P and T waves, and must not be taken for those.
-_PEAK_WEIGHTS = {"real": _REAL_WEIGHT, "detached": 0.1, "handled": 0.1, "drowned": 0.3, "racing": 4.0}
+_PEAK_WEIGHTS = {"real": _REAL_WEIGHT, "drowned": 0.3, "racing": 4.0}
+_PEAK_WEIGHTS |= dict.fromkeys(("detached", "handled", "swinging"), 0.1)
 _FULL_WEIGHT_BEATS = 120  # A patient's ectopic beats are much alike, so beyond this many each weighs less.
 # Of a beat whose class follows only from its rhythm. Sinus rhythm says most, and shows other devices' noise.
 _WEAK_WEIGHT, _SINUS_WEIGHT = 0.2, 0.7
@@ -38,7 +40,9 @@ _UNALTERED_WEIGHT = 2.0  # Of a record as it is, or one with a diagnosis alone, 
 _ALARM_BEATS = 4  # A true alarm has five or more, of which the first may be a fusion.
 _ALARM_WEIGHT = 4.0  # They are the only short runs from bedside monitors.
 _ALONE_WEIGHT = 2.0  # Few real patients have a ventricular rhythm with distinct beats and nothing else.
-_ESCAPE_WEIGHT = 0.1
+# At an ordinary rate and in a tachycardia. Complete block is played only for its P waves.
+_LONE_WIDE_WEIGHTS = {"complete_block": (0.1, 0.1), "block": (1, 0.25), "alone": (1, 3), "sustained": (1, 2)}
+_TACHYCARDIA_RR_S = 0.52
 _BRIEF_BEATS, _BRIEFEST_BEATS = 60, 10  # Of atrial fibrillation. Chosen by cross-validation.
 _FULL_TEMPLATE_BEATS = 64
 _PVC_FIT, _PVC_RR = (
@@ -107,9 +111,14 @@ def beat_classes(example: Tabulated) -> tuple[Ints, Floats]:
     return targets, _class_weight(example) * weights
 
 
-def _class_weight(example: Tabulated) -> float:
-    """Complete block is played for its P waves. A lone wide rhythm is far more often a conducted one."""
-    return example.weight * (_ESCAPE_WEIGHT if example.kind == "complete_block" else 1)
+def _class_weight(example: Tabulated) -> Floats:
+    """``(beats,)`` that make a lone wide rhythm a conducted one if it is slow, and ventricular if it is fast.
+
+    Either can be either. But the first is far commoner, and the second must not pass for normal.
+    """
+    rr_s = running_quantile(example.table["rr_s"], RHYTHM_REACH, RHYTHM_REACH)
+    usual, fast = _LONE_WIDE_WEIGHTS.get(example.kind, (1, 1))
+    return example.weight * np.where(rr_s < _TACHYCARDIA_RR_S, fast, usual)
 
 
 def _diagnosed_classes(example: Tabulated) -> Ints:

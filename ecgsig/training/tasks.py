@@ -13,6 +13,7 @@ from ecgsig.models.stages import CLASS_TASKS, OWN_WAVES
 from ecgsig.training import signal_targets, targets
 from ecgsig.training.activity_targets import BEATING, SILENT, UNREADABLE, VF, activity_targets
 from ecgsig.training.learners import Boosting, Learner
+from ecgsig.training.perceptrons import Descent
 from ecgsig.training.rhythm_labels import Held
 from ecgsig.training.tables import Tabulated
 
@@ -21,14 +22,16 @@ from ecgsig.training.tables import Tabulated
 class BinaryTask:
     """Telling the targets ``yes`` from the targets ``no``, without the columns ``hidden``.
 
-    A ``second`` view is fitted on other columns, so that it errs elsewhere, and the two are averaged.
+    With a ``perceptron``, its log odds are averaged with the learner's trees. The columns ``smooth`` are left
+    to it, so that the two err in different places.
     """
 
     learner: Learner
     yes: int = targets.YES
     no: int = targets.NO
     hidden: tuple[str, ...] = ()
-    second: "BinaryTask | None" = None
+    perceptron: Descent | None = None
+    smooth: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,26 +43,29 @@ class StageTasks:
 SPIKES = (*SINGLE_SPIKES, *TEMPLATE_SPIKES)
 
 
-def _class_task(output: str, learner: Learner, hidden: tuple[str, ...] = SPIKES) -> BinaryTask:
+def _class_task(
+    output: str,
+    learner: Learner,
+    perceptron: Descent | None = None,
+    *,
+    hidden: tuple[str, ...] = SPIKES,
+    smooth: tuple[str, ...] = (),
+) -> BinaryTask:
     """The spike columns alone depend on the recorder's rate and on hum, so only pacing may rest on them."""
     yes, no = map(targets.class_bits, CLASS_TASKS[output])
-    return BinaryTask(learner, yes, no | (targets.ARTEFACT if "N" in CLASS_TASKS[output][1] else 0), hidden)
+    no |= targets.ARTEFACT if "N" in CLASS_TASKS[output][1] else 0
+    return BinaryTask(learner, yes, no, hidden, perceptron, smooth)
 
 
 _NETWORK = (*NETWORK, *NETWORK_IN_CONTEXT, *SIMILAR_NETWORK)  # It knows nothing of pacing.
 # The templates have done most of this work, and larger trees only learn the training patients.
 _VENTRICULAR = Boosting(rounds=80, leaves=8, rows=50_000, rate=0.12)
 _ECTOPY = Boosting(rounds=200, leaves=26, rows=50_000, rate=0.1, column_share=0.25)
+_BEATS = Descent(rounds=250, width=64, rows=500_000)
 _FUSION = Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
 # Paced patients are few, so that forest is made to lean on no one column.
 _PACING = Boosting(rounds=150, leaves=12, rows=30_000, rate=0.12, column_share=0.15, yes_weight=5)
 _ACTIVITY = Boosting(rounds=140, leaves=20, rows=40_000, column_share=0.25, bags=2)
-
-
-def _two_views(output: str, learner: Learner, second: Learner) -> BinaryTask:
-    """One by the beat's templates and the network, and one by its own waves."""
-    by_own_waves = _class_task(output, second, (*SPIKES, *_NETWORK, *SIMILARITY))
-    return replace(_class_task(output, learner, (*SPIKES, *OWN_WAVES)), second=by_own_waves)
 
 
 def _held_task(learner: Learner, yes: Held, *, ignoring: int = 0) -> BinaryTask:
@@ -113,12 +119,18 @@ STAGE_TASKS = {
     "templates": StageTasks(
         targets.template_targets,
         (
-            _class_task("paced_odds", replace(_PACING, rounds=250, leaves=16, rows=60_000), hidden=()),
+            _class_task(
+                "paced_odds",
+                replace(_PACING, rounds=250, leaves=16, rows=60_000),
+                Descent(rounds=100, width=64, yes_weight=5),
+                hidden=(),
+            ),
             _class_task(
                 "ventricular_odds",
-                Boosting(rounds=300, leaves=40, rows=120_000, rate=0.08, column_share=0.15, yes_weight=2),
+                Boosting(rounds=300, leaves=32, rows=120_000, rate=0.08, column_share=0.15, yes_weight=2),
+                Descent(rounds=280, width=96, yes_weight=2, bags=3),
             ),
-            _class_task("fusion_odds", _FUSION),
+            _class_task("fusion_odds", _FUSION, Descent(rounds=60, width=48, bags=2)),
             BinaryTask(_FUSION, targets.ARTEFACT, targets.class_bits(CLASSES), SPIKES),
         ),
     ),
@@ -126,9 +138,9 @@ STAGE_TASKS = {
         targets.class_targets,
         (
             _class_task("paced_odds", _PACING, hidden=(*_NETWORK, *OWN_WAVES)),
-            _two_views("ventricular_odds", _VENTRICULAR, _ECTOPY),
-            _two_views("fusion_odds", _FUSION, _FUSION),
-            _two_views("atrial_odds", _ECTOPY, _ECTOPY),
+            _class_task("ventricular_odds", _VENTRICULAR, _BEATS, smooth=OWN_WAVES),
+            _class_task("fusion_odds", _FUSION, Descent(rounds=60, width=48)),
+            _class_task("atrial_odds", _ECTOPY, _BEATS, smooth=(*_NETWORK, *SIMILARITY)),
         ),
     ),
     "af": StageTasks(

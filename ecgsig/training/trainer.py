@@ -195,7 +195,9 @@ def cross_validate(
         lent = [x for x in SAFETY_STAGES if settings.context or STAGE_KINDS[x].table != "beats"]
         blank = borrowing(blank, load_model(), [x for x in lent if STAGE_KINDS[x].table != "beats"])
     if learner or not settings.context:
-        plain = (replace(x, learner=learner or x.learner, second=None) for x in tasks["beats"].tasks)
+        plain = (
+            replace(x, learner=learner or x.learner, perceptron=None, smooth=()) for x in tasks["beats"].tasks
+        )
         tasks["beats"] = replace(tasks["beats"], tasks=tuple(plain))
     if not settings.context:
         without = (*STAGE_KINDS["beats"].columns, *NEAREST)

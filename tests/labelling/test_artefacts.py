@@ -23,7 +23,11 @@ def kinds_of(beats):
             pytest.param(0, 0.5 * square(2 * np.pi * hz * T), id=f"calibration at {hz} Hz")
             for hz in (1, 2, 3)
         ),
-        *(pytest.param(30, size * np.sin(2 * np.pi * 50 * T), id=f"hum of {size} mV") for size in (0.3, 2)),
+        *(
+            pytest.param(30, size * np.sin(2 * np.pi * hz * T), id=f"hum of {size} mV at {hz} Hz")
+            for size in (0.3, 2)
+            for hz in (50, 60)
+        ),
     ],
 )
 def test_what_takes_the_place_of_the_ecg_is_unreadable(start_s, made):
@@ -44,7 +48,16 @@ def test_the_beats_that_run_through_a_tremor_are_found(hz):
     assert sum(errors(times, beats.times_s)) <= 1
 
 
-@pytest.mark.parametrize("height", [0.15, 0.3])
+@pytest.mark.parametrize(
+    "height",
+    [
+        0.15,
+        0.3,
+        pytest.param(
+            0.4, marks=pytest.mark.xfail(reason="two of 127 P waves still count as beats", strict=True)
+        ),
+    ],
+)
 def test_p_waves_that_outnumber_the_beats_are_no_beats(height):
     signal = with_beats(sinus([], 90), median_pvc(), times := steady(32, 90))
     for at in np.rint(steady(85, 90) * FS).astype(int):
@@ -58,6 +71,7 @@ def test_p_waves_that_outnumber_the_beats_are_no_beats(height):
     ("name", "labels", "kinds"),
     [
         ("lead-off-hum", {"N": 89}, {"unreadable"}),
+        ("loud-start", {"N": 24, "V": 8}, {"unreadable"}),
         ("tremor", {"N": 258}, set()),
         ("scanner-spikes", {"N": 24, "V": 8}, set()),
         ("standstill-low-qrs", {"N": 124}, {"asystole"}),

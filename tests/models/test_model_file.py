@@ -50,7 +50,9 @@ def test_a_saved_model_labels_as_before(tmp_path, sample_signal):
         ({}, {"templates": lambda x: x[:, :-1]}, "templates do not match"),
         ({}, {"calibration": lambda x: x * np.nan}, "calibration"),
         ({}, {"decoder.rhythm.costs": lambda x: x[1:]}, "decoder of the rhythm"),
-        ({}, {"beats.1.column": lambda x: x + 10_000}, "trees beats.1 are not valid"),
+        ({}, {"beats.1.column": lambda x: x + 10_000}, "classifier beats.1 is not valid"),
+        ({}, {"beats.1.inputs": lambda x: x + 10_000}, "classifier beats.1 is not valid"),
+        ({}, {"beats.1.second": lambda x: x[:, 1:]}, "classifier beats.1 is not valid"),
         ({}, {"beats.1.value": lambda x: x * 1.1}, "no longer gives the answers"),
     ],
 )

@@ -42,7 +42,10 @@ def test_every_part_that_its_owner_trained_is_kept_and_the_rest_follow_the_shipp
     with np.load(HERE / f"{name}.model") as stored:
         own = {key.split(".")[0] for key in stored if key.endswith(".probe")}
         own -= set() if name == "format-2.shipped" else set(SAFETY_STAGES)  # It borrowed none.
-        assert own == model.stages.keys() - set(model.borrowed)
+        assert own == model.stages.keys() - {*model.borrowed, "released_quality"}
+        if "leads.probe" in stored and "leads" not in own:  # Its own stages were fitted to this quality.
+            quality = model.stages["released_quality"].log_odds(stored["leads.probe"])
+            assert quality[0] == pytest.approx(stored["leads.probe_answers"][1], abs=1e-3)
         for stage in own:
             answers = model.stages[stage].log_odds(stored[f"{stage}.probe"])
             assert answers == pytest.approx(stored[f"{stage}.probe_answers"], abs=1e-3)

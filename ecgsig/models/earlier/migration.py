@@ -36,6 +36,8 @@ def migrated(header: dict[str, Any], archive: Any, shipped: Model) -> tuple[dict
     settings, stages = header["settings"], header["stages"]
     copies = [x for x in stages if _is_copy(x["name"], archive)]
     stages = stages if any(x["name"] == "peaks" for x in copies) else [x for x in stages if x not in copies]
+    lent = [x for x in copies if x["name"] == "leads" and x not in stages]
+    stages = [x | {"name": "released_quality", "classifiers": ["forest"]} for x in lent] + stages
     unused = [x["name"] for x in stages] + ([] if settings["context"] else ["ventricular_rhythm"])
     decisions = TREES_ALONE | settings["decisions"] | {"version": header["version"]}
     settings = settings | {"decisions": decisions}
@@ -49,7 +51,15 @@ def migrated(header: dict[str, Any], archive: Any, shipped: Model) -> tuple[dict
     sinus, af, switch = RHYTHM.index("sinus"), RHYTHM.index("af"), decisions["af_switch_chance"]
     evidence[-1], costs[af, af] = decisions["af_evidence"], costs[sinus, sinus]
     costs[sinus, af] = costs[af, sinus] = costs[sinus, sinus] + math.log((1 - switch) / switch)
-    return header, ChainMap({"decoder.rhythm.evidence": evidence, "decoder.rhythm.costs": costs}, archive)
+    decoder = {"decoder.rhythm.evidence": evidence, "decoder.rhythm.costs": costs}
+    return header, ChainMap(decoder, _borrowed_quality(archive) if lent else {}, archive)
+
+
+def _borrowed_quality(archive: Any) -> dict[str, Any]:
+    """The second task of its stage ``leads``, as a stage by itself."""
+    arrays = {key.replace("leads.1.", "0."): archive[key] for key in archive if key.startswith("leads.1.")}
+    arrays |= {"probe": archive["leads.probe"], "probe_answers": archive["leads.probe_answers"][1:2]}
+    return {f"released_quality.{key}": array for key, array in arrays.items()}
 
 
 def _from_version_1(header: dict[str, Any], shipped: Model) -> dict[str, Any]:

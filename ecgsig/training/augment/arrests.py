@@ -71,12 +71,10 @@ def arrested(
 
 def with_taller_p(strip: Strip, donor: Donor, rng: np.random.Generator) -> tuple[Strip, Donor]:
     """Both with P waves that could pass for beats."""
-    samples, truth, more = strip.samples.copy(), strip.truth, taller_p(donor, rng)
+    samples, truth, (donor, more) = strip.samples.copy(), strip.truth, taller_p(donor, rng)
     for at in truth.positions[(truth.labels == "N") & ~truth.in_af]:
         more.add_to(samples, strip.fs, at / strip.fs, 0)
-    return replace(strip, samples=samples), replace(
-        donor, p=replace(donor.p, copies=donor.p.copies + more.copies)
-    )
+    return replace(strip, samples=samples), donor
 
 
 def _attack(span: Span, leads: int, fs: float, rng: np.random.Generator) -> Floats:

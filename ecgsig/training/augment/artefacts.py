@@ -4,12 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.signal import butter, sosfilt
 from scipy.signal.windows import tukey
 
 from ecgsig.arrays import Floats
 from ecgsig.spans import Span, Spans
 from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
-from ecgsig.training.augment.other_signals import calibration_pulses, mains_hum, wander, wavering_phase
+from ecgsig.training.augment.other_signals import (
+    calibration_pulses,
+    fibrillation,
+    mains_hum,
+    wander,
+    wavering_phase,
+)
 from ecgsig.training.strips import Strip, log_uniform
 
 QUIET_SIZE = 0.05
@@ -91,6 +98,18 @@ def _handled(t: Floats, leads: int, recorded: Recorded, rng: np.random.Generator
     return (noise / noise.std()).clip(-limit, limit) / min(limit, 1) * log_uniform(rng, 1.5, 60)
 
 
+def _swinging(t: Floats, leads: int, _: Recorded, rng: np.random.Generator) -> Floats:
+    """A dangling lead can swing just as fibrillation does, but for being many times as tall as the beats."""
+    if rng.random() < 0.3:
+        swings = fibrillation(len(t), leads, 1 / t[1], rng)
+    else:
+        band = butter(
+            2, (log_uniform(rng, 0.3, 3), log_uniform(rng, 4, 20)), "bandpass", fs=1 / t[1], output="sos"
+        )
+        swings = sosfilt(band, rng.standard_normal((len(t), leads)), axis=0)
+    return swings / swings.std() * log_uniform(rng, 1.5, 50)
+
+
 def _overloaded(t: Floats, leads: int, _: Recorded, rng: np.random.Generator) -> Floats:
     """An amplifier that is driven to its limit shows no beats until it has slid back."""
     slide = np.exp(-t / (t[-1] * rng.uniform(0.3, 1.5))) * np.cos(t / t[-1] * rng.uniform(0, 4))
@@ -113,6 +132,7 @@ def _humming(t: Floats, leads: int, _: Recorded, rng: np.random.Generator) -> Fl
 ARTEFACTS: dict[str, Callable[[Floats, int, Recorded, np.random.Generator], Floats]] = {
     "detached": _detached,
     "handled": _handled,
+    "swinging": _swinging,
     "overloaded": _overloaded,
     "calibrating": _calibrating,
     "humming": _humming,

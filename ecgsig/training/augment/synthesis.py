@@ -36,7 +36,7 @@ def synthesise(
     """A strip in the rhythm ``script``. Some patients are also given a wide QRS, or a tall T or P wave."""
     own, timeline = donor, _timeline(play(script, rng, episodes), seconds, rng)
     if rng.random() < (0.75 if script in _BLOCKS else 0.06):
-        donor = replace(donor, p=replace(donor.p, copies=donor.p.copies + waves.taller_p(donor, rng).copies))
+        donor, _ = waves.taller_p(donor, rng)
     ordinary_rate = len(timeline) < _FASTEST_BLOCK_BPM / 60 * seconds or script not in ("plain", "racing")
     if (
         script not in ("paced", "competing", "losing_capture", "wide_at_times", "intermittent")

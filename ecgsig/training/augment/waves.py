@@ -118,11 +118,12 @@ def ectopic_p(donor: Donor, rng: np.random.Generator) -> Waves:
     return moved.plus(hump, np.ptp(mean, axis=0) * rng.normal(0, 0.4, leads))
 
 
-def taller_p(donor: Donor, rng: np.random.Generator) -> Waves:
-    """What must be added to the P wave for it to be as tall as beside a low QRS complex."""
+def taller_p(donor: Donor, rng: np.random.Generator) -> tuple[Donor, Waves]:
+    """With a P wave as tall as beside a low QRS complex, and what was added to it."""
     mean = donor.p.copies.mean(axis=0)
     gain = rng.uniform(*_TALL_P) / (np.ptp(mean, axis=0) / (donor.size + 1e-12) + 1e-12).max()
-    return Waves(donor.p.times_s, mean[None] * (np.clip(gain, 1, 8) - 1))
+    more = Waves(donor.p.times_s, mean[None] * (np.clip(gain, 1, 8) - 1))
+    return replace(donor, p=replace(donor.p, copies=donor.p.copies + more.copies)), more
 
 
 def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
