@@ -138,7 +138,7 @@ def test_what_cannot_be_adapted_says_why(labelled, tmp_path, sample_signal):
 
 def test_joined_trees_add_up():
     stage = ecgsig.load_model().stages["beats"]
-    trees = stage.classifiers[1]
+    trees = stage.classifiers[1].trees
     expected = 2 + 0.5 * trees.log_odds(stage.probe)
     assert weighted_sum([constant(2), trees], [1, 0.5]).log_odds(stage.probe) == pytest.approx(
         expected, abs=1e-4

@@ -10,9 +10,9 @@ COUNT = 20_000
 
 
 def table(seed):
-    """The class is a ring in two measures. Dropout needs each in several columns. The first gives it away."""
+    """Whether two measures have one sign. Dropout needs each in several columns. The first gives it away."""
     points = np.random.default_rng(seed).normal(size=(COUNT, 2))
-    yes = np.hypot(*points.T) > 1.2
+    yes = points.prod(axis=1) > 0
     return np.column_stack((yes, np.tile(points * [1000, 0.001] + [5000, 0], 6))).astype(np.float32), yes
 
 
@@ -27,7 +27,7 @@ def perceptron():
     return fitted(bags=2)
 
 
-def test_it_learns_a_curved_boundary_from_its_own_columns(perceptron):
+def test_it_learns_an_interaction_from_its_own_columns(perceptron):
     matrix, yes = table(1)
     matrix[:, 0] = ~yes
     assert np.mean((perceptron.log_odds(matrix.T) > 0) == yes) > 0.9
@@ -44,7 +44,8 @@ def test_bags_are_averaged(perceptron):
     matrix, alone = table(1)[0].T, fitted()
     assert np.array_equal(perceptron.first[:32], alone.first)
     other = 2 * perceptron.log_odds(matrix) - alone.log_odds(matrix)
-    assert np.polyfit(alone.log_odds(matrix), other, 1) == pytest.approx([1, 0], abs=0.3)
+    assert np.polyfit(alone.log_odds(matrix), other, 1)[0] == pytest.approx(1, abs=0.3)
+    assert perceptron.output[0, :16] == pytest.approx(alone.output[0, :16] / 2)
 
 
 def test_it_equals_the_obvious_sums(perceptron):
