@@ -10,9 +10,13 @@ def test_distances_and_means_equal_the_obvious_ones():
     rng = np.random.default_rng(0)
     points, others = (rng.normal(0, 0.2, (9, count)).astype(np.float32) for count in (20, 50))
     series = rng.random((2, 50)).astype(np.float32)
-    found = np.array(recurrence._among_alike(recurrence._squared_distances(points, others), series))
-    for point, row in zip(points.T, found.T, strict=True):
+    same_wave = np.arange(20)[:, None] + [0, 3]
+    found = np.array(
+        recurrence._among_alike(recurrence._squared_distances(points, others), same_wave, series)
+    )
+    for point, (start, stop), row in zip(points.T, same_wave, found.T, strict=True):
         squared = np.array([np.sum((point - other) ** 2) for other in others.T])
+        squared[start:stop] = 4
         first, _, third = sorted(squared)[:3]
         means = np.average(series, axis=1, weights=np.exp(-2 * squared / (third + 0.01)))
         np.testing.assert_allclose(row, [first, third, squared[series[0] > 0.9].min(), *means], atol=1e-4)
