@@ -26,9 +26,8 @@ _OTHER_ODDS = (
 )
 _SUREST = 8.0  # Of those, so that they cannot give a class that the beat's own trees never saw.
 _LEAST_CHANCE = np.float32(1e-6)  # What 32 bits can tell from none.
-_RUN_SHARE = (
-    2  # With less, more brief attacks were missed in training patients; with more, more V were false.
-)
+# With less, more brief attacks were missed in training patients. With more, more V beats were false.
+_RUN_SHARE = 2
 _NEVER = -30.0  # The log odds of a rhythm that the model does not look for.
 
 
