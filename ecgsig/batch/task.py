@@ -145,11 +145,8 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
             return Outcome(done, reused=True)
         automatic = labelled(watched(record, watch))
     scale = automatic.time_scale
-    result, signal_files, settings = (
-        provenance(scale),
-        _signal_files(task, record, scale),
-        options.settings(scale),
-    )
+    result, settings = provenance(scale), options.settings(scale)
+    signal_files = _signal_files(task, record, scale)
 
     beats = automatic if corrections is None else corrections.apply(automatic, record)
     timeline, start_s = Timeline(beats, settings), _start_of_day_s(record, options)

@@ -14,7 +14,7 @@ from ecgsig.leads.running import median
 FAST_BPM = 110
 """A slower heart is taken for a human one, however narrow its complexes."""
 
-_EXAMINED_S, _MOST_EXCERPTS = 6.0, 3
+_EXAMINED_S = 6.0
 _CLOSEST_S = 0.035  # Between beats. A shrew's are 40 ms apart, and the crests of mains hum 20.
 _LEVEL_SHARE = 0.15  # Most slopes are below this share of the steepest, unlike in noise or fibrillation.
 _ONE_BEAT = 0.4  # Of the longer intervals. Steep slopes that are closer belong to one complex, or its P or T.
@@ -31,7 +31,7 @@ class Complexes(NamedTuple):
 def fast_complexes(lead: Floats, fs: float) -> Complexes | None:
     """From the first of a few excerpts that shows a run of like complexes, if those come fast."""
     length = min(round(_EXAMINED_S * fs), len(lead))
-    for place in (0.5, 0.2, 0.8)[: min(len(lead) // length, _MOST_EXCERPTS)]:
+    for place in (0.5, 0.2, 0.8)[: len(lead) // length]:
         start = round(place * (len(lead) - length))
         if rate_bpm := _rate_bpm(lead[start : start + length], fs):
             return Complexes(slice(start, start + length), rate_bpm) if rate_bpm > FAST_BPM else None
