@@ -16,7 +16,8 @@ _FULL_WEIGHT_S = 200  # One patient's seconds in one state are much alike, so be
 _BRIEF_S = 20  # A record's lethal seconds weigh more if they are fewer, or long attacks would drown them.
 # In one filtered window these look like fibrillation or asystole, which more weight would cost.
 # Later stages tell them apart by their size, their hum and the beats that run through them.
-_LIKE_ARREST = {"humming": 0.01, "handled": 0.01, "drowned": 0.01, "jolted": 0.01, "trembling": 0.2}
+_LIKE_ARREST = dict.fromkeys(("humming", "handled", "swinging", "drowned", "jolted"), 0.01)
+_LIKE_ARREST |= {"trembling": 0.2}
 
 
 def lead_targets(example: Tabulated) -> tuple[Ints, Floats]:
