@@ -41,4 +41,3 @@ from .training import train as train
 from .waves.median import MedianBeat as MedianBeat
 
 __version__: str
-from .patient_templates import PatientTemplates as PatientTemplates

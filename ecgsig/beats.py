@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from ecgsig.arrays import Floats, Ints, Labels, Mask, Positions
 from ecgsig.errors import EcgsigError, InputError
 from ecgsig.normal_intervals import plausible
-from ecgsig.patient_templates import PatientTemplates
 from ecgsig.spans import Span as Span
 from ecgsig.spans import Spans
 
@@ -51,7 +50,6 @@ _PER_BEAT = (
     "reviewed",
     "quality",
     "morphology",
-    "template",
 )
 
 
@@ -88,11 +86,6 @@ class Beats:
         ``(beats,)`` each V beat's group of like shapes, from 1 for the largest. Other beats have 0.
     time_scale
         How many times as fast as a human heart this one runs. Thresholds follow it; times stay true.
-    template
-        ``(beats,)`` the number of each beat's template, from 1 for the commonest. It is 0 for a beat that
-        was added in a review, or whose shape was too rare to be kept.
-    templates
-        The patient's templates, when the beats were found in a signal.
 
     Examples
     --------
@@ -117,8 +110,6 @@ class Beats:
     notices: tuple[str, ...] = ()
     morphology: Ints | None = None
     time_scale: float = 1.0
-    template: Ints | None = None
-    templates: PatientTemplates | None = None
 
     def __post_init__(self) -> None:
         for name, dtype in (("samples", np.int64), ("labels", np.str_), ("confidence", np.float64)):
@@ -152,7 +143,7 @@ class Beats:
     def join(self, *others: "Beats") -> "Beats":
         """These beats and others of the same recording, in time order, with the spans and notices of all.
 
-        Probabilities, traits, quality, morphology and template are kept if every beat has them.
+        Probabilities, traits, quality and morphology are kept if every beat has them.
         """
         parts = (self, *others)
         if not all(isinstance(part, Beats) for part in others):
@@ -249,7 +240,7 @@ class Beats:
 
     def columns(self) -> dict[str, np.ndarray]:
         """The columns of `to_frame`, by name."""
-        groups, template = (np.zeros(len(self)) if x is None else x for x in (self.morphology, self.template))
+        groups = np.zeros(len(self)) if self.morphology is None else self.morphology
         return {
             "sample": self.samples,
             "time_s": self.times_s,
@@ -260,7 +251,6 @@ class Beats:
             "is_nn": self.is_nn(),
             "quality": np.full(len(self), np.nan) if self.quality is None else self.quality,
             "morphology": np.where(groups > 0, groups, np.nan),
-            "template": np.where(template > 0, template, np.nan),
         }
 
     def to_frame(self) -> "pd.DataFrame":

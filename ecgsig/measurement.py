@@ -38,7 +38,7 @@ def delineate(
     *,
     beats: Beats | None = None,
     model: ModelLike = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
 ) -> "pd.DataFrame":
     """Mark the P wave, the QRS complex and the T wave of every beat, from all the leads together.
 
@@ -84,7 +84,7 @@ def median_beat(
     *,
     beats: Beats | None = None,
     model: ModelLike = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
 ) -> MedianBeat:
     """Make a clean, typical beat: the aligned median of the commonest shape, in every lead.
 
@@ -123,7 +123,7 @@ def measure(
     period_s: float | None = None,
     beats: Beats | None = None,
     model: ModelLike = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
 ) -> "pd.DataFrame":
     """The rate, and the intervals, axes and amplitudes of the median beat.
 
@@ -189,11 +189,7 @@ def _at_human_pace(record: Record, beats: Beats) -> tuple[Record, Beats]:
 
 
 def _with_beats(
-    recording: Record | ArrayLike,
-    fs: float | None,
-    beats: Beats | None,
-    model: ModelLike,
-    time_scale: float | None,
+    recording: Record | ArrayLike, fs: float | None, beats: Beats | None, model: ModelLike, time_scale: float
 ) -> tuple[Record, Beats]:
     record = as_record(recording, fs)
     if beats is None:

@@ -11,7 +11,8 @@ from ecgsig.batch.run import LOG, check_options, find_sources
 from ecgsig.batch.tables import BETWEEN_WARNINGS
 from ecgsig.batch.task import Watcher, failure_of, watched
 from ecgsig.batch.workers import Work, run_tasks
-from ecgsig.labelling.pipeline import label
+from ecgsig.labelling.pipeline import label_in_steps
+from ecgsig.labelling.steps import Steps
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.measurement import COLUMNS, check_period, measured_rows
 from ecgsig.paths import PathLike, Paths, as_path
@@ -31,7 +32,7 @@ class Task:
     lead: str | None
     fs: float | None
     period_s: float | None
-    time_scale: float | None
+    time_scale: float
 
 
 Rows = list[dict[str, Any]]
@@ -46,7 +47,7 @@ def measure_folder(
     lead: str | None = None,
     fs: float | None = None,
     model: PathLike | None = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
     jobs: int | None = None,
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
@@ -120,13 +121,13 @@ class _Ledger:
         self.progress(len(self.tables) + in_hand, self.total)
 
 
-def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Outcome:
+def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Steps[Outcome]:
     try:
         record = io.read(task.path, lead=task.lead, fs=task.fs)
         first_half = watched(record, lambda fraction: watch(fraction / 2))
         second_half = watched(record, lambda fraction: watch((1 + fraction) / 2))
         model = models.load_model(task.model_file)
-        beats = label(first_half, model=model, time_scale=task.time_scale, threads=threads)
+        beats = yield from label_in_steps(first_half, model, None, task.time_scale, threads)
         rows = list(measured_rows(second_half, beats, task.period_s))
     except Exception as error:
         return _give_up(task, *failure_of(error, task.path))

@@ -26,7 +26,7 @@ def measure(
     lead: Lead = None,
     fs: Rate = None,
     model: ModelFile = None,
-    time_scale: TimeScale = None,
+    time_scale: TimeScale = 1.0,
     jobs: Jobs = None,
     force: Overwrite = False,
 ) -> None:

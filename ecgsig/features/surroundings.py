@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.alignment import RHYTHM_REACH, USUAL_REACH
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.timing import LEAST_JITTER, LONGER
-from ecgsig.features.usual import USUAL_REACH
+from ecgsig.features.windows import RESTING_RR_S, compare
 from ecgsig.leads.running import filled, running_mean, running_quantile, shifted
-from ecgsig.templates.history import RHYTHM_REACH
-from ecgsig.templates.windows import RESTING_RR_S, compare
 
 _REACH = 6  # Beats: half of the shortest atrial fibrillation.
 _LARGEST_STEP = 0.25  # In log RR. One premature beat must not look like lasting irregularity.
@@ -19,36 +17,24 @@ _SERIES = ("rr_step", "rr_novelty", "p_like_previous", "p_like_second", "p_size"
 _SCALES = np.array([0.2] * 4 + [1, 1, 0.15, 0.15, 0.5] * 3, np.float32)[:, None]
 
 SURROUNDINGS = tuple(f"{name}{side}" for side in ("", "_before", "_after") for name in _SERIES)
-RR_SURROUNDINGS = tuple(x for x in SURROUNDINGS if x.startswith("rr_"))
-_P_SURROUNDINGS = tuple(x for x in SURROUNDINGS if x.startswith("p_"))
 CONTEXT = 14 + len(SURROUNDINGS)
 
 
-@column_group(RR_SURROUNDINGS, needs=["rr_s", "ordinary"])
-def rr_surroundings(table: ColumnTable) -> Columns:
-    """``rr_novelty`` is the least step to one of the three intervals before, which ectopy repeats."""
-    missing = _unless_ordinary(table)
+@column_group(SURROUNDINGS, needs=["rr_s", "p_coordinates", "ordinary", "weight"])
+def surroundings(table: ColumnTable) -> Columns:
+    """``(beats,)`` columns, among ordinary beats: each beat's own, and the means to either side.
+
+    ``rr_novelty`` is the least step to one of the three intervals before, which ectopy repeats.
+    """
+    ordinary, p = table["ordinary"].any(axis=0), table["p_coordinates"]
+    missing = np.where(ordinary, np.float32(0), np.float32(np.nan))
     rr = np.log(table["rr_s"]) + missing + shifted(missing, -1)
     steps = np.minimum(np.abs(rr - np.array([shifted(rr, -apart) for apart in (1, 2, 3)])), _LARGEST_STEP)
-    return _with_sides(RR_SURROUNDINGS, np.array([steps[0], np.fmin.reduce(steps)]))
-
-
-@column_group(_P_SURROUNDINGS, needs=["p_coordinates", "ordinary", "weight"])
-def p_surroundings(table: ColumnTable) -> Columns:
-    p = table["p_coordinates"]
     (like_previous, _, size, _), like_second = compare(p, shifted(p, -1)), compare(p, shifted(p, -2))[0]
     waves = across_leads(np.array([like_previous, like_second, size]), table["weight"])
-    return _with_sides(_P_SURROUNDINGS, waves + _unless_ordinary(table))
-
-
-def _unless_ordinary(table: ColumnTable) -> Floats:
-    return np.where(table["ordinary"].any(axis=0), np.float32(0), np.float32(np.nan))
-
-
-def _with_sides(names: tuple[str, ...], series: Floats) -> Columns:
-    """``(beats,)`` columns, among ordinary beats: each beat's own, and the means to either side."""
+    series = np.concatenate(([steps[0], np.fmin.reduce(steps)], waves + missing))
     sides = running_mean(series, _REACH, 0), running_mean(shifted(series, 1), 0, _REACH)
-    return dict(zip(names, np.concatenate((series, *sides)), strict=True))
+    return dict(zip(SURROUNDINGS, np.concatenate((series, *sides)), strict=True))
 
 
 @column_group(["context"], needs=[*SURROUNDINGS, "beat_chance", "quality"])

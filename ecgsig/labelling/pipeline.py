@@ -1,23 +1,26 @@
 """From a recording to its labelled beats."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecgsig.arrays import Positions
-from ecgsig.beats import Beats
-from ecgsig.labelling.analysis import match_beats
+from ecgsig.arrays import Floats, Positions
+from ecgsig.beats import CLASSES, Beats
+from ecgsig.columns import ColumnTable
+from ecgsig.features.traits import TRAIT_COUNT
+from ecgsig.labelling.af_spans import af_chance, af_spans
 from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_record
-from ecgsig.labelling.assembly import assembled, rows_of
-from ecgsig.labelling.classes import classify
-from ecgsig.labelling.notices import Notices
-from ecgsig.labelling.pace import scaled_pieces
-from ecgsig.labelling.threads import check_threads
+from ecgsig.labelling.beat_table import columns_of
+from ecgsig.labelling.classes import class_odds, decide, probabilities
+from ecgsig.labelling.pieces import Detection, detect_in_steps, pieces
+from ecgsig.labelling.steps import Steps, finished, is_short
+from ecgsig.labelling.threads import check_threads, in_order
+from ecgsig.labelling.time_scale import at_human_pace
+from ecgsig.models.model import Model
 from ecgsig.record import Record
-from ecgsig.rhythm import with_morphology
-from ecgsig.spans import Spans
-from ecgsig.templates.bank import Bank
+from ecgsig.rhythm import vt_spans, with_morphology
 
 
 def label(
@@ -26,7 +29,7 @@ def label(
     *,
     model: ModelLike = None,
     at: ArrayLike | None = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
     threads: int = 1,
 ) -> Beats:
     """Find and classify every beat.
@@ -43,15 +46,14 @@ def label(
     at
         Sample positions to label, in time order, in place of the detected ones.
     time_scale
-        How many times as fast as a human heart this one runs. By default the signal decides, and a warning
-        gives any scale but 1. The result is in true time all the same.
+        How many times as fast as a human heart this one runs. The result is in true time all the same.
     threads
         The most threads among which a long record's half hours are shared. The result does not depend on it.
 
     Returns
     -------
     Beats
-        The beats in time order, with templates, spans and warnings. It is empty if the signal has no beats.
+        The beats in time order, with the spans and warnings. It is empty if the signal has no beats.
 
     Examples
     --------
@@ -64,19 +66,34 @@ def label(
     True
     """
     check_threads(threads)
-    record, model = as_record(recording, fs), as_model(model)
+    return finished(label_in_steps(as_record(recording, fs), as_model(model), at, time_scale, threads))
+
+
+def label_in_steps(
+    true_record: Record, model: Model, at: ArrayLike | None, time_scale: float, threads: int
+) -> Steps[Beats]:
+    record = at_human_pace(true_record, time_scale)
+    decisions = model.settings.decisions
     given = None if at is None else as_positions(at, record)
-    scale, pieces = scaled_pieces(record, model, time_scale, given, threads=threads)
-    bank, parts, obscured, notices = Bank(), [], Spans(), Notices(record, is_scale_found=time_scale is None)
-    for piece in pieces:  # Leads, EMD, R peaks and gaps.
-        bank, table = match_beats(bank, piece.analysis, model)  # Windows, and DTW against the templates.
-        classified = None if table is None else classify(table, model)  # Templates, beats, and the rhythm.
-        parts.append(rows_of(piece, table, classified))
-        obscured |= piece.spans
-        notices.add(piece.analysis)
-        del piece, table  # Or two pieces' samples would be held at once.
-    beats = assembled(parts, obscured, bank, record, scale)
-    return with_morphology(replace(beats, notices=notices.sentences(beats)))
+    found = yield from detect_in_steps(record, model, columns_of(model), given, threads)
+    chances, in_af, traits, quality = yield from _classify(found, model, threads, is_short(record))
+    labels, label_chance = decide(chances.T, decisions)
+    beats = Beats(
+        samples=found.samples,
+        labels=labels,
+        confidence=label_chance * found.chance,
+        fs=record.fs,
+        length=record.length,
+        spans=found.spans,
+        probabilities=chances,
+        traits=traits,
+        quality=quality,
+        notices=found.notices,
+    )
+    spans = found.spans | vt_spans(beats)
+    af = af_spans(found.samples, in_af, found.spans, record.length, shortest=decisions.af_shortest)
+    beats = replace(beats, spans=spans | af, fs=true_record.fs, time_scale=float(time_scale))
+    return with_morphology(beats, true_record)
 
 
 def detect_peaks(
@@ -84,7 +101,7 @@ def detect_peaks(
     fs: float | None = None,
     *,
     model: ModelLike = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
     threads: int = 1,
 ) -> Positions:
     """Find the R peaks as `label` does, without the work of classifying them.
@@ -106,5 +123,31 @@ def detect_peaks(
     >>> times_s = ecgsig.detect_peaks(record) / record.fs
     """
     check_threads(threads)
-    _, pieces = scaled_pieces(as_record(recording, fs), as_model(model), time_scale, threads=threads)
-    return np.concatenate([piece.samples for piece in pieces])
+    record = at_human_pace(as_record(recording, fs), time_scale)
+    return np.concatenate([piece.samples for piece in pieces(record, as_model(model), threads=threads)])
+
+
+def _classify(found: Detection, model: Model, threads: int, short: bool) -> Steps[tuple[Floats, ...]]:
+    """Class probabilities, chances of atrial fibrillation, traits and quality. A beat with no signal is Q."""
+    count, decisions = len(found.samples), model.settings.decisions
+    chances = np.array([[name == "Q" for name in CLASSES]], np.float32).repeat(count, axis=0)
+    in_af, traits = np.zeros(count, np.float32), np.zeros((count, TRAIT_COUNT), np.float32)
+    quality, waiting = np.zeros(count, np.float32), found.measured.nonzero()[0]
+
+    def judge(part: tuple[ColumnTable, slice]) -> list[Floats]:
+        block, own = part
+        fibrillating = af_chance(model.judge("beats", block), decisions)
+        classes = probabilities(class_odds(block, fibrillating, decisions), model.calibration).T
+        return [x[own] for x in (classes, fibrillating, block["traits"].T, block["quality"])]
+
+    blocks: Iterable[tuple[ColumnTable, slice]] = found.table.blocks()
+    if short:
+        blocks = list(blocks)
+        for block, _ in blocks:
+            yield from block.computing(model.stages["beats"].columns)
+    for judged in in_order(judge, blocks, threads):
+        rows, waiting = waiting[: len(judged[0])], waiting[len(judged[0]) :]
+        chances[rows], in_af[rows], traits[rows], quality[rows] = judged
+    if short:
+        yield
+    return chances, in_af, traits, quality

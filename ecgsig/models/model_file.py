@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, fields
 from functools import lru_cache
 from io import BytesIO
@@ -16,27 +16,24 @@ import numpy as np
 from ecgsig import io
 from ecgsig.checked import checked
 from ecgsig.errors import ModelError
-from ecgsig.features.class_templates import MATCH_COLUMNS, Templates
+from ecgsig.features.layers import Layers
 from ecgsig.features.network import NETWORK, BeatNetwork
 from ecgsig.features.signal_network import SignalNetwork
-from ecgsig.layers import Layers
-from ecgsig.models.decoder import ACTIVITY, RHYTHM, Decoder
-from ecgsig.models.earlier.migration import migrated
+from ecgsig.features.templates import Templates
 from ecgsig.models.estimators import Estimator
 from ecgsig.models.forest import Forest
-from ecgsig.models.model import Classifier, Model, Stage, borrowing
-from ecgsig.models.perceptron import Blend, Perceptron
+from ecgsig.models.migration import from_version_1, with_safety_stages
+from ecgsig.models.model import Classifier, Model, Stage
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import CLASS_TASKS, STAGE_KINDS, STAGE_OUTPUTS
 from ecgsig.paths import PathLike, as_path
 
 FORMAT = "ecgsig-model"
-VERSION = 3
+VERSION = 2
 SHIPPED = Path(__file__).parents[1] / "data" / "default.model"
 
 _MOST_BYTES = 1 << 30
 _PROBE_TOLERANCE = 0.01  # In log odds.
-_PARTS: dict[str, tuple[Any, ...]] = {"forest": (Forest,), "blend": (Forest, Perceptron)}
 
 
 @checked
@@ -57,15 +54,9 @@ def save_model(model: Model, path: PathLike) -> None:
     """
     arrays: dict[str, Any] = {"templates": model.templates.shapes, "calibration": model.calibration}
     for table, network in model.networks.items():
-        if table != "seconds" or "arrest" not in model.borrowed:
-            arrays |= {f"network.{table}.{name}": layer for name, layer in network.layers.items()}
-    for name, decoder in model.decoders.items():
-        if name not in model.borrowed:
-            arrays |= {f"decoder.{name}.{part}": array for part, array in vars(decoder).items()}
+        arrays |= {f"network.{table}.{name}": layer for name, layer in network.layers.items()}
     stages = []
     for name, stage in model.stages.items():
-        if name in model.borrowed:
-            continue
         arrays |= {f"{name}.probe": stage.probe, f"{name}.probe_answers": stage.log_odds(stage.probe)}
         kinds = []
         for number, classifier in enumerate(stage.classifiers):
@@ -79,7 +70,6 @@ def save_model(model: Model, path: PathLike) -> None:
         "settings": asdict(model.settings),
         "template_labels": model.templates.labels.tolist(),
         "stages": stages,
-        "borrowed": model.borrowed,
         "training_records": dict(model.training_records),
         "inherited_records": dict(model.inherited_records),
     }
@@ -141,8 +131,9 @@ def _put_together(archive: Any, digest: str) -> Model:
         raise ModelError("it is not an ecgsig model; `ecgsig train` makes one")
     if header["version"] > VERSION:
         raise ModelError(f"its format is version {header['version']}; upgrade ecgsig to read it")
-    if header["version"] < VERSION:
-        header, archive = migrated(header, archive, load_model())
+    shipped = load_model() if header["version"] == 1 else None
+    if shipped:
+        header = from_version_1(header, shipped.settings)
     settings = Settings.from_dict(header["settings"])
     templates = Templates(archive["templates"].astype(np.float32), np.array(header["template_labels"], str))
     calibration = archive["calibration"].astype(np.float32)
@@ -156,24 +147,11 @@ def _put_together(archive: Any, digest: str) -> Model:
     networks = dict(_networks(archive))
     if "beats" not in networks and any(settings.decisions.network_shares):
         raise ValueError("it has no network, though its settings need one")
+    _check_columns(header["stages"], templates, networks)
     stages = {entry["name"]: _stage(archive, entry["name"], entry) for entry in header["stages"]}
     own, inherited = dict(header["training_records"]), dict(header["inherited_records"])
-    decoders = dict(_decoders(archive))
-    model = Model(settings, templates, stages, calibration, own, networks, inherited, decoders, (), digest)
-    _check_order(list(stages))
-    if header["borrowed"]:
-        model = borrowing(model, load_model(), header["borrowed"])
-    _check_columns(model)
-    return model
-
-
-def _decoders(archive: Any) -> Iterator[tuple[str, Decoder]]:
-    for name, states in (("activity", ACTIVITY), ("rhythm", RHYTHM)):
-        if f"decoder.{name}.costs" in archive:
-            decoder = Decoder(*(archive[f"decoder.{name}.{x.name}"].astype(float) for x in fields(Decoder)))
-            if not decoder.is_sound(len(states)):
-                raise ValueError(f"its decoder of the {name} is not valid")
-            yield name, decoder
+    model = Model(settings, templates, stages, calibration, own, networks, inherited, digest)
+    return with_safety_stages(model, shipped) if shipped else model
 
 
 def _networks(archive: Any) -> Iterator[tuple[str, Layers]]:
@@ -186,35 +164,29 @@ def _networks(archive: Any) -> Iterator[tuple[str, Layers]]:
             yield table, kind(layers)
 
 
-def _check_order(names: list[str]) -> None:
-    if names != sorted(names, key=list(STAGE_KINDS).index):
-        raise ValueError("a stage of it comes before the one that gives its columns")
-
-
-def _check_columns(model: Model) -> None:
+def _check_columns(stages: list[dict[str, Any]], templates: Templates, networks: Collection[str]) -> None:
     """Refuse now what would otherwise fail on every record."""
     given: set[str] = set()
-    for name, stage in model.stages.items():
-        kind = STAGE_KINDS[name]
-        known = {*kind.columns, *kind.registry} - {*MATCH_COLUMNS} | {*model.templates.match_columns}
-        if unknown := [column for column in stage.columns if column not in known]:
+    for entry in stages:
+        if (kind := STAGE_KINDS.get(entry["name"])) is None:
+            raise ModelError(f"it has a stage {entry['name']!r}, which this release lacks; upgrade ecgsig")
+        known = {*kind.columns, *(templates.match_columns if kind.matches_templates else ())}
+        if unknown := [column for column in entry["columns"] if column not in known]:
             raise ModelError(
-                f"its stage {name} reads the column {unknown[0]!r}, which this release does not "
+                f"its stage {entry['name']} reads the column {unknown[0]!r}, which this release does not "
                 "compute; upgrade ecgsig, or train it again"
             )
-        roots = kind.registry.roots(stage.columns)
-        if kind.table not in model.networks and not roots.isdisjoint(("network", *NETWORK)):
-            raise ValueError(f"its stage {name} reads a network that it lacks")
+        roots = kind.registry.roots(entry["columns"])
+        if kind.table not in networks and not roots.isdisjoint(("network", *NETWORK)):
+            raise ValueError(f"its stage {entry['name']} reads a network that it lacks")
         if missing := (roots & STAGE_OUTPUTS) - given:
-            raise ValueError(f"its stage {name} comes before the one that gives {min(missing)}")
+            raise ValueError(f"its stage {entry['name']} comes before the one that gives {min(missing)}")
         given.update(kind.outputs)
-    if not {"leads", "arrest", "activity", "beats"} <= model.stages.keys() or len(model.decoders) < 2:
-        raise ValueError("it lacks a stage or a decoder that every model has")
+    if not given.issuperset(CLASS_TASKS):
+        raise ValueError("it has no stage that classifies beats")
 
 
 def _stage(archive: Any, name: str, header: dict[str, Any]) -> Stage:
-    if name not in STAGE_KINDS:
-        raise ModelError(f"it has a stage {name!r}, which this release lacks; upgrade ecgsig")
     columns = tuple(map(str, header["columns"]))
     probe = np.ascontiguousarray(archive[f"{name}.probe"], np.float32)
     kinds = header["classifiers"]
@@ -237,10 +209,10 @@ def _classifier(archive: Any, key: str, kind: str, columns: int) -> Classifier:
 
         used = archive.get(f"{key}.columns", np.arange(columns))  # Version 1 gave it all of them.
         return Estimator(tabular.loads(archive[f"{key}.estimator"].tobytes()), used)
-    parts = [x(**{field.name: archive[f"{key}.{field.name}"] for field in fields(x)}) for x in _PARTS[kind]]
-    if not all(part.is_sound(columns) for part in parts):
-        raise ValueError(f"its classifier {key} is not valid")
-    return Blend(*parts) if kind == "blend" else parts[0]
+    trees = Forest(**{field.name: archive[f"{key}.{field.name}"] for field in fields(Forest)})
+    if not trees.is_sound(columns):
+        raise ValueError(f"its trees {key} are not valid")
+    return trees
 
 
 def _take_apart(classifier: Classifier) -> tuple[str, dict[str, Any]]:
@@ -249,7 +221,5 @@ def _take_apart(classifier: Classifier) -> tuple[str, dict[str, Any]]:
 
         stored = np.frombuffer(tabular.dumps(classifier.fitted), np.uint8)
         return "scikit-learn", {"estimator": stored, "columns": classifier.columns}
-    if isinstance(classifier, Blend):
-        return "blend", asdict(classifier.trees) | asdict(classifier.perceptron)
     assert isinstance(classifier, Forest)
     return "forest", asdict(classifier)

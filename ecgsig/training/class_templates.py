@@ -6,20 +6,19 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
-from ecgsig.features.class_templates import TEMPLATE_CLASSES, Templates, learn_templates
+from ecgsig.features.templates import TEMPLATE_CLASSES, Templates, learn_templates
 from ecgsig.models.model import Model
 from ecgsig.training.cache import Entry
 from ecgsig.training.fitting import EVERYTHING, Tables, in_parallel
 from ecgsig.training.tables import load_tables
-from ecgsig.training.targets import class_bits, marked_classes, marked_templates
+from ecgsig.training.targets import class_bits, marked_classes
 
 _PER_RECORD = 60  # Beats of each class, so that no patient shapes the templates alone.
 
 
-def fit_templates(name: str, tables: Tables, models: Mapping[int, Model]) -> dict[int, Templates]:
-    """From the windows of the table ``name``: those of beats, or of the patients' own templates."""
+def fit_templates(tables: Tables, models: Mapping[int, Model]) -> dict[int, Templates]:
     model = models[EVERYTHING]
-    found = list(in_parallel(_some_windows, [(name, entry, model) for _, entry in tables]))
+    found = list(in_parallel(_some_windows, [(entry, model) for _, entry in tables]))
     templates = {}
     for held_out in models:
         chosen = [x for (fold, _), some in zip(tables, found, strict=True) if fold != held_out for x in some]
@@ -33,10 +32,10 @@ def fit_templates(name: str, tables: Tables, models: Mapping[int, Model]) -> dic
     return templates
 
 
-def _some_windows(name: str, entry: Entry, model: Model) -> list[tuple[str, Floats]]:
+def _some_windows(entry: Entry, model: Model) -> list[tuple[str, Floats]]:
     found = []
-    for example in load_tables(entry, name, model, real=True):
-        targets = marked_classes(example) if example.beats is None else marked_templates(example)
+    for example in load_tables(entry, "beats", model, real=True):
+        targets = marked_classes(example)
         for label in TEMPLATE_CLASSES:
             leads, beats = np.nonzero((targets == class_bits(label)) & (example.table["weight"] > 0))
             if len(beats):

@@ -9,9 +9,8 @@ from ecgsig import io, scoring
 from ecgsig.arrays import Floats, Positions
 from ecgsig.errors import EcgsigError
 from ecgsig.labelling.arguments import ModelLike, as_model
-from ecgsig.labelling.pace import scaled_pieces
-from ecgsig.labelling.pieces import beat_tables
-from ecgsig.models.earlier.released import RELEASED
+from ecgsig.labelling.pieces import detect
+from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.model import Model
 from ecgsig.paths import PathLike, Paths
 from ecgsig.scoring.comparison import WINDOW_S
@@ -30,7 +29,7 @@ def beat_table(
     annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
 ) -> "pd.DataFrame":
     """Measure the features of every beat, as ``ecgsig features`` does.
 
@@ -77,10 +76,10 @@ def write_beat_table(
     annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
     progress: Callable[[float, int], None] | None = None,
 ) -> tuple[int, list[EcgsigError]]:
-    """Write `beat_table` as CSV, a piece at a time. Returns its rows, and why any records are left out."""
+    """Write `beat_table` as CSV, a block at a time. Returns its rows, and why any records are left out."""
     check_output(out, paths)
     failures: list[EcgsigError] = []
     loaded, recordings = (
@@ -107,23 +106,15 @@ def write_beat_table(
     return rows, failures
 
 
-def _columns(model: Model) -> tuple[str, ...]:
-    """Those that the model reads. Today's default recipe gives the released ones too, and first."""
-    own = model.stages["beats"].columns
-    if "templates" not in model.stages:
-        return own
-    return tuple(dict.fromkeys((*model.templates.match_columns, *RELEASED, *own)))
-
-
 def _frames(
-    recording: Recording, model: Model, at: str | None, annotator: str | None, time_scale: float | None
+    recording: Recording, model: Model, at: str | None, annotator: str | None, time_scale: float
 ) -> Iterator["pd.DataFrame"]:
-    """The rows of one recording, a piece at a time."""
+    """The rows of one recording, a block at a time."""
     import pandas as pd
 
-    columns, record = _columns(model), recording.record
+    columns, record = model.stages["beats"].columns, recording.record
+    paced = at_human_pace(record, time_scale)
     given = None if at is None else io.beats_within(record, recording.path, at).samples
-    scale, pieces = scaled_pieces(record, model, time_scale, given)
     annotations = recording.reference(annotator or at or "atr")
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
     trained_on = io.fingerprint(record) in model.seen_records.values()
@@ -131,17 +122,16 @@ def _frames(
     def frame(samples: Positions, values: Floats) -> "pd.DataFrame":
         classes = np.full(len(samples), None)
         if reference:
-            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * record.fs / scale))
+            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * paced.fs))
             classes[pairs.test] = reference.labels[pairs.reference]
         where = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
         about = {**where, "reference": classes, "template_source": trained_on}
         return pd.DataFrame(about | dict(zip(columns, values, strict=True)))
 
     empty = True
-    for piece, table in beat_tables(pieces, model):
-        model.judge("templates", table["patient_templates"])
-        model.judge("beats", table)
-        cleanest, empty = table["weight"].argmax(axis=0) * len(table) + np.arange(len(table)), False
-        yield frame(piece.samples, table.matrix(columns, per_lead=True)[:, cleanest[piece.own]])
+    for block, own in detect(paced, model, columns, given).table.blocks():
+        samples, empty = block["position"][own], False
+        cleanest = block["weight"].argmax(axis=0) * len(block) + np.arange(len(block))
+        yield frame(samples, block.matrix(columns, per_lead=True)[:, cleanest[own]])
     if empty:
         yield frame(np.empty(0, np.int64), np.empty((len(columns), 0), np.float32))

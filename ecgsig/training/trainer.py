@@ -12,29 +12,27 @@ import numpy as np
 
 from ecgsig import io
 from ecgsig.errors import InputError
-from ecgsig.features.class_templates import NEAREST, Templates
-from ecgsig.models.model import Model, borrowing
+from ecgsig.features.templates import Templates
+from ecgsig.models.migration import with_safety_stages
+from ecgsig.models.model import Model
 from ecgsig.models.model_file import load_model
-from ecgsig.models.settings import RECIPES, TREES_ALONE, Settings
+from ecgsig.models.settings import RECIPES, Settings
 from ecgsig.models.stages import CLASS_TASKS, SAFETY_STAGES, STAGE_KINDS
-from ecgsig.paths import PathLike, Paths, as_path, as_paths
-from ecgsig.training.augment.episodes import Episodes, episodes_of
+from ecgsig.paths import PathLike, Paths, as_path
+from ecgsig.training.augment.intervals import Episodes, read_episodes
 from ecgsig.training.augment.noise import Recorded, read_noise
 from ecgsig.training.cache import Cache, Entry
 from ecgsig.training.calibration import calibrate
 from ecgsig.training.class_templates import fit_templates
-from ecgsig.training.decoders import fit_decoder
-from ecgsig.training.fitting import EVERYTHING, Tables, cross_fit, in_parallel, matching_stage
+from ecgsig.training.fitting import EVERYTHING, Tables, cross_fit, in_parallel
 from ecgsig.training.fold_networks import check_torch, fit_networks
 from ecgsig.training.folds import Bundle, bundles, deal
 from ecgsig.training.learners import learner_for
 from ecgsig.training.own_templates import OwnTemplates, own_templates
 from ecgsig.training.recordings import Names, find_recordings
 from ecgsig.training.references import read_reference
-from ecgsig.training.sequences import BeatSequence, read_sequences
 from ecgsig.training.tables import tabulate
 from ecgsig.training.tasks import STAGE_TASKS
-from ecgsig.training.timing_stage import can_teach_timing, fit_timing
 
 Progress = Callable[[float, int], None]
 
@@ -63,7 +61,7 @@ def train(
     templates: OwnTemplates | None = None,
     annotator: str = "atr",
     noise: Sequence[PathLike] = (),
-    intervals: Paths | None = None,
+    intervals: PathLike | None = None,
     network: bool = False,
     lead: str | None = None,
     fs: float | None = None,
@@ -93,8 +91,7 @@ def train(
     noise
         WFDB records of noise alone, to be mixed into the training beats beside made-up noise.
     intervals
-        Folders of labelled beats without their signals, such as afdb's and ltafdb's. They drive made-up
-        rhythms, and with enough patients they teach the stage that reads timing alone.
+        A folder of annotations in atrial fibrillation, such as afdb's, whose intervals drive made-up rhythms.
     network
         Whether to fit the networks too, which needs PyTorch. Otherwise the shipped ones are used.
     lead, fs
@@ -133,7 +130,7 @@ def cross_validate(
     templates: OwnTemplates | None = None,
     annotator: str = "atr",
     noise: Sequence[PathLike] = (),
-    intervals: Paths | None = None,
+    intervals: PathLike | None = None,
     network: bool = False,
     lead: str | None = None,
     fs: float | None = None,
@@ -150,7 +147,7 @@ def cross_validate(
     intervals, network, lead, fs, cache, progress
         As for `train`.
     without
-        Columns that the stages which classify templates and beats must not see.
+        Columns that the stage which classifies beats must not see.
 
     Returns
     -------
@@ -171,15 +168,13 @@ def cross_validate(
     settings = recipe if isinstance(recipe, Settings) else RECIPES.get(recipe)
     if settings is None:
         raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
-    settings = replace(settings, earlier=None)  # They may be those of a stored model.
-    if not settings.context:  # It has no other stage for its beats, and no network.
-        settings = replace(settings, decisions=replace(settings.decisions, **TREES_ALONE))
+    if not settings.context:  # It has no network.
+        settings = replace(settings, decisions=replace(settings.decisions, network_shares=(0.0,) * 3))
     learner = learner_for(classifier, rows)
     bank = None if templates is None else own_templates(templates, settings.templates.length)
     if network:
         check_torch()
-    sequences = [x for folder in as_paths(intervals or []) for x in read_sequences(folder)]
-    episodes = episodes_of(sequences)
+    episodes = [] if intervals is None else read_episodes(intervals)
     recorded = [read_noise(path) for path in noise]
     if isinstance(records, str) and records.lower() == "shipped":
         records = list(load_model().training_records)
@@ -189,52 +184,44 @@ def cross_validate(
 
     tasks = dict(STAGE_TASKS) if settings.context else {"beats": STAGE_TASKS["beats"]}
     in_vf = {x.patient for x in references if x.truth.rhythms.of_kind("vf")}
-    blank, lent = _blank_model(settings), list[str]()
+    blank = _blank_model(settings)
     if len(in_vf) < _LEAST_VF_PATIENTS or not settings.context:
         tasks = {name: each for name, each in tasks.items() if name not in SAFETY_STAGES}
-        lent = [x for x in SAFETY_STAGES if settings.context or STAGE_KINDS[x].table != "beats"]
-        blank = borrowing(blank, load_model(), [x for x in lent if STAGE_KINDS[x].table != "beats"])
-    if learner or not settings.context:
-        plain = (
-            replace(x, learner=learner or x.learner, perceptron=None, smooth=()) for x in tasks["beats"].tasks
+        lent = with_safety_stages(blank, load_model())
+        blank = replace(lent, stages=lent.stages_for("seconds"))
+    if learner:
+        tasks["beats"] = replace(
+            tasks["beats"], tasks=tuple(replace(x, learner=learner) for x in tasks["beats"].tasks)
         )
-        tasks["beats"] = replace(tasks["beats"], tasks=tuple(plain))
     if not settings.context:
-        without = (*STAGE_KINDS["beats"].columns, *NEAREST)
+        without = STAGE_KINDS["beats"].columns
     names = [f"{x.recording.folder.name}/{x.recording.record.name}" for x in references]
     models = {fold: blank for fold in (EVERYTHING, *sorted({bundle.fold for bundle in work}))}
 
     with _opened(cache) as store:
-        if settings.context:
-            models = _with_timing(sequences, models, store)
-        del sequences
         examples = _examples(work, recorded, episodes, settings, store)
         tables: dict[str, Tables] = {}
         for done, name in enumerate(filter(tasks.__contains__, STAGE_KINDS), 1):
             if progress:
                 progress(done, len(tasks) + 2)
-            table = STAGE_KINDS[name].table
-            source = "beats" if table == "templates" else table
-            if source not in tables:
-                tables[source] = _tables(source, examples, models, store)
-            if name == matching_stage(settings):
-                banks = dict.fromkeys(models, bank) if bank else fit_templates(table, tables[source], models)
+            kind = STAGE_KINDS[name]
+            if kind.table not in tables:
+                tables[kind.table] = _tables(kind.table, examples, models, store)
+            if kind.matches_templates:
+                banks = dict.fromkeys(models, bank) if bank else fit_templates(tables[kind.table], models)
                 models = {fold: replace(model, templates=banks[fold]) for fold, model in models.items()}
             if name in _FIRST_TO_READ_A_NETWORK and settings.context:
-                models = _with_networks(table, tables[source], models, store, fit=network)
-            left_out = sorted(without) if source == "beats" else []
+                models = _with_networks(kind.table, tables[kind.table], models, store, fit=network)
+            left_out = sorted(without) if name == "beats" else []
             entry = store.entry(
-                "stages", name, *(x for _, x in tables[source]), models, tasks[name], left_out
+                "stages", name, *(x for _, x in tables[kind.table]), models, tasks[name], left_out
             )
-            entry.fill(partial(cross_fit, name, tasks[name], tables[source], models, left_out, store.folder))
+            entry.fill(
+                partial(cross_fit, name, tasks[name], tables[kind.table], models, left_out, store.folder)
+            )
             stages = entry.load()
-            models = {fold: x.with_stages({name: stages[fold]}) for fold, x in models.items()}
-            if name == "activity":
-                models = _with_decoder(name, tables[source], models, store)
-        models = {
-            fold: borrowing(model, load_model(), lent) if lent else model for fold, model in models.items()
-        }
-        models = _with_decoder("rhythm", tables["beats"], models, store)
+            models = {fold: replace(x, stages={**x.stages, name: stages[fold]}) for fold, x in models.items()}
+        models = {fold: with_safety_stages(model, load_model()) for fold, model in models.items()}
         calibration = calibrate(tables["beats"], models)
 
     for held_out, model in models.items():
@@ -288,16 +275,6 @@ def _store_examples(entry: Entry, bundle: Bundle, noise: Recorded, episodes: Epi
     entry.fill(lambda: list(bundle.examples(noise, episodes, augment=augment)))
 
 
-def _with_timing(
-    sequences: list[BeatSequence], models: Mapping[int, Model], store: Cache
-) -> dict[int, Model]:
-    if not can_teach_timing(sequences):
-        return {fold: borrowing(x, load_model(), ["timing"]) for fold, x in models.items()}
-    entry = store.entry("stages", "timing", sequences)
-    entry.fill(partial(fit_timing, sequences))
-    return {fold: x.with_stages({"timing": entry.load()}) for fold, x in models.items()}
-
-
 def _with_networks(
     name: str, tables: Tables, models: Mapping[int, Model], store: Cache, *, fit: bool
 ) -> dict[int, Model]:
@@ -308,14 +285,6 @@ def _with_networks(
         entry.fill(partial(fit_networks, name, tables, models, store.folder))
     networks = entry.load() if fit else dict.fromkeys(models, load_model().networks[name])
     return {fold: replace(x, networks={**x.networks, name: networks[fold]}) for fold, x in models.items()}
-
-
-def _with_decoder(name: str, tables: Tables, models: Mapping[int, Model], store: Cache) -> dict[int, Model]:
-    """All folds share its few numbers."""
-    entry = store.entry("stages", "decoder", name, *(x for _, x in tables), models)
-    entry.fill(partial(fit_decoder, name, tables, models))
-    decoder = entry.load()
-    return {fold: replace(x, decoders={**x.decoders, name: decoder}) for fold, x in models.items()}
 
 
 def _tables(name: str, examples: Tables, models: Mapping[int, Model], store: Cache) -> Tables:

@@ -18,6 +18,7 @@ from ecgsig import io
 from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import Beats
 from ecgsig.errors import EcgsigError, InputError
+from ecgsig.features.windows import RESTING_RR_S, RR_RANGE_S, cut
 from ecgsig.io.units import MILLIVOLTS
 from ecgsig.labelling import label
 from ecgsig.labelling.arguments import ModelLike, as_model
@@ -25,7 +26,6 @@ from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.leads.running import running_mean
 from ecgsig.paths import PathLike, Paths
 from ecgsig.record import MAX_FS, Record
-from ecgsig.templates.windows import RESTING_RR_S, RR_RANGE_S, cut
 from ecgsig.training.recordings import Names, check_output, each_recording
 
 Arrays: TypeAlias = dict[str, np.ndarray]
@@ -234,7 +234,7 @@ def _plan(
     model: ModelLike = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float | None = None,
+    time_scale: float = 1.0,
 ) -> _Export:
     check_time_scale(time_scale)
     recordings = each_recording(paths, records, lead=lead, fs=fs, failed=failed)
@@ -242,9 +242,8 @@ def _plan(
         *((x.name, x.path, x.record.fs, x.record.leads) for x in recordings), strict=True
     )
     loaded = as_model(model) if at is None else None
-    stated = time_scale or 1.0  # All the records share one size of window, whatever scale is found in each.
-    usual = (0.5, 0.5) if adaptive else (BEFORE_S / stated, AFTER_S / stated)
-    usual_rate = min(rates) / (stated if adaptive else 1)  # A stretched second is a human's.
+    usual = (0.5, 0.5) if adaptive else (BEFORE_S / time_scale, AFTER_S / time_scale)
+    usual_rate = min(rates) / (time_scale if adaptive else 1)  # A stretched second is a human's.
     shape = _Cut(
         usual[0] if before is None else before,
         usual[1] if after is None else after,
@@ -256,7 +255,7 @@ def _plan(
     def beats_of(record: Record, path: Path) -> Beats:
         if at is None:
             return label(record, model=loaded, time_scale=time_scale)
-        return replace(io.beats_within(record, path, at), time_scale=stated)
+        return replace(io.beats_within(record, path, at), time_scale=time_scale)
 
     sources, read = list(zip(names, files, strict=True)), partial(io.read, lead=lead, fs=fs)
     return _Export(sources, read, shape, beats_of, np.array(names).dtype, np.concatenate(leads).dtype)

@@ -9,9 +9,10 @@ import ecgsig
 from ecgsig.cli import main
 from ecgsig.errors import InputError, ReadError
 from ecgsig.models.estimators import Estimator
-from ecgsig.models.forest import constant, weighted_sum
+from ecgsig.models.forest import constant
 from ecgsig.review.kept import KEPT_CORRECTIONS
 from ecgsig.training import adaptation
+from ecgsig.training.residuals import _joined
 
 MINUTE = 60 * 360
 
@@ -138,8 +139,6 @@ def test_what_cannot_be_adapted_says_why(labelled, tmp_path, sample_signal):
 
 def test_joined_trees_add_up():
     stage = ecgsig.load_model().stages["beats"]
-    trees = stage.classifiers[1].trees
+    trees = stage.classifiers[1]
     expected = 2 + 0.5 * trees.log_odds(stage.probe)
-    assert weighted_sum([constant(2), trees], [1, 0.5]).log_odds(stage.probe) == pytest.approx(
-        expected, abs=1e-4
-    )
+    assert _joined(constant(2), trees, 0.5).log_odds(stage.probe) == pytest.approx(expected, abs=1e-4)

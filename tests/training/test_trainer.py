@@ -11,7 +11,6 @@ from sklearn.svm import LinearSVC
 
 import ecgsig
 from ecgsig.errors import EcgsigError, ModelError
-from ecgsig.features.similarity import FUSION, SIMILARITY
 from ecgsig.models import RECIPES
 from ecgsig.training import cross_validate, trainer
 from ecgsig.training.calibration import fit_calibration
@@ -44,7 +43,7 @@ def test_the_default_recipe_learns_and_is_repeatable(annotated, cache):
 
 
 def test_the_paper_recipe_sees_the_thresholded_vector_alone(paper_model, annotated):
-    assert list(paper_model.stages) == ["leads", "arrest", "activity", "beats"]
+    assert list(paper_model.stages) == ["leads", "arrest", "beats"]
     assert paper_model.stages["beats"].columns == tuple(f"matches_{x}" for x in paper_model.templates.names)
     assert agreement_on_the_unseen_record(paper_model, annotated)[0] > 0.8
 
@@ -136,30 +135,21 @@ def test_labelling_never_reads_the_reference(annotated, tmp_path):
 
 
 def test_held_out_answers_cannot_come_from_memory(sample_signal, tmp_path):
-    """The labels are random, so only a model that saw a beat can know its label.
-
-    The templates' log odds differ between the folds and the whole model, which blurs that memory. So it is
-    shown by a model that does without them.
-    """
+    """The labels are random, so only a model that saw a beat can know its label."""
     truth = {}
     for name, part in zip("ab", sample_signal.reshape(2, -1), strict=True):
         beats = ecgsig.label(part, fs=FS)
         truth[name] = np.random.default_rng(ord(name)).choice(["N", "V"], len(beats))
         write_annotated(tmp_path / "db", name, part, replace(beats, labels=truth[name]))
-    trained, plain = (
-        cross_validate(
-            tmp_path / "db", classifier=ExtraTreesClassifier(20), cache=tmp_path / "cache", without=x
-        )
-        for x in ((), (*SIMILARITY, *FUSION))
-    )
+    trained = cross_validate(tmp_path / "db", classifier=ExtraTreesClassifier(20))
     for name, labels in truth.items():
         record, held_out = ecgsig.read(tmp_path / "db" / name), trained.held_out[f"db/{name}"]
         at = ecgsig.detect_peaks(record)
-        seen, *unseen = (
+        seen, unseen = (
             np.corrcoef(ecgsig.label(record, model=x, at=at).probabilities[:, 2], labels == "V")[0, 1]
-            for x in (plain.model, plain.held_out[f"db/{name}"], held_out)
+            for x in (trained.model, held_out)
         )
-        assert seen > 0.5 > 0.2 > max(unseen)
+        assert seen > 0.5 > 0.2 > unseen
         assert f"db/{name}" not in held_out.training_records
 
 
