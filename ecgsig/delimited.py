@@ -1,13 +1,16 @@
 """The one reader of delimited text: its encoding, its separator, and what its cells hold."""
 
 import csv
+import gzip
 import io
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import IO, Any, Literal, Self
 
 import chardet
 import pandas as pd
@@ -70,16 +73,16 @@ class Delimited:
     @classmethod
     def open(cls, path: Path, *, if_binary: str, encodings: Iterable[str] = ENCODINGS) -> Self:
         """``if_binary`` is the advice to give about a file that is not text."""
-        with path.open("rb") as raw:
+        with opened(path, "rb") as raw:
             start = raw.read(HEAD_BYTES).replace(bytes(4), b"")  # Loggers pad their files with zeros.
         if not (encoding := chardet.detect(start, include_encodings=encodings)["encoding"]):
             raise ReadError(f"{path} is not text; {if_binary}")
 
         def lines() -> Iterator[str]:
-            with path.open(encoding=encoding, errors="replace") as file:
+            with opened(path, "rt", encoding=encoding, errors="replace") as file:
                 yield from file
 
-        with path.open(encoding=encoding, errors="replace") as file:
+        with opened(path, "rt", encoding=encoding, errors="replace") as file:
             text = file.read(HEAD_BYTES) + file.readline(HEAD_BYTES)
         return cls(path, lines, text.rstrip("\0\x1a").split("\n"))
 
@@ -110,6 +113,24 @@ class Delimited:
         except (ValueError, OverflowError) as error:
             cause = " ".join(str(error).split())
             raise ReadError(f"{self.path} is not a well-formed table: {cause}") from error
+
+
+@contextmanager
+def opened(path: Path, mode: str, **options: Any) -> Iterator[IO[Any]]:
+    """Through gzip if it ends in ``.gz``."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, mode, **options) as file:
+            yield file
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise ReadError(f"{path} is truncated, damaged or no gzip file; copy it again") from None
+
+
+def is_larger(path: Path, limit: int) -> bool:
+    """Whether a file has more bytes than that, once it is unpacked."""
+    with opened(path, "rb") as file:
+        file.seek(limit)
+        return bool(file.read(1))
 
 
 def split(line: str, separator: str) -> list[str]:

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from ecgsig.beats import Beats
 from ecgsig.errors import InputError
-from ecgsig.labelling.arguments import ModelLike, as_record
+from ecgsig.labelling.arguments import ModelLike, as_model, as_record
+from ecgsig.labelling.heartbeats import screened
 from ecgsig.labelling.pipeline import label
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.record import Record
@@ -191,7 +192,7 @@ def _at_human_pace(record: Record, beats: Beats) -> tuple[Record, Beats]:
 def _with_beats(
     recording: Record | ArrayLike, fs: float | None, beats: Beats | None, model: ModelLike, time_scale: float
 ) -> tuple[Record, Beats]:
-    record = as_record(recording, fs)
+    record = screened(as_record(recording, fs), as_model(model), getattr(beats, "time_scale", time_scale))
     if beats is None:
         return record, label(record, model=model, time_scale=time_scale)
     if not isinstance(beats, Beats):

@@ -39,6 +39,8 @@ class Record:
         Each lead's unit: ``V``, ``mV``, ``uV`` or ``nV`` for a voltage, and empty where it is not known.
     start
         When the first sample was taken, if the file says: a `datetime`, or a `time` if it gives no date.
+    notices
+        Sentences on what the file lacks, such as samples that it states. They join the beats' warnings.
 
     Examples
     --------
@@ -56,6 +58,7 @@ class Record:
     files: tuple[Path, ...] = field(default=(), repr=False)
     units: tuple[str, ...] = ()
     start: datetime | time | None = field(default=None, repr=False)  # A date can identify a patient.
+    notices: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if len(self.units) != len(self.leads):  # None were given, or `replace` has changed the leads.

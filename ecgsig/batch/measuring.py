@@ -11,6 +11,7 @@ from ecgsig.batch.run import LOG, check_options, find_sources
 from ecgsig.batch.tables import BETWEEN_WARNINGS
 from ecgsig.batch.task import Watcher, failure_of, watched
 from ecgsig.batch.workers import Work, run_tasks
+from ecgsig.labelling.heartbeats import check_heartbeats, screened
 from ecgsig.labelling.pipeline import label_in_steps
 from ecgsig.labelling.steps import Steps
 from ecgsig.labelling.time_scale import check_time_scale
@@ -123,11 +124,12 @@ class _Ledger:
 
 def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Steps[Outcome]:
     try:
-        record = io.read(task.path, lead=task.lead, fs=task.fs)
+        model = models.load_model(task.model_file)
+        record = screened(io.read(task.path, lead=task.lead, fs=task.fs), model, task.time_scale)
         first_half = watched(record, lambda fraction: watch(fraction / 2))
         second_half = watched(record, lambda fraction: watch((1 + fraction) / 2))
-        model = models.load_model(task.model_file)
         beats = yield from label_in_steps(first_half, model, None, task.time_scale, threads)
+        check_heartbeats(task.path, record, beats, task.lead)
         rows = list(measured_rows(second_half, beats, task.period_s))
     except Exception as error:
         return _give_up(task, *failure_of(error, task.path))

@@ -2,12 +2,13 @@
 
 import csv
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from ecgsig import io
+from ecgsig.arrays import Floats
 from ecgsig.batch.result import Result
 from ecgsig.rhythm import Summary
 from ecgsig.rhythm.tables import Columns, clock
@@ -25,14 +26,14 @@ _NAMED_CELLS = {"morphology": "%.0f"}
 _ROWS_AT_ONCE = 20_000  # Bounds the memory that a record of a million beats needs.
 
 
-def write_table(path: Path, columns: Columns, start_of_day_s: float | None = None) -> None:
+def write_table(path: Path, columns: Columns, of_day_s: Callable[[Floats], Floats] | None = None) -> None:
     """A table of numbers and plain words. One format call per block is several times faster than pandas.
 
-    Given the time of day at which the recording starts, it ends in the column ``clock``.
+    Given what turns its times into times of day, it ends in the column ``clock``.
     """
-    if start_of_day_s is not None:
+    if of_day_s is not None:
         times_s = columns["time_s" if "time_s" in columns else "start_s"]
-        columns = columns | {"clock": clock(start_of_day_s + times_s)}
+        columns = columns | {"clock": clock(of_day_s(times_s))}
     formats = (_NAMED_CELLS.get(name) or _CELLS.get(x.dtype.kind, "%s") for name, x in columns.items())
     row = ",".join(formats) + "\n"
     with path.open("wb") as file:
@@ -55,13 +56,19 @@ def summary_of(result: Result) -> Summary:
     return Summary(**figures, warnings=(*result.warnings, *outdated))
 
 
+def clock_times(figures: dict[str, Any]) -> dict[str, float | None]:
+    """The time in the recording of each of the summary's clocks. A result may store its time of day."""
+    return dict(zip(_CLOCKS, (0, figures["hr_min_at_s"], figures["hr_max_at_s"]), strict=True))
+
+
 def summary_row(result: Result) -> list[Any]:
     """The values of `SUMMARY_COLUMNS`, ``None`` where there is none."""
     summary = summary_of(result)
     cells = vars(summary) | {"warnings": BETWEEN_WARNINGS.join(summary.warnings)}
     start_s = result.figures.get(START_OF_DAY)
-    for name, at_s in zip(_CLOCKS, (0, summary.hr_min_at_s, summary.hr_max_at_s), strict=True):
-        cells[name] = None if start_s is None or at_s is None else clock([start_s + at_s]).item()
+    for name, at_s in clock_times(cells).items():
+        of_day_s = None if start_s is None or at_s is None else result.figures.get(name, start_s + at_s)
+        cells[name] = None if of_day_s is None else clock([of_day_s]).item()
     return [result.record, result.status, result.reason, ",".join(result.leads), result.fs, *cells.values()]
 
 

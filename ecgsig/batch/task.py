@@ -3,7 +3,6 @@
 import errno
 import hashlib
 import json
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,8 +13,9 @@ from ecgsig.arrays import Floats, Positions
 from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE, REPORT, FileSet, Writer
 from ecgsig.batch.folder import INDEX
 from ecgsig.batch.result import Result, Status
-from ecgsig.batch.tables import START_OF_DAY, has_every_figure, write_table
+from ecgsig.batch.tables import START_OF_DAY, clock_times, has_every_figure, write_table
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
+from ecgsig.labelling.heartbeats import check_heartbeats
 from ecgsig.labelling.pipeline import label_in_steps
 from ecgsig.labelling.steps import Steps, finished, is_short
 from ecgsig.models.model import Model
@@ -24,7 +24,7 @@ from ecgsig.review.corrections import Corrections
 from ecgsig.review.kept import KEPT_CORRECTIONS
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 from ecgsig.rhythm.summary import summary_of
-from ecgsig.rhythm.tables import event_columns, hourly_columns, seconds_of_day
+from ecgsig.rhythm.tables import clock_changes, event_columns, hourly_columns, seconds_of_day, times_of_day_s
 from ecgsig.rhythm.timeline import Timeline
 
 Watcher = Callable[[float], None]
@@ -147,13 +147,15 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
         if done := _already_done(task, result, signal_files):
             return Outcome(done, reused=True)
         automatic = yield from label(watched(record, watch))
+    check_heartbeats(task.path, record, automatic, options.lead)
 
     yield
     beats = automatic if corrections is None else corrections.apply(automatic, record)
-    timeline, start_s = Timeline(beats, options.settings), _start_of_day_s(record, options)
+    timeline = Timeline(beats, options.settings)
+    of_day_s = partial(times_of_day_s, record.start) if options.clock else None
     tables = {BEAT_TABLE: timeline.columns, EVENTS: event_columns(timeline), HOURS: hourly_columns(timeline)}
     writers: dict[str, Writer] = {
-        **{suffix: partial(write_table, columns=x, start_of_day_s=start_s) for suffix, x in tables.items()},
+        **{suffix: partial(write_table, columns=x, of_day_s=of_day_s) for suffix, x in tables.items()},
         ANNOTATIONS: partial(io.write_annotations, beats=beats),
         **signal_files,
     }
@@ -175,10 +177,11 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
     figures = dict(vars(summary_of(timeline)))
     warnings = list(figures.pop("warnings"))
     notes: list[str] = []
-    if start_s is not None and math.isnan(start_s):
+    if options.clock and record.start is None:
         notes.append(f"{task.path} states no start time, so its clock is empty")
-    elif start_s is not None:
-        figures[START_OF_DAY] = start_s
+    elif of_day_s and record.start is not None:
+        figures[START_OF_DAY] = seconds_of_day(record.start)
+        figures |= {name: float(of_day_s(x)) for name, x in clock_times(figures).items() if x}
     yield
     outputs = files.replace(writers, notes.append)
     return Outcome(replace(result, outputs=outputs, figures=figures, warnings=warnings), notes=tuple(notes))
@@ -192,13 +195,6 @@ def _signal_files(task: Task, record: Record) -> dict[str, Writer]:
     return {REPORT + suffix: x for suffix, x in signal_writers(record, task.options.time_scale).items()}
 
 
-def _start_of_day_s(record: Record, options: Options) -> float | None:
-    """``None`` unless a clock is wanted, and NaN if the file states no start."""
-    if not options.clock:
-        return None
-    return math.nan if record.start is None else seconds_of_day(record.start)
-
-
 def _provenance(
     task: Task, record: Record, signal: str, positions: Positions | None, corrections: Corrections | None
 ) -> Result:
@@ -209,6 +205,9 @@ def _provenance(
         given["time_scale"] = options.time_scale
     if options.clock:
         given["clock"] = "" if record.start is None else seconds_of_day(record.start)
+        given["clock_changes"] = (
+            json.dumps(x) if (x := clock_changes(record.start, record.duration_s)) else None
+        )
     if positions is not None:
         given["positions"] = hashlib.sha256(positions.astype("<i8").data).hexdigest()
     if corrections is not None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ecgsig.cli.console import conclude
+from ecgsig.cli.console import conclude, say
 from ecgsig.cli.options import At, Lead, ModelFile, Overwrite, Rate, Records, TimeScale
 from ecgsig.cli.progress import announce_compiling, progress
 
@@ -44,5 +44,6 @@ def features(
             fs=fs,
             time_scale=time_scale,
             progress=advance,
+            notify=say,
         )
     conclude(f"Wrote {rows} beats to {out}.", failures)

@@ -32,13 +32,13 @@ def measure(
 ) -> None:
     """Write a table of each recording's rate, PR, QRS, QT, axes and amplitudes."""
     from ecgsig.batch.measuring import measure_folder, write_measurements
-    from ecgsig.io.output import atomic, check_replaceable
+    from ecgsig.io.output import check_replaceable, keeping_edits
     from ecgsig.training.recordings import check_output
 
     check_output(out, paths)
     check_replaceable(out, SIGNATURE, force=force)
     try:
-        with atomic(out) as partial, announce_compiling(), progress("Measuring") as advance:
+        with keeping_edits(out, say) as partial, announce_compiling(), progress("Measuring") as advance:
             partial.touch()  # A folder that cannot be written to says so before the work.
             table = measure_folder(
                 paths,

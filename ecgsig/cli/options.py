@@ -13,7 +13,7 @@ Lead = Annotated[
     str | None, typer.Option("--lead", metavar="NAME", help="Use only this signal, or these between commas.")
 ]
 Rate = Annotated[
-    float | None, typer.Option("--fs", metavar="HZ", help="The sampling rate of text files that state none.")
+    float | None, typer.Option("--fs", metavar="HZ", help="The sampling rate of tables that state none.")
 ]
 ModelFile = Annotated[
     Path | None,

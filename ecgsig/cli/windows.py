@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ecgsig.cli.console import conclude
+from ecgsig.cli.console import conclude, say
 from ecgsig.cli.options import At, Lead, ModelFile, Overwrite, Rate, Records, TimeScale
 from ecgsig.cli.progress import announce_compiling, progress
 
@@ -54,6 +54,7 @@ def windows(
             fs=fs,
             time_scale=time_scale,
             progress=advance,
+            notify=say,
         )
     shared = "the first lead" if leads == 1 else f"the first {leads} leads"
     conclude(f"Wrote {beats} windows of {samples} samples to {out}, from {shared} of each record.", failures)

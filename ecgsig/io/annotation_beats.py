@@ -12,7 +12,7 @@ from ecgsig.checked import checked
 from ecgsig.errors import InputError, ReadError
 from ecgsig.io.formats import local_path, main_file
 from ecgsig.io.output import atomic
-from ecgsig.io.reading import read
+from ecgsig.io.reading import check_rate, read
 from ecgsig.io.wfdb.annotation_file import Annotations, encode, read_annotations
 from ecgsig.io.wfdb.files import HEADER
 from ecgsig.io.wfdb.header import read_header
@@ -25,6 +25,7 @@ BEAT_CLASSES: Mapping[str, str] = {symbol: label for label, symbols in _MEMBERS.
 """The AAMI class of each WFDB beat symbol, as EC57 assigns it. No other symbol is a beat."""
 
 UNREADABLE_BITS = 0x30  # In a noise annotation's subtype: neither of the first two signals can be read.
+SHUTDOWN_MARGIN_S = 0.15  # Between the span of a lone mark and the beats on either side.
 
 
 class Notation(NamedTuple):
@@ -98,6 +99,7 @@ def read_beats(
     >>> beats.fs
     360.0
     """
+    check_rate(fs)
     path = local_path(path)
     if annotator is None:
         if not path.suffix or path.suffix.lower() == HEADER:
@@ -149,7 +151,7 @@ def annotations_to_beats(
 
     spans = Spans()
     for kind in NOTATIONS:
-        bracketed = _bracketed(kind, annotations, length)
+        bracketed = _bracketed(kind, annotations, length, is_beat, as_bxb=not rhythms)
         # Where a file marks one episode both ways, the brackets are its bounds.
         noted = _noted(kind, annotations, length) if rhythms else ()
         spans = Spans((*spans, *bracketed, *(x for x in noted if not bracketed.holds(x.start, x.stop - 1))))
@@ -191,13 +193,28 @@ def write_annotations(path: PathLike, beats: Beats) -> None:
         partial.write_bytes(data)
 
 
-def _bracketed(kind: str, annotations: Annotations, length: int) -> Spans:
+def _bracketed(kind: str, annotations: Annotations, length: int, is_beat: Mask, *, as_bxb: bool) -> Spans:
     if not NOTATIONS[kind].brackets:
         return Spans()
     (opening, subtype), (closing, _) = NOTATIONS[kind].brackets
     at, bits = np.isin(annotations.symbols, [opening, closing]), subtype & UNREADABLE_BITS
     opens = (annotations.symbols[at] == opening) & (annotations.subtypes[at] & bits == bits)
-    return _between(kind, annotations.samples[at] + ~opens, opens, length)
+    if kind != "unreadable":
+        return _between(kind, annotations.samples[at] + ~opens, opens, length)
+    # A mark that nothing closes is a lone one. For bxb, only the very next annotation can close it.
+    rows, samples = np.flatnonzero(at), annotations.samples
+    is_closed = np.append(~opens[1:] & ((np.diff(rows) == 1) | (not as_bxb)), False)[: len(rows)]
+    beats_after = np.append(np.flatnonzero(is_beat), -1)[np.flatnonzero(is_beat).searchsorted(rows)]
+    is_lone = opens & ~is_closed & (rows + 1 < len(samples) if as_bxb else beats_after >= 0)
+    paired = _between(kind, (samples[rows] + ~opens)[~is_lone], opens[~is_lone], length)
+    if not is_lone.any():
+        return paired
+    last = np.maximum.accumulate(np.where(is_beat | (annotations.symbols == "]"), samples, 0))
+    window, lone = round(SHUTDOWN_MARGIN_S * annotations.fs), rows[is_lone]
+    stops = samples[lone + 1 if as_bxb else beats_after[is_lone]] - window + 1
+    return paired | Spans.from_bounds(
+        kind, np.column_stack((last[lone] + window, stops))[stops > last[lone] + window].ravel()
+    ).crop(0, length)
 
 
 def _noted(kind: str, annotations: Annotations, length: int) -> Spans:

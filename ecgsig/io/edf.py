@@ -114,7 +114,8 @@ def read_edf(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
     names = [signal.label.strip() or f"signal {number}" for number, signal in enumerate(signals)]
     filled = [number for number, signal in enumerate(signals) if signal.samples_per_data_record]
     dimensions = [signals[number].physical_dimension for number in filled]
-    chosen = [filled[i] for i in choose_leads(path, [names[number] for number in filled], dimensions, lead)]
+    shown = choose_leads(path, [names[number] for number in filled], dimensions, lead)
+    chosen = [filled[i] for i in shown]
     per_record = signals[chosen[0]].samples_per_data_record
     chosen = [number for number in chosen if signals[number].samples_per_data_record == per_record]
     if file.records == 0:
@@ -124,7 +125,7 @@ def read_edf(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
     runs = _runs(file, per_record, fs)
     check_limits(str(path), fs=fs, length=runs.length)
     source = WithGaps(_Stored(file, chosen, per_record), runs, len(chosen))
-    leads = tuple(names[number] for number in chosen)
+    leads = tuple(shown[filled.index(number)] for number in chosen)
     units = tuple(_unit(signals[number]) for number in chosen)
     return Record(path.stem, fs, runs.length, leads, source, (path,), units, _start(file))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from ecgsig.errors import ReadError
+from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io import signatures
 from ecgsig.io.leads import LeadChoice
 from ecgsig.io.wfdb import files as wfdb_files
@@ -39,6 +39,8 @@ class Format:
         The main file of the recording that this one would be an excerpt of.
     lost
         ``lost(folder, names)`` gives the main files that a folder should hold, present or not.
+    is_a_copy
+        Whether such files are often conversions, which leave the bare name to a namesake of another format.
     """
 
     suffixes: tuple[str, ...]
@@ -50,11 +52,37 @@ class Format:
     main_file: Callable[[Path], Path | None] = lambda path: None
     whole: Callable[[Path], Path | None] = lambda path: None
     lost: Callable[[Path, Collection[str]], Iterable[str]] = lambda folder, names: ()
+    is_a_copy: bool = False
 
 
 def _late(name: str) -> Callable[..., Any]:
     """A function of this package, imported on its first call, so that each format costs only its users."""
     return lambda *arguments: resolve_name(f"ecgsig.io.{name}")(*arguments)
+
+
+UNREAD = {
+    **dict.fromkeys((".h5", ".hdf5", ".nwb"), "HDF5"),
+    **{".adicht": "LabChart", ".atc": "AliveCor", ".cnt": "Neuroscan or ANT", ".gdf": "GDF", ".mwf": "MFER"},
+    **{".poly5": "TMSi", ".set": "EEGLAB", ".smr": "Spike2", ".smrx": "Spike2", ".tdms": "LabVIEW"},
+}
+"""Formats of recordings that nothing here reads. Such a file is listed with that reason."""
+
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+_NO_SAMPLES = re.compile(
+    r"[-_](epo|ave|cov|fwd|inv|trans|src|bem|sol|ica|proj|eve|head|fiducials)$"
+)  # MNE's.
+
+
+def _refuse(path: Path, lead: LeadChoice, fs: float | None) -> Record:
+    name = UNREAD[suffix_of(path)]
+    raise NoEcgError(f"{path} is in the format {name}, which is not read; export it as EDF or CSV")
+
+
+def _first_split(path: Path) -> Path:
+    """MNE goes on in ``NAME-1.fif`` or ``NAME_split-02_meg.fif`` where a file would pass 2 GB."""
+    return path.with_name(
+        re.sub(r"(?<=raw|meg|eeg)-\d+(?=\.fif)|(?<=_split-)\d+", lambda x: "01" * x[0].isdigit(), path.name)
+    )
 
 
 FORMATS = {
@@ -83,23 +111,56 @@ FORMATS = {
     ),
     "EDF": Format((".edf", ".bdf"), _late("edf:read_edf")),
     "text": Format(
-        (".csv", ".tsv", ".txt"),
+        _TEXT_SUFFIXES,
         _late("text.record:read_text"),
         is_recording=_late("text.table:is_recording"),
     ),
+    "other tables": Format(
+        (
+            *(f"{x}.gz" for x in _TEXT_SUFFIXES),
+            ".xlsx",
+            ".xlsm",
+            ".xls",
+            ".ods",
+            ".parquet",
+            ".npy",
+            ".mat",
+            ".xdf",
+        ),
+        _late("text.record:read_text"),
+        is_recording=lambda path: main_file(path) == path and TEXT.is_recording(path),
+        is_a_copy=True,
+    ),
+    "BrainVision and FIF": Format(
+        (".vhdr", ".fif", ".fif.gz"),
+        _late("lab:read_mne"),
+        is_recording=lambda path: not _NO_SAMPLES.search(record_name(path)),
+        main_file=lambda path: (
+            x if path.suffix in (".eeg", ".vmrk") and (x := path.with_suffix(".vhdr")).is_file() else None
+        ),
+        whole=lambda path: None if (first := _first_split(path)) == path else first,
+        is_a_copy=True,
+    ),
+    "unread": Format(tuple(UNREAD), _refuse, is_a_copy=True),
 }
-TEXT = FORMATS["text"]
+TEXT: Format = FORMATS["text"]
+
+
+def suffix_of(path: Path) -> str:
+    """In lower case, and with the one before it if that is ``.gz``."""
+    suffix = path.suffix.lower()
+    return Path(path.stem).suffix.lower() + suffix if suffix == ".gz" else suffix
 
 
 def format_of(path: Path) -> Format | None:
     """The format whose main files have the suffix of ``path``."""
-    suffix = path.suffix.lower()
+    suffix = suffix_of(path)
     return next((each for each in FORMATS.values() if suffix in each.suffixes), None)
 
 
 def is_recording(path: Path) -> bool:
     """Whether a file met in a folder deserves a result. One with no suffix needs a signature."""
-    if path.name == CHECKSUMS:
+    if path.name == CHECKSUMS or path.name.startswith("~$"):  # The second is Excel's lock.
         return False
     candidates = [format_of(path)] if path.suffix else [each for each in FORMATS.values() if each.signature]
     return any(each and each.is_recording(path) for each in candidates)
@@ -122,12 +183,15 @@ def local_path(path: PathLike) -> Path:
 
 def main_file(path: Path) -> Path:
     """The file that stands for the recording that ``path`` names or is a part of; otherwise ``path``."""
-    if not path.name or (format_of(path) and os.path.isfile(path)):  # noqa: PTH113
+    if not path.name or (format_of(path) and not _is_part(path) and os.path.isfile(path)):  # noqa: PTH113
         return path
     return next((file for each in FORMATS.values() if (file := each.main_file(path))), path)
 
 
 def record_name(path: Path) -> str:
     """A main file's name without its extension. A dot in a bare record name is part of the name."""
-    is_part = any(path.suffix.lower() in each.part_suffixes for each in FORMATS.values())
-    return path.stem if is_part or format_of(path) else path.name
+    return path.name[: -len(suffix_of(path))] if _is_part(path) or format_of(path) else path.name
+
+
+def _is_part(path: Path) -> bool:
+    return any(path.suffix.lower() in each.part_suffixes for each in FORMATS.values())

@@ -1,121 +1,133 @@
-"""Open Holter and hospital formats through ecgdatakit, and BIOPAC files through bioread.
+"""Open Holter and hospital formats through ecgdatakit.
 
-The libraries also return patient fields, and may quote them in errors, warnings and logs. Only the signals
-and the start time are taken from them, and none of their messages is passed on.
+Its `FileParser` gives only the first group of a DICOM file and the first series of an aECG, so its parsers
+are handed each in turn.
 """
 
-import logging
 import re
-import threading
-import warnings
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element
 
-import numpy as np
-
-from ecgsig.arrays import Floats
 from ecgsig.errors import NoEcgError, ReadError
-from ecgsig.io.formats import record_name
-from ecgsig.io.leads import Kind, LeadChoice, choose_leads, kind_of
-from ecgsig.io.no_sample import no_sample_values
-from ecgsig.io.quiet import quiet
+from ecgsig.io import libraries
+from ecgsig.io.kinds import Kind, kind_of
+from ecgsig.io.lab import biopac
+from ecgsig.io.leads import LeadChoice
 from ecgsig.io.signatures import hospital_format, is_recording
-from ecgsig.io.spool import Spool, Spooled, windows
-from ecgsig.io.units import standard_unit
-from ecgsig.record import Record, check_limits
+from ecgsig.io.stretches import Contents, Stretch, record_of
+from ecgsig.io.zones import with_stated_zone
+from ecgsig.record import Record
 
-MAX_BYTES = 1 << 30  # The libraries load a file whole, and hold four times its size or more.
 PHILIPS_S, PHILIPS_ECG_S = 11, 10  # The last second holds a calibration pulse.
+LONGEST_MEDIAN_S = 2.4  # Carts store 1.2 s. The shortest printed stretch of rhythm lasts 2.5 s.
 
 # ecgdatakit's warnings of damaged samples. A header's checksum is left wrong by anonymisers, and may pass.
 _DAMAGE = re.compile(r"may be truncated|CRC32 mismatch in lead|CRC mismatch in:.*Section 6")
-_ONE_AT_A_TIME = threading.Lock()  # Catching warnings changes the whole process, and this bounds memory.
-
-
-@dataclass(frozen=True)
-class _Signal:
-    """Physical values are ``samples * scale + offset``."""
-
-    name: str
-    unit: str
-    fs: float
-    samples: Floats
-    scale: float = 1.0
-    offset: float = 0.0
+_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "min": 60.0}
 
 
 def read_hospital(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
-    """The leads that share the first one's rate and length."""
-    name = hospital_format(path)
+    name = hospital_format(path) or ""
     if not is_recording(path):
         raise NoEcgError(f"{path} is a {name} file that holds no ECG waveform")
-    if path.stat().st_size > MAX_BYTES:
-        raise ReadError(f"{path} is over the limit of {MAX_BYTES >> 30} GB for {name}; export it as EDF")
-    with _ONE_AT_A_TIME:
-        signals, start = _load(path, name)
-        kinds: list[Kind] = [kind_of(signal.name, signal.unit) for signal in signals]
-        if name != "BIOPAC":  # These are formats for ECG, whatever they call a lead.
-            kinds = ["other" if kind == "other" else "ecg" for kind in kinds]
-        names, units = [signal.name for signal in signals], [signal.unit for signal in signals]
-        leads = [signals[i] for i in choose_leads(path, names, units, lead, kinds=kinds)]
-        fs, length = leads[0].fs, len(leads[0].samples)
-        leads = [each for each in leads if (each.fs, len(each.samples)) == (fs, length)]
-        check_limits(str(path), fs=fs, length=length)
-        if name == "Philips XML" and length == PHILIPS_S * fs:
-            length = round(PHILIPS_ECG_S * fs)
-        source = Spooled([_spooled(each, length) for each in leads])
-    titles, known = tuple(each.name for each in leads), tuple(standard_unit(each.unit) for each in leads)
-    return Record(record_name(path), fs, length, titles, source, (path,), known, start)
+    libraries.check_size(path, name)
+    with libraries.reading(path, name) as caught:
+        contents = {"DICOM": _dicom, "HL7 aECG": _aecg, "BIOPAC": biopac}.get(name, _one_group)(path)
+        if any(_DAMAGE.search(str(warning.message)) for warning in caught):
+            raise libraries.damaged(path, name)
+        if not contents.stretches:
+            raise NoEcgError(f"{path} holds no recording, or only a median beat")
+        return record_of(path, contents, lead)
 
 
-def _load(path: Path, name: str | None) -> tuple[list[_Signal], datetime | None]:
-    damaged = ReadError(
-        f"{path} is damaged, truncated, or a kind of {name} that is not read; export it again"
+def _stretch(lead: Any, fs: float, start_s: float) -> Stretch:
+    """These are formats for ECG, whatever they call a lead."""
+    is_scaled = lead.is_raw and lead.resolution and lead.resolution_unit
+    unit = lead.resolution_unit if is_scaled else "" if lead.is_raw else lead.units
+    kind: Kind = "other" if kind_of(lead.label, unit) == "other" else "ecg"
+    scale, offset = (lead.resolution, lead.offset) if is_scaled else (1.0, 0.0)
+    return Stretch(
+        lead.label, lead.label, kind, unit, round(float(fs), 9), lead.samples, scale, offset, start_s
     )
-    try:
-        with warnings.catch_warnings(record=True) as caught, quiet(logging.getLogger("pydicom")):
-            warnings.simplefilter("always")
-            signals, start = (_biopac(path), None) if name == "BIOPAC" else _ecgdatakit(path)
-    except ImportError:
-        raise ReadError(
-            f"{path} is {name}, which needs an extra; in ecgsig's clone, run pip install '.[formats]'"
-        ) from None
-    except MemoryError:
-        raise ReadError(f"{path} does not fit in memory; export it as EDF") from None
-    except Exception:
-        raise damaged from None
-    if any(_DAMAGE.search(str(warning.message)) for warning in caught):
-        raise damaged
-    return [signal for signal in signals if len(signal.samples)], start
 
 
-def _ecgdatakit(path: Path) -> tuple[list[_Signal], datetime | None]:
+def _one_group(path: Path) -> Contents:
     from ecgdatakit import FileParser
 
-    def signal(lead: Any) -> _Signal:
-        if lead.is_raw and lead.resolution and lead.resolution_unit:
-            scale = lead.resolution, lead.offset
-            return _Signal(lead.label, lead.resolution_unit, float(lead.sampling_rate), lead.samples, *scale)
-        return _Signal(lead.label, "" if lead.is_raw else lead.units, float(lead.sampling_rate), lead.samples)
-
     record = FileParser.parse(path, auto_scale=False)
-    return [signal(lead) for lead in record.leads], record.recording.date
+    stated, stretches, notices = record.raw_metadata, [], []
+    if "section12_length" in stated:
+        raise ReadError(f"{path} holds long-term SCP-ECG data, which is not read; export it as EDF or ISHNE")
+    for lead in record.leads:
+        fs = 1e6 / us if (us := stated.get("rhythm_sample_interval_us")) else lead.sampling_rate
+        stretch = _stretch(lead, fs, (int(lead.annotations.get("start_sample", 1)) - 1) / fs)
+        if hospital_format(path) == "Philips XML" and stretch.stop_s == PHILIPS_S:
+            stretch = replace(stretch, rows=range(round(PHILIPS_ECG_S * fs)))
+        stretches.append(stretch)
+    size, held = stated.get("ecg_size", 0), stated.get("samples_per_lead", 0)
+    if held < size != held * len(stretches):  # Some ISHNE writers count the samples of all leads.
+        notices.append(
+            f"The file may be truncated: it holds {held:,} of the {size:,} samples that it states."
+        )
+    return Contents(stretches, record.recording.date, tuple(notices))
 
 
-def _biopac(path: Path) -> list[_Signal]:
-    import bioread
+def _dicom(path: Path) -> Contents:
+    """Derived groups that are no median beats stand in for the leads that no original one has."""
+    import pydicom
+    from ecgdatakit.parsing.parsers.dicom_waveform import DICOMWaveformParser
 
-    with quiet(logging.getLogger("bioread")):
-        channels = bioread.read(str(path)).channels
-    return [_Signal(each.name, each.units, float(each.samples_per_second), each.data) for each in channels]
+    dataset = pydicom.dcmread(path)
+    dataset.pop("WaveformAnnotationSequence", None)
+    original: list[Stretch] = []
+    derived: list[Stretch] = []
+    start = None
+    for group in list(dataset.WaveformSequence):
+        dataset.WaveformSequence = [group]
+        record = DICOMWaveformParser()._parse_dataset(dataset, path)
+        start, start_s = record.recording.date, float(group.get("MultiplexGroupTimeOffset") or 0) / 1000
+        stretches = [_stretch(lead, group.SamplingFrequency, start_s) for lead in record.leads]
+        if group.get("WaveformOriginality") != "DERIVED":
+            original += stretches
+        else:
+            derived += [x for x in stretches if x.stop_s - x.start_s > LONGEST_MEDIAN_S]
+    names = {x.name for x in original}
+    return Contents([*original, *(x for x in derived if x.name not in names)], start)
 
 
-def _spooled(signal: _Signal, length: int) -> tuple[Spool, set[float]]:
-    spool, no_sample = Spool(), set()
-    for span, own in windows(length):
-        raw = np.asarray(signal.samples[span][own], np.float64)
-        no_sample |= {value * signal.scale + signal.offset for value in no_sample_values(raw)}
-        spool.append(raw * signal.scale + signal.offset)
-    return spool, no_sample
+def _aecg(path: Path) -> Contents:
+    found = list(_sequence_sets(path))
+    moments = [moment for *_, moment in found if moment]
+    start = with_stated_zone(moments) if moments else None
+    stretches = [
+        _stretch(lead, fs, after_s + ((moment - start).total_seconds() if moment and start else 0))
+        for leads, fs, after_s, moment in found
+        for lead in leads
+    ]
+    return Contents(stretches, start)
+
+
+def _sequence_sets(path: Path) -> Iterator[tuple[list[Any], float, float, datetime | None]]:
+    """The leads of each, their rate, and how long after which moment they start."""
+    from ecgdatakit.parsing.helpers.xml import parse_xml_root
+    from ecgdatakit.parsing.parsers.hl7_aecg import HL7aECGParser, _parse_ts
+
+    root, parser = parse_xml_root(path.read_bytes()), HL7aECGParser()
+    parser._warnings = []
+    for series in root.findall("component/series"):
+        if series.find("code[@code='REPRESENTATIVE_BEAT']") is not None:
+            continue
+        for component in series.findall("component[sequenceSet]"):
+            (alone := Element("series")).append(component)
+            leads, axis = parser._read_sequence_set(alone, "rhythm", path)
+            if not leads:
+                continue
+            is_relative = axis["code"].upper() != "TIME_ABSOLUTE"
+            after_s = float(axis["head"] or 0) * _SECONDS[axis["head_unit"] or "s"] if is_relative else 0.0
+            moment = None if is_relative else _parse_ts(axis["head"], need_time=True)
+            moment = moment or parser._read_recording(series, root, {}).date  # The first that has a time.
+            yield leads, axis["sampling_rate_exact"], after_s, moment

@@ -1,10 +1,11 @@
 """Write files that appear whole or not at all and displace nobody else's, and cells that stay text."""
 
+import hashlib
 import itertools
 import os
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -36,6 +37,28 @@ def atomic(path: PathLike) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def keeping_edits(path: PathLike, notify: Callable[[str], object]) -> Iterator[Path]:
+    """As `atomic`, for a table that people edit: one that is not as ecgsig left it is kept as ``.old``.
+
+    A hidden file beside the table holds its hash.
+    """
+    path = as_path(path)
+    seal = path.with_name(f".{path.name}.sha256")
+    with atomic(path) as partial:
+        yield partial
+        written = _sha256(partial)
+        known = (written, seal.read_text(errors="replace") if seal.is_file() else "")
+        if path.is_file() and path.stat().st_size and _sha256(path) not in known:
+            notify(f"{path} was not as ecgsig left it, so it is kept as {set_aside(path).name}")
+        seal.write_text(written)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def check_replaceable(path: PathLike, signature: bytes, *, force: bool) -> None:

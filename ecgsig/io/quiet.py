@@ -6,9 +6,16 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def quiet(logger: logging.Logger) -> Iterator[None]:
-    was_disabled, logger.disabled = logger.disabled, True
+def quiet(logger: logging.Logger) -> Iterator[list[logging.LogRecord]]:
+    """Yields what would have been logged."""
+    records: list[logging.LogRecord] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        records.append(record)
+        return False
+
+    logger.addFilter(keep)
     try:
-        yield
+        yield records
     finally:
-        logger.disabled = was_disabled
+        logger.removeFilter(keep)

@@ -12,7 +12,7 @@ from ecgsig.record import MAX_FS, MIN_FS, Record
 
 
 def read(path: PathLike, *, lead: LeadChoice = None, fs: float | None = None) -> Record:
-    """Open the ECG leads of a WFDB record, an EDF, Holter or hospital file, or a text table.
+    """Open the ECG leads of a WFDB record, an EDF, Holter, hospital or lab file, or a table.
 
     Parameters
     ----------
@@ -22,7 +22,7 @@ def read(path: PathLike, *, lead: LeadChoice = None, fs: float | None = None) ->
         The signals to use: a name in any case, or several as a list or separated by commas. By default,
         every ECG lead, the most useful first.
     fs
-        The sampling rate in hertz of a text file that gives none. A file's own rate always wins.
+        The sampling rate in hertz of a table or an array that gives none. A file's own rate always wins.
 
     Returns
     -------
@@ -43,8 +43,7 @@ def read(path: PathLike, *, lead: LeadChoice = None, fs: float | None = None) ->
     >>> record.fs, record.leads, record.units
     (360.0, ('MLII',), ('mV',))
     """
-    if fs is not None and not (isinstance(fs, Real) and MIN_FS <= fs <= MAX_FS):
-        raise InputError(f"fs must be a sampling rate from {MIN_FS:g} to {MAX_FS:g} Hz, not {fs!r}")
+    check_rate(fs)
     if lead is not None and not (
         isinstance(lead, Sequence) and lead and all(isinstance(n, str) for n in lead)
     ):
@@ -56,6 +55,11 @@ def read(path: PathLike, *, lead: LeadChoice = None, fs: float | None = None) ->
         raise ReadError(str(error)) from None
     except OSError as error:
         raise ReadError(f"cannot read {error.filename or file}: {error.strerror or error}") from error
+
+
+def check_rate(fs: float | None) -> None:
+    if fs is not None and not (isinstance(fs, Real) and MIN_FS <= fs <= MAX_FS):
+        raise InputError(f"fs must be a sampling rate from {MIN_FS:g} to {MAX_FS:g} Hz, not {fs!r}")
 
 
 def _read(file: Path, lead: LeadChoice, fs: float | None) -> Record:

@@ -92,6 +92,10 @@ def _walk(root: Path) -> Iterator[Source]:
 def _with_unique_names(sources: list[Source]) -> list[Source]:
     """Tell namesakes apart by their folders, then by their extensions, and at last by a number."""
     names = [source.name for source in sources]
+    originals = {(folded(x.name), x.path.parent) for x in sources if not _format(x.path).is_a_copy}
+    copies = {i for i, x in enumerate(sources) if _format(x.path).is_a_copy}
+    for i in (i for i in copies if (folded(names[i]), sources[i].path.parent) in originals):
+        names[i] += _extension(sources[i].path)
     for group in _namesakes(names):
         folders = [Path(_identity(sources[i].path)).parent.parts[1:] for i in group]
         depth = len(PurePosixPath(names[group[0]]).parts) - 1
@@ -103,7 +107,7 @@ def _with_unique_names(sources: list[Source]) -> list[Source]:
     for group in _namesakes(names):
         for i in group:
             if not _format(path := sources[i].path).part_suffixes and record_name(path) != path.name:
-                names[i] += path.suffix
+                names[i] += _extension(path)
     taken = set(map(folded, names))
     for group in _namesakes(names):
         for i in group[1:]:
@@ -113,6 +117,10 @@ def _with_unique_names(sources: list[Source]) -> list[Source]:
             names[i] += f"-{number}"
             taken.add(folded(names[i]))
     return [Source(source.path, name) for source, name in zip(sources, names, strict=True)]
+
+
+def _extension(path: Path) -> str:
+    return path.name.removeprefix(record_name(path))
 
 
 def _namesakes(names: list[str]) -> list[list[int]]:

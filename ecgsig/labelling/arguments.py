@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Positions
 from ecgsig.errors import InputError, NoEcgError
-from ecgsig.io.leads import choose_leads, kind_of
+from ecgsig.io.kinds import kind_of
+from ecgsig.io.leads import choose_leads
 from ecgsig.models.model import Model
 from ecgsig.models.model_file import load_model
 from ecgsig.paths import PathLike
@@ -33,19 +34,19 @@ def as_record(recording: Record | ArrayLike, fs: float | None) -> Record:
 
 
 def _from_frame(frame: Any, fs: float) -> Record:
-    """The ECG leads by their names. Failing those, every column that is not known to be something else."""
+    """The leads that a file with those headings would give."""
     names = [str(name) for name in frame.columns]
-    kinds = [kind_of(name) for name in names]
-    kinds = kinds if {"ecg", "unnamed"} & set(kinds) else ["unnamed" if x == "unknown" else x for x in kinds]
-    if not {"ecg", "unnamed"} & set(kinds):
+    if all(kind_of(name) == "other" for name in names):
         raise NoEcgError(
             f"the data frame holds no ECG (columns: {', '.join(names[:40])}); if one is, pass its values"
         )
-    chosen = choose_leads("the data frame", names, [""] * len(names), kinds=kinds)
+    chosen = choose_leads("the data frame", names, [""] * len(names))
     columns = (
-        frame[[frame.columns[i] for i in chosen]] if len(set(names)) == len(names) else frame.iloc[:, chosen]
+        frame[[frame.columns[i] for i in chosen]]
+        if len(set(names)) == len(names)
+        else frame.iloc[:, [*chosen]]
     )
-    return replace(Record.from_array(columns, fs=fs), leads=tuple(names[i] for i in chosen))
+    return replace(Record.from_array(columns, fs=fs), leads=tuple(chosen.values()))
 
 
 def as_model(model: ModelLike) -> Model:

@@ -62,4 +62,4 @@ class Notices:
             found.append(f"Left out as no ECG: {', '.join(record.leads[n] for n in left_out)}.")
         if left_out and len(left_out) == len(self.live_s) and not self.flat:
             found.append("No lead shows an ECG, which cannot be told from asystole.")
-        return tuple(found)
+        return (*found, *record.notices)

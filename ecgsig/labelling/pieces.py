@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask, Positions
-from ecgsig.io.leads import kind_of
+from ecgsig.io.kinds import surely_ecg
 from ecgsig.labelling.analysis import Analysis
 from ecgsig.labelling.beat_table import BeatTable, measured_columns
 from ecgsig.labelling.notices import Notices
@@ -109,7 +109,7 @@ def pieces(
 
 
 def _read(record: Record, model: Model, given: Positions | None) -> Iterable[Analysis]:
-    named = tuple(i for i, name in enumerate(record.leads) if kind_of(name) == "ecg")
+    named = tuple(i for i, name in enumerate(record.leads) if surely_ecg(name))
     for bounds in piece_bounds(record):
         offset, end = with_overlap(record, *bounds)
         here = None if given is None else given[slice(*np.searchsorted(given, (offset, end)))] - offset

@@ -14,6 +14,7 @@ from ecgsig.labelling.af_spans import af_chance, af_spans
 from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_record
 from ecgsig.labelling.beat_table import columns_of
 from ecgsig.labelling.classes import class_odds, decide, probabilities
+from ecgsig.labelling.heartbeats import screened
 from ecgsig.labelling.pieces import Detection, detect_in_steps, pieces
 from ecgsig.labelling.steps import Steps, finished, is_short
 from ecgsig.labelling.threads import check_threads, in_order
@@ -72,6 +73,7 @@ def label(
 def label_in_steps(
     true_record: Record, model: Model, at: ArrayLike | None, time_scale: float, threads: int
 ) -> Steps[Beats]:
+    true_record = screened(true_record, model, time_scale)
     record = at_human_pace(true_record, time_scale)
     decisions = model.settings.decisions
     given = None if at is None else as_positions(at, record)
@@ -123,8 +125,9 @@ def detect_peaks(
     >>> times_s = ecgsig.detect_peaks(record) / record.fs
     """
     check_threads(threads)
-    record = at_human_pace(as_record(recording, fs), time_scale)
-    return np.concatenate([piece.samples for piece in pieces(record, as_model(model), threads=threads)])
+    model = as_model(model)
+    record = at_human_pace(screened(as_record(recording, fs), model, time_scale), time_scale)
+    return np.concatenate([piece.samples for piece in pieces(record, model, threads=threads)])
 
 
 def _classify(found: Detection, model: Model, threads: int, short: bool) -> Steps[tuple[Floats, ...]]:

@@ -24,7 +24,7 @@ from ecgsig.review.groups import group_beats
 from ecgsig.rhythm import RhythmSettings
 from ecgsig.rhythm.settings import DEFAULTS
 from ecgsig.rhythm.summary import summary_of
-from ecgsig.rhythm.tables import hourly_columns, seconds_of_day
+from ecgsig.rhythm.tables import clock_changes, hourly_columns, seconds_of_day
 from ecgsig.rhythm.timeline import Timeline
 from ecgsig.spans import Spans
 from ecgsig.waves.figures import figures_of
@@ -140,6 +140,7 @@ def write_page_alone(
         "length": beats.length,
         "timeScale": beats.time_scale,
         "startOfDay": start_s,
+        "clockChanges": clock_changes(record.start, record.duration_s) if clock else [],
         "seconds": {"viewer": VIEWER_S, "overlay": OVERLAY_S, "tolerance": corrections.tolerance_s},
         "beats": entries.beat_entry(beats, corrections, [card.group for card in cards]),
         "spans": entries.span_entry(record, beats, corrections, corrected),

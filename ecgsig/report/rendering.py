@@ -76,7 +76,7 @@ def _environment() -> jinja2.Environment:
         looks=CLASS_LOOKS,
         lethal=LETHAL,
         lethal_kind=lambda warning: next((x for x in LETHAL if warning.startswith(SPAN_NAMES[x])), None),
-        time_of_day=lambda of_day_s: tables.clock([of_day_s]).item(),
+        time_of_day=lambda start, after_s: tables.clock(tables.times_of_day_s(start, [after_s])).item(),
         span_names=SPAN_NAMES,
         span_terms=SPAN_TERMS,
         span_colours=SPAN_COLOURS,

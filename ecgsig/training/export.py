@@ -7,14 +7,16 @@ import numpy as np
 
 from ecgsig import io, scoring
 from ecgsig.arrays import Floats, Positions
-from ecgsig.errors import EcgsigError
+from ecgsig.errors import EcgsigError, NoEcgError
 from ecgsig.labelling.arguments import ModelLike, as_model
+from ecgsig.labelling.heartbeats import check_heartbeats, screened
 from ecgsig.labelling.pieces import detect
+from ecgsig.labelling.pipeline import label
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.model import Model
 from ecgsig.paths import PathLike, Paths
 from ecgsig.scoring.comparison import WINDOW_S
-from ecgsig.training.recordings import Names, Recording, check_output, each_recording
+from ecgsig.training.recordings import LOG, Names, Notify, Recording, check_output, each_recording, warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +32,7 @@ def beat_table(
     lead: str | None = None,
     fs: float | None = None,
     time_scale: float = 1.0,
+    notify: Notify = LOG.warning,
 ) -> "pd.DataFrame":
     """Measure the features of every beat, as ``ecgsig features`` does.
 
@@ -43,6 +46,8 @@ def beat_table(
         An annotator, whose beats are measured in place of detected ones.
     annotator
         The annotator of the reference classes. By default ``at``, or else ``atr``.
+    notify
+        Called with each record's warnings, which are those of `label`.
 
     Returns
     -------
@@ -61,7 +66,7 @@ def beat_table(
 
     loaded, recordings = as_model(model), each_recording(paths, records, lead=lead, fs=fs)
     return pd.concat(
-        (frame for x in recordings for frame in _frames(x, loaded, at, annotator, time_scale)),
+        (frame for x in recordings for frame in _frames(x, loaded, at, annotator, lead, time_scale, notify)),
         ignore_index=True,
     )
 
@@ -78,6 +83,7 @@ def write_beat_table(
     fs: float | None = None,
     time_scale: float = 1.0,
     progress: Callable[[float, int], None] | None = None,
+    notify: Notify = LOG.warning,
 ) -> tuple[int, list[EcgsigError]]:
     """Write `beat_table` as CSV, a block at a time. Returns its rows, and why any records are left out."""
     check_output(out, paths)
@@ -87,11 +93,11 @@ def write_beat_table(
         each_recording(paths, records, lead=lead, fs=fs, failed=failures.append, progress=progress),
     )
     rows = 0
-    with io.atomic(out) as partial, partial.open("wb") as file:
+    with io.keeping_edits(out, notify) as partial, partial.open("wb") as file:
         for recording in recordings:
             whole_until, whole_rows = file.tell(), rows
             try:
-                for frame in _frames(recording, loaded, at, annotator, time_scale):
+                for frame in _frames(recording, loaded, at, annotator, lead, time_scale, notify):
                     frame["record"] = io.as_text_cell(recording.name)
                     frame.round({"time_s": 4}).to_csv(
                         file, header=not file.tell(), index=False, lineterminator="\n"
@@ -107,17 +113,30 @@ def write_beat_table(
 
 
 def _frames(
-    recording: Recording, model: Model, at: str | None, annotator: str | None, time_scale: float
+    recording: Recording,
+    model: Model,
+    at: str | None,
+    annotator: str | None,
+    lead: str | None,
+    time_scale: float,
+    notify: Notify,
 ) -> Iterator["pd.DataFrame"]:
     """The rows of one recording, a block at a time."""
     import pandas as pd
 
-    columns, record = model.stages["beats"].columns, recording.record
+    columns, record = model.stages["beats"].columns, screened(recording.record, model, time_scale)
     paced = at_human_pace(record, time_scale)
     given = None if at is None else io.beats_within(record, recording.path, at).samples
+    beats = label(record, model=model, at=given, time_scale=time_scale)
+    try:
+        check_heartbeats(recording.path, record, beats, lead)
+        warn(recording.name, beats.warnings, notify)
+    except NoEcgError as error:
+        notify(f"skipped: {error}")
+        given = np.empty(0, np.int64)
     annotations = recording.reference(annotator or at or "atr")
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
-    trained_on = io.fingerprint(record) in model.seen_records.values()
+    trained_on = io.fingerprint(recording.record) in model.seen_records.values()
 
     def frame(samples: Positions, values: Floats) -> "pd.DataFrame":
         classes = np.full(len(samples), None)

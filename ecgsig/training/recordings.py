@@ -1,5 +1,6 @@
 """Finding the records to train on or to tabulate, and their reference labels."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from ecgsig.record import Record
 from ecgsig.scoring.splits import select
 
 Names = str | Iterable[str] | None
+Notify = Callable[[str], object]
+LOG = logging.getLogger("ecgsig")
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,12 @@ def each_recording(
             progress(done, len(sources))
     if not found:
         raise cause
+
+
+def warn(name: str, warnings: Iterable[str], notify: Notify) -> None:
+    """Tell of a record's warnings as ``label`` does."""
+    if sentences := " ".join(warnings):
+        notify(f"warning: {name}: {sentences}")
 
 
 def check_output(path: PathLike, inputs: Paths) -> None:

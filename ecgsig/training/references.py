@@ -8,7 +8,7 @@ import numpy as np
 from ecgsig import io, scoring
 from ecgsig.beats import CLASSES
 from ecgsig.errors import ReadError
-from ecgsig.io.leads import kind_of
+from ecgsig.io.kinds import kind_of
 from ecgsig.labelling import label
 from ecgsig.scoring.comparison import WINDOW_S
 from ecgsig.spans import Span, Spans

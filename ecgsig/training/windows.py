@@ -7,7 +7,6 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -17,16 +16,17 @@ from scipy.signal import butter, sosfiltfilt
 from ecgsig import io
 from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import Beats
-from ecgsig.errors import EcgsigError, InputError
+from ecgsig.errors import EcgsigError, InputError, NoEcgError
 from ecgsig.features.windows import RESTING_RR_S, RR_RANGE_S, cut
 from ecgsig.io.units import MILLIVOLTS
 from ecgsig.labelling import label
 from ecgsig.labelling.arguments import ModelLike, as_model
+from ecgsig.labelling.heartbeats import check_heartbeats, screened
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.leads.running import running_mean
 from ecgsig.paths import PathLike, Paths
 from ecgsig.record import MAX_FS, Record
-from ecgsig.training.recordings import Names, check_output, each_recording
+from ecgsig.training.recordings import LOG, Names, Notify, check_output, each_recording, warn
 
 Arrays: TypeAlias = dict[str, np.ndarray]
 
@@ -34,6 +34,7 @@ FORMAT = "ecgsig-windows"
 BEFORE_S, AFTER_S = 0.25, 0.45  # From the P wave to the end of the T wave, at rest.
 NEIGHBOURS = 4  # Intervals to each side whose mean sets the width of an adaptive window.
 MOST_SAMPLES = 100_000
+UNSCALED = "Its unit is not known, so its windows are not in millivolts as others are; see is_mv."
 
 _VALUES_AT_ONCE = 2_000_000
 _PASSED_SHARE, _FILTER_ORDER = 0.8, 8  # Of the new Nyquist frequency, as `scipy.signal.decimate` has them.
@@ -77,7 +78,7 @@ class _Export:
     sources: Sequence[tuple[str, Path]]
     read: Callable[[Path], Record]
     shape: _Cut
-    beats_of: Callable[[Record, Path], Beats]
+    beats_of: Callable[[str, Record, Path], Beats]
     name_type: np.dtype
     lead_type: np.dtype
 
@@ -91,7 +92,7 @@ class _Export:
     def blocks(self, name: str, path: Path) -> Iterator[Arrays]:
         """The arrays of one recording, a block of beats at a time. There is always one."""
         record, shape = self.read(path), self.shape
-        beats = self.beats_of(record, path)
+        beats = self.beats_of(name, record, path)
         rr_s = beats.rr_s
         columns = {
             "y": beats.labels.astype("U1"),
@@ -102,6 +103,7 @@ class _Export:
             "leads": np.broadcast_to(
                 np.array(record.leads[: shape.leads], self.lead_type), (len(beats), shape.leads)
             ),
+            "is_mv": np.broadcast_to(_is_mv(record)[: shape.leads], (len(beats), shape.leads)),
         }
         steps = _widths_s(beats, shape) * record.fs / shape.rate
         usual_step = float(np.median(steps)) if len(beats) else 1.0
@@ -132,7 +134,7 @@ def beat_windows(paths: Paths, **options: Any) -> Arrays:
     >>> arrays["X"].shape[1:]
     (60, 1)
     """
-    export = _plan(paths, None, **options)
+    export = _plan(paths, None, **_known("beat_windows", options))
     blocks = [block for source in export.sources for block in export.blocks(*source)]
     return export.constants() | {name: np.concatenate([x[name] for x in blocks]) for name in blocks[0]}
 
@@ -152,7 +154,7 @@ def write_windows(
         Called with the records done and their total.
     **options
         The command's ``records``, ``at``, ``before``, ``after``, ``rate``, ``adaptive``, ``model``, ``lead``,
-        ``fs`` and ``time_scale``.
+        ``fs`` and ``time_scale``; and ``notify``, which is called with each record's warnings.
 
     Returns
     -------
@@ -169,7 +171,7 @@ def write_windows(
     """
     check_output(out, paths)
     failures: list[EcgsigError] = []
-    export = _plan(paths, failures.append, **options)
+    export = _plan(paths, failures.append, **_known("write_windows", options))
     with io.atomic(out) as temporary, ExitStack() as stack:
         spools: dict[str, _Spool] = {}
         rows, written = 0, False
@@ -221,6 +223,16 @@ class _Spool:
         self._file.close()
 
 
+def _known(function: str, options: dict[str, Any]) -> dict[str, Any]:
+    if unknown := options.keys() - (names := _plan.__kwdefaults__ or {}):
+        raise InputError(f"{function} has no option {min(unknown)!r}; its options are {', '.join(names)}")
+    return options
+
+
+def _is_mv(record: Record) -> Mask:
+    return np.array([unit in MILLIVOLTS for unit in record.units])
+
+
 def _plan(
     paths: Paths,
     failed: Callable[[EcgsigError], None] | None,
@@ -235,13 +247,17 @@ def _plan(
     lead: str | None = None,
     fs: float | None = None,
     time_scale: float = 1.0,
+    notify: Notify = LOG.warning,
 ) -> _Export:
     check_time_scale(time_scale)
-    recordings = each_recording(paths, records, lead=lead, fs=fs, failed=failed)
-    names, files, rates, leads = zip(
-        *((x.name, x.path, x.record.fs, x.record.leads) for x in recordings), strict=True
+    loaded = as_model(model)
+    recordings = (
+        replace(x, record=screened(x.record, loaded, time_scale))
+        for x in each_recording(paths, records, lead=lead, fs=fs, failed=failed)
     )
-    loaded = as_model(model) if at is None else None
+    names, files, rates, leads, is_mv = zip(
+        *((x.name, x.path, x.record.fs, x.record.leads, _is_mv(x.record)) for x in recordings), strict=True
+    )
     usual = (0.5, 0.5) if adaptive else (BEFORE_S / time_scale, AFTER_S / time_scale)
     usual_rate = min(rates) / (time_scale if adaptive else 1)  # A stretched second is a human's.
     shape = _Cut(
@@ -252,12 +268,26 @@ def _plan(
         min(map(len, leads)),
     )
 
-    def beats_of(record: Record, path: Path) -> Beats:
-        if at is None:
-            return label(record, model=loaded, time_scale=time_scale)
-        return replace(io.beats_within(record, path, at), time_scale=time_scale)
+    unscaled = {name for name, x in zip(names, is_mv, strict=True) if not x[: shape.leads].all()}
+    is_mixed = any(x[: shape.leads].any() for x in is_mv)
 
-    sources, read = list(zip(names, files, strict=True)), partial(io.read, lead=lead, fs=fs)
+    def beats_of(name: str, record: Record, path: Path) -> Beats:
+        if at is None:
+            beats = label(record, model=loaded, time_scale=time_scale)
+            try:
+                check_heartbeats(path, record, beats, lead)
+            except NoEcgError as error:
+                notify(f"skipped: {error}")
+                return beats[:0]
+        else:
+            beats = replace(io.beats_within(record, path, at), time_scale=time_scale, notices=record.notices)
+        warn(name, (*beats.warnings, *[UNSCALED] * (is_mixed and name in unscaled)), notify)
+        return beats
+
+    def read(path: Path) -> Record:
+        return screened(io.read(path, lead=lead, fs=fs), loaded, time_scale)
+
+    sources = list(zip(names, files, strict=True))
     return _Export(sources, read, shape, beats_of, np.array(names).dtype, np.concatenate(leads).dtype)
 
 

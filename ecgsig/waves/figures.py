@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.io.leads import standard_name
+from ecgsig.io.kinds import standard_name
 from ecgsig.io.units import MILLIVOLTS
 from ecgsig.waves.median import MedianBeat
 
@@ -25,6 +25,7 @@ _LIMBS = {
     "ii": _II,
     "iii": _II - _I,
     "avr": -(_I + _II) / 2,
+    "minus_avr": (_I + _II) / 2,
     "avl": _I - _II / 2,
     "avf": _II - _I / 2,
 }

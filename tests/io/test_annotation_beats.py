@@ -109,3 +109,21 @@ def test_rhythm_notes_make_spans_but_brackets_bound_theirs():
     expected = (Span("vt", 0, 10), Span("vf", 10, 30), Span("asystole", 30, 40), Span("vf", 60, 71))
     assert annotations_to_beats(annotations, fs=360, length=100).spans == expected
     assert annotations_to_beats(annotations, fs=360, length=100, rhythms=False).spans == expected[3:]
+
+
+@pytest.mark.parametrize("rhythms", [False, True])
+def test_a_lone_shutdown_mark_covers_only_the_gap_between_its_beats(tmp_path, rhythms):
+    samples, symbols = np.array([100, 400, 900, 1500, 1800, 2400, 3000]), list("NN~NN~N")
+    wfdb.wrann(
+        "a", "atr", samples, symbols, np.array([0, 0, -1, 0, 0, -1, 0]), fs=360, write_dir=str(tmp_path)
+    )
+    beats = annotations_to_beats(
+        read_annotations(tmp_path / "a", "atr"), fs=360, length=9000, rhythms=rhythms
+    )
+    assert beats.spans.bounds.tolist() == [[454, 1447], [1854, 2947]]
+
+
+@pytest.mark.parametrize("fs", [-1, 0, float("nan")])
+def test_an_impossible_rate_is_refused(tmp_path, fs):
+    with pytest.raises(InputError, match="sampling rate"):
+        read_beats(tmp_path / "a.atr", fs=fs)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import ecgsig
-from ecgsig.errors import NoEcgError, ReadError
+from ecgsig.errors import ReadError
 from ecgsig.io import find, read
 
 EXPORTS = {
@@ -68,14 +68,42 @@ def assert_expected_beats(record, database):
     np.testing.assert_allclose(beats.times_s, expected["time_s"], atol=0.075)
 
 
-def test_every_kind_of_wfdb_record_is_labelled_or_skipped(database):
+LAB = [
+    *(
+        "array.npy",
+        "brainvision.vhdr",
+        "brainvision.eeg",
+        "leads-d3-d4",
+        "mne_raw.fif",
+        "plain.mat",
+        "stream.xdf",
+    ),
+    *("sub-01_task-rest_physio.tsv.gz", "table.csv.gz", "table.parquet", "table.xlsx"),
+]
+
+
+@pytest.mark.parametrize("name", LAB)
+def test_lab_formats_give_the_expected_beats(database, name):
+    record = read(database("faults/lab") / name, fs=360 if name == "array.npy" else None)
+    assert record.duration_s == 30
+    assert_expected_beats(record, database)
+
+
+def test_no_recording_of_a_lab_is_left_out_with_no_word(database, tmp_path):
+    table = ecgsig.label_folder(database("faults/lab"), tmp_path).to_frame().set_index("record")
+    reasons = table[table.status != "ok"].reason
+    assert len(table) == 12 and list(reasons.index) == ["array", "opensignals", "wellue-line"]
+    assert all(word in x for word, x in zip(("--fs", "HDF5", "header fields"), reasons, strict=True))
+
+
+def test_every_kind_of_wfdb_record_is_labelled_or_skipped(database, tmp_path):
+    table = ecgsig.label_folder(database("wfdb-formats"), tmp_path).to_frame().set_index("record")
     skipped = []
     for source in find(database("wfdb-formats")):
-        try:
-            record = read(source.path)
-        except NoEcgError:
+        if table.status[source.name] == "skipped":
             skipped.append(source.path.stem)
             continue
+        record = read(source.path)
         beats = ecgsig.label(record)
         # A beat may lie in a dropout that is short enough to be bridged, but in no longer gap.
         reach = np.arange(-(half := int(0.025 * record.fs)), half + 1)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ecgsig.delimited import PADDING, SPACES, decimal_mark, kind_of_cell, numbers, split
 from ecgsig.errors import ReadError
-from ecgsig.io.leads import kind_of
+from ecgsig.io.kinds import kind_of
 from ecgsig.io.text.layout import CHANNEL_COUNT, Layout
 from ecgsig.io.text.statements import TIME_UNIT, seconds_in
 

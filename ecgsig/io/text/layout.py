@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from ecgsig.delimited import Delimited, find_separator, kind_of_cell, split
+from ecgsig.delimited import Delimited, find_separator, is_larger, kind_of_cell, split
 from ecgsig.errors import NoEcgError, ReadError
-from ecgsig.io.leads import standard_name
+from ecgsig.io.kinds import standard_name
 from ecgsig.record import MAX_ARRAY_LEADS
 
 MAX_COLUMNS = 1000
@@ -22,6 +22,7 @@ CHANNEL_COUNT = re.compile(r"(\d{1,3}) channels?\W*")  # BIOPAC's, above a name 
 
 MAX_FOLDED_BYTES = 64 << 20  # Each line is split whole.
 HEAD_ROWS = 10_000
+HEADER_FIELDS = 32  # Cells at the start of a line among which a word after a number shows a header.
 LONGEST_PACKET = 2048  # Samples. A longer list is a whole recording.
 
 _ITEM = r"(?:[-+\u2212]?[\d.][\d.eE+-]*+|[nN]a[nN]|null)"
@@ -102,7 +103,7 @@ def unfold(layout: Layout) -> Layout:
         rows = _from_lines
     else:
         return layout
-    if layout.path.stat().st_size > MAX_FOLDED_BYTES:
+    if is_larger(layout.path, MAX_FOLDED_BYTES):
         raise ReadError(
             f"{layout.path} is over the limit of {MAX_FOLDED_BYTES >> 20} MB for samples along a line or in "
             "a cell; save it with one sample a row"
@@ -120,7 +121,13 @@ def _from_lines(layout: Layout) -> Iterator[str]:
     if len(long) > MAX_ARRAY_LEADS:
         raise NoEcgError(f"{layout.path} is a table of something other than samples")
     separator = find_separator([line[:10_000] for line in long])
-    for cells in zip_longest(*(split(line.replace('"', ""), separator) for line in long), fillvalue=""):
+    signals = [split(line.replace('"', ""), separator) for line in long]
+    if any(re.search("number.*text", " ".join(map(kind_of_cell, x[:HEADER_FIELDS]))) for x in signals):
+        raise ReadError(
+            f"{layout.path} has header fields on the line of its samples, and they cannot be told apart; "
+            "remove them, and pass the sampling rate with --fs"
+        )
+    for cells in zip_longest(*signals, fillvalue=""):
         yield "\t".join(cells) + "\n"
 
 

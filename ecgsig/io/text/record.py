@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ecgsig.delimited import words
+from ecgsig.delimited import is_larger, words
 from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io.formats import record_name
 from ecgsig.io.gaps import Runs, WithGaps
 from ecgsig.io.leads import LeadChoice, choose_leads
 from ecgsig.io.text.clock import Clock, moment
+from ecgsig.io.text.containers import bids_sidecars
 from ecgsig.io.text.headings import TIME_NAME, split_unit
 from ecgsig.io.text.rows import Loaded
 from ecgsig.io.text.statements import stated_rates, stated_starts
@@ -34,7 +35,7 @@ UNIX_S = (1e9, 4e9)  # The years 2001 to 2096.
 def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
     """The rate is that of the time column, else the one stated above the table, else ``fs``."""
     table = TextTable(path)
-    if path.stat().st_size > MAX_BYTES:
+    if is_larger(path, MAX_BYTES):
         raise ReadError(
             f"{path} is over the limit of {MAX_BYTES >> 30} GB for text; split it or save it as EDF"
         )
@@ -55,7 +56,10 @@ def read_text(path: Path, lead: LeadChoice, fs: float | None) -> Record:
     start = _start(table)
     if rows.kept.step < 0:  # The first row is the last sample.
         start = start - timedelta(seconds=(runs.length - 1) / rate) if isinstance(start, datetime) else None
-    return Record(record_name(path), float(rate), runs.length, names, source, (path,), units, start)
+    if isinstance(start, datetime) and table.axis and table.axis.clock:
+        start = table.axis.clock.zoned(start, float(rows.times[:1][0]))
+    files = (path, *bids_sidecars(path))
+    return Record(record_name(path), float(rate), runs.length, names, source, files, units, start)
 
 
 def _choose(table: TextTable, lead: LeadChoice) -> list[Column]:
@@ -65,10 +69,11 @@ def _choose(table: TextTable, lead: LeadChoice) -> list[Column]:
         signals = table.streams(sum((Counter(words(piece[key])) for piece in pieces), Counter()))
     elif lead is None and len(signals) == 1 and not table.has_known_heading:
         signals[0].name = ""  # The line above the samples may name a person, and no name is needed.
-    names, units = [c.title for c in signals], [c.unit for c in signals]
+    names, units = [c.name or c.title for c in signals], [c.unit for c in signals]
     if isinstance(lead, str) and lead not in names:
         lead = split_unit(lead)[0] or lead
-    return [signals[i] for i in choose_leads(table.path, names, units, lead, kinds=signal_kinds(signals))]
+    kinds, shown = signal_kinds(signals), [c.title for c in signals]
+    return [signals[i] for i in choose_leads(table.path, names, units, lead, kinds=kinds, shown=shown)]
 
 
 def _timing(table: TextTable, axis: Column, rows: Loaded, fs: float | None) -> tuple[float, Runs]:

@@ -9,7 +9,7 @@ import pandas as pd
 from ecgsig.arrays import Floats
 from ecgsig.delimited import numbers, split, words
 from ecgsig.errors import ReadError
-from ecgsig.io.leads import names_signal
+from ecgsig.io.kinds import names_signal
 from ecgsig.io.no_sample import no_sample_values
 from ecgsig.io.spool import MARGIN, Spool, Spooled
 from ecgsig.io.text.headings import split_unit

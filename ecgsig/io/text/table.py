@@ -11,10 +11,13 @@ import pandas as pd
 
 from ecgsig.delimited import decimal_mark, kind_of_cell, numbers
 from ecgsig.errors import NoEcgError, ReadError
-from ecgsig.io.leads import Kind, kind_of, names_signal
+from ecgsig.io.kinds import Kind, kind_of, names_signal
+from ecgsig.io.lead_names import shown_name
+from ecgsig.io.leads import UNKNOWN
 from ecgsig.io.text.clock import Clock
+from ecgsig.io.text.containers import open_layout
 from ecgsig.io.text.headings import COUNTER_NAME, TIME_NAME, familiar_cells, headings, split_unit
-from ecgsig.io.text.layout import Layout, unfold
+from ecgsig.io.text.layout import unfold
 from ecgsig.io.text.statements import MAINS_HZ, RATE_NAME, seconds_in, stated_rates
 from ecgsig.record import MAX_ARRAY_LEADS
 
@@ -49,7 +52,9 @@ class Column:
 
     @property
     def title(self) -> str:
-        return self.name or f"column {self.position + 1}"
+        """As it may be shown. A line above the samples may name a person."""
+        is_unknown = self.role == "signal" and kind_of(self.name) in ("unknown", "other")
+        return shown_name(self.name, f"{UNKNOWN if is_unknown else 'column'} {self.position + 1}")
 
     def is_even(self) -> bool:
         """Whether most steps are alike, as a sampling clock's are even when rounded. Repeats do not count."""
@@ -96,8 +101,7 @@ class TextTable:
     """
 
     def __init__(self, path: Path) -> None:
-        advice = "save a spreadsheet as CSV; a WFDB signal file needs its .hea beside it, or a .mat its .info"
-        self.path, self.layout = path, unfold(Layout.open(path, if_binary=advice))
+        self.path, self.layout = path, unfold(open_layout(path))
         rows, kinds, titles = self.layout.rows, self.layout.kinds, headings(self.layout)
         self.has_known_heading = any(unit or familiar_cells([name]) for name, unit in titles)
         keys = (n for n, title in enumerate(titles) if _names_streams(title[0], [r[n] for r in rows], titles))
@@ -119,8 +123,9 @@ class TextTable:
                 self.rates |= stated - MAINS_HZ if column.name.lower() == "frequency" else stated
         self.is_timed = bool(self.rates or (self.axis and self.axis.role == "time"))
 
-        pairs = zip(self.signals, signal_kinds(self.signals), strict=True)
+        pairs = list(zip(self.signals, signal_kinds(self.signals), strict=True))
         values = [column for column, kind in pairs if kind in ("ecg", "unnamed")]
+        values = values or [column for column, kind in pairs if kind == "unknown"]
         if len(streams) > 1 and len(values) > 1:
             raise ReadError(f"{path} mixes signals in several columns; save it with a column for each lead")
         self.key = key if len(values) == 1 else None
@@ -180,17 +185,10 @@ def _names_streams(name: str, cells: list[str], titles: list[tuple[str, str]]) -
 
 
 def signal_kinds(signals: list[Column]) -> list[Kind]:
-    """What to choose leads by. Where no name is known, a voltage or an only signal may be the ECG."""
+    """What to choose leads by. Of those not named as ECG, a digital input or an unused channel is none."""
     live = [c for c in signals if len(np.unique(c.values)) > 2] or signals
-    kinds: list[Kind] = []
-    for column in signals:
-        kind = kind_of(column.name, column.unit)
-        if kind == "unnamed" and column not in live:
-            kind = "other"  # A digital input, or an unused channel.
-        elif kind == "unknown" and (live == [column] or column.unit):
-            kind = "unnamed"
-        kinds.append(kind)
-    return kinds
+    kinds = (kind_of(column.name, column.unit) for column in signals)
+    return [x if x == "ecg" or column in live else "other" for x, column in zip(kinds, signals, strict=True)]
 
 
 def _decimal(cells: set[str]) -> str:

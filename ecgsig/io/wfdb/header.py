@@ -139,8 +139,8 @@ def _signal(line: str, number: int) -> Signal:
     return Signal(
         file=_file_name(file),
         format=storage[1],
-        per_frame=int(storage[2] or 1) or 1,
-        skew=int(storage[3] or 0),
+        per_frame=(per_frame := int(storage[2] or 1) or 1),
+        skew=(2 * int(storage[3] or 0) + per_frame) // (2 * per_frame),  # Stated in samples, and rounded.
         offset=int(storage[4] or 0),
         gain=_number(gain[1], "gain") or DEFAULT_GAIN,
         is_calibrated=_number(gain[1], "gain") != 0,

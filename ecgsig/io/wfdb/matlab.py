@@ -38,16 +38,17 @@ def read_matlab(info: Path, lead: LeadChoice, _fs: float | None) -> Record:
         raise ReadError(f"{info} does not give the sampling rate and the signals of a PhysioBank .mat file")
     names, gains, baselines, units = zip(*signals, strict=True)
     chosen = choose_leads(info, names, units, lead)
-    counts = _matrix(path, len(names))[chosen]
+    counts = _matrix(path, len(names))[list(chosen)]
     check_limits(str(info), fs=float(rate[1]), length=counts.shape[1])
     scales = np.array([[float(gains[i]) or DEFAULT_GAIN, float(baselines[i])] for i in chosen])
-    invalid = np.iinfo(counts.dtype).min if counts.dtype.kind == "i" else np.iinfo(np.int16).min
+    is_whole = counts.dtype.kind == "i" or counts.dtype == np.uint8  # Eight bits are stored with an offset.
+    invalid = np.iinfo(counts.dtype if is_whole else np.int16).min
 
     def source(start: int, stop: int) -> Floats:
         span = counts[:, start:stop].T
         return np.where(span == invalid, np.nan, (span - scales[:, 1]) / scales[:, 0])
 
-    leads = tuple(names[i] for i in chosen)
+    leads = tuple(chosen.values())
     known = tuple(standard_unit(units[i]) if float(gains[i]) else "" for i in chosen)
     start = parse_start(*found.groups()) if (found := _START.search(text)) else None
     return Record(info.stem, float(rate[1]), counts.shape[1], leads, source, (info, path), known, start)

@@ -11,7 +11,8 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
-from ecgsig.io.leads import LeadChoice, choose_leads, kind_of
+from ecgsig.io.kinds import kind_of
+from ecgsig.io.leads import LeadChoice, choose_leads
 from ecgsig.io.units import standard_unit
 from ecgsig.io.wfdb.header import Header, Signal, read_header
 from ecgsig.io.wfdb.signal import SignalFile
@@ -59,9 +60,9 @@ def read_wfdb(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
     header = read_header(path)
     parts = _segment_headers(header) if header.segments else [(0, header)]
     signals = parts[0][1].signals if parts else ()
-    chosen = choose_leads(path, [s.name for s in signals], [s.unit for s in signals], lead)
-    per_frame = signals[chosen[0]].per_frame
-    chosen = [number for number in chosen if signals[number].per_frame == per_frame]
+    shown = choose_leads(path, [s.name for s in signals], [s.unit for s in signals], lead)
+    per_frame = signals[next(iter(shown))].per_frame
+    chosen = [number for number in shown if signals[number].per_frame == per_frame]
     fs = header.frame_rate * per_frame
     check_limits(str(path), fs=fs, length=0)
 
@@ -87,7 +88,7 @@ def read_wfdb(path: Path, lead: LeadChoice, _fs: float | None) -> Record:
         name=path.stem,
         fs=fs,
         length=frames * per_frame,
-        leads=tuple(signals[number].name for number in chosen),
+        leads=tuple(shown[number] for number in chosen),
         source=_Samples(segments, len(wanted), per_frame),
         files=tuple(dict.fromkeys(paths)),
         units=_units(segments, len(wanted)),
@@ -154,7 +155,7 @@ def _open_segment(
     by_file: dict[str, list[tuple[Signal, int | None]]] = {}
     for signal, key in zip(header.signals, keys, strict=True):
         if key in leads and signal.per_frame != per_frame:
-            raise ReadError(f"{header.path}: {signal.name} changes its sampling rate in this segment")
+            raise ReadError(f"{header.path}: a lead changes its sampling rate in this segment")
         by_file.setdefault(signal.file, []).append((signal, leads.get(key)))
     files = []
     for name, members in by_file.items():

@@ -9,6 +9,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.errors import ReadError
+from ecgsig.io.lead_names import shown_name
 from ecgsig.io.wfdb.header import Signal
 from ecgsig.io.wfdb.storage import BYTES_PER_SIX, COMPRESSED, DECODED_HERE, INVALID, read_flac, read_samples
 
@@ -138,10 +139,13 @@ class SignalFile:
             ]
             self._summed = done, sums = stop, sums
         if done == self.frames:
-            for signal, total, checksum in zip(self.signals, sums, self._checksums, strict=True):
+            for number, (signal, total, checksum) in enumerate(
+                zip(self.signals, sums, self._checksums, strict=True)
+            ):
                 if checksum is not None and (total - checksum) % (1 << 16):
+                    name = shown_name(signal.name, f"signal {number}")
                     raise ReadError(
-                        f"{self.path} is damaged: {signal.name} does not match the checksum in its header; "
+                        f"{self.path} is damaged: {name} does not match the checksum in its header; "
                         "copy or download it again"
                     )
 

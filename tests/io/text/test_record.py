@@ -377,8 +377,7 @@ def test_stated_names_are_never_passed_over_or_given_to_the_wrong_column(save, e
     path = save(
         labchart(0).replace("ECG", "Chest").replace("\tmV", "\t*"), lambda i, t, v: f"{t}\t{i * i % 97}\t{v}"
     )
-    with pytest.raises(NoEcgError, match="signals: Belt, Chest"):
-        read(path)
+    assert read(path).leads == ("unknown 2", "Chest")
     assert_reads(path, ecg, lead="Chest")
     assert_reads(save("fs=250\nLead: II", lambda i, t, v: f"{v},{-v}"), np.c_[ecg, -ecg])
 

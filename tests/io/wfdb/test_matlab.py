@@ -52,3 +52,9 @@ def test_damage_names_the_file(folder):
     (folder / "1m.mat").write_bytes((folder / "1m.mat").read_bytes()[:500])
     with pytest.raises(ReadError, match=r"1m\.mat is damaged"):
         read(folder / "1m")
+
+
+def test_zero_is_no_sample_in_eight_bits(tmp_path):
+    savemat(tmp_path / "a.mat", {"val": np.array([[128, 0, 138] * 50], np.uint8)})
+    (tmp_path / "a.info").write_text("Sampling frequency: 250 Hz\n1\tII\t10\t128\tmV\n")
+    np.testing.assert_array_equal(read(tmp_path / "a.mat").read(0, 3)[:, 0], [0, np.nan, 1])

@@ -292,3 +292,9 @@ def test_every_storage_format_equals_wfdbs_own_reading(database, streamed):
 def test_a_signal_file_leads_to_its_header(database):
     folder = database("wfdb-formats")
     assert fingerprint(read(folder / "mixedsignals_e.dat")) == fingerprint(read(folder / "mixedsignals"))
+
+
+def test_skew_counts_samples_and_not_frames(tmp_path):
+    np.arange(4000, dtype="<i2").tofile(tmp_path / "a.dat")
+    (tmp_path / "a.hea").write_text("a 1 100 1000\na.dat 16x4:8 1/mV 16 0 0 0 0 II\n")
+    assert read(tmp_path / "a").read(0, 3)[:, 0].tolist() == [8, 9, 10]

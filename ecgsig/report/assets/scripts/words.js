@@ -15,7 +15,9 @@ function clock(sample, decimals = 0) {
   return `${data.length >= 3600 * data.fs ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(seconds)}${rest}`;
 }
 
-const timeOfDay = (sample) => new Date(1000 * (data.startOfDay + sample / data.fs)).toISOString().slice(11, 19);
+const clockAhead = (seconds) => data.clockChanges.findLast(([from]) => from <= seconds)?.[1] ?? 0;
+const timeOfDay = (sample) =>
+  new Date(1000 * (data.startOfDay + sample / data.fs + clockAhead(sample / data.fs))).toISOString().slice(11, 19);
 
 /** The sample at 95, 1:35.2 or 0:01:35; NaN for other text, or for a time past the end. */
 function parseClock(text) {
