@@ -9,6 +9,7 @@ from . import scoring as scoring
 from . import tabular as tabular
 from . import training as training
 from .batch import evaluate as evaluate
+from .batch import hrv_folder as hrv_folder
 from .batch import label_folder as label_folder
 from .batch import measure_folder as measure_folder
 from .beats import Beats as Beats
@@ -38,6 +39,7 @@ from .training import adapt as adapt
 from .training import beat_table as beat_table
 from .training import beat_windows as beat_windows
 from .training import train as train
+from .variability.table import hrv as hrv
 from .waves.median import MedianBeat as MedianBeat
 
 __version__: str

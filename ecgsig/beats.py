@@ -1,7 +1,9 @@
 """The labelled beats of one recording."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -50,6 +52,8 @@ _PER_BEAT = (
     "reviewed",
     "quality",
     "morphology",
+    "offsets",
+    "ranks",
 )
 
 
@@ -59,6 +63,7 @@ class Beats:
 
     ``beats[:3]`` and ``beats[beats.labels == "V"]`` choose beats as from an array, and `join` puts them
     together again. A choice keeps what describes the recording: its rate, length, spans and notices.
+    No interval crosses a beat that it left out. For a stretch of time, use `crop`.
 
     Attributes
     ----------
@@ -86,6 +91,10 @@ class Beats:
         ``(beats,)`` each V beat's group of like shapes, from 1 for the largest. Other beats have 0.
     time_scale
         How many times as fast as a human heart this one runs. Thresholds follow it; times stay true.
+    offsets
+        ``(beats,)`` how far each peak lies from its sample, from -0.5 to 0.5. Intervals use it.
+    ranks, chosen_from
+        Of a choice that left beats out: ``(beats,)`` their indices among all, and how many there were.
 
     Examples
     --------
@@ -110,6 +119,9 @@ class Beats:
     notices: tuple[str, ...] = ()
     morphology: Ints | None = None
     time_scale: float = 1.0
+    offsets: Floats | None = None
+    ranks: Ints | None = None
+    chosen_from: int = 0
 
     def __post_init__(self) -> None:
         for name, dtype in (("samples", np.int64), ("labels", np.str_), ("confidence", np.float64)):
@@ -138,7 +150,41 @@ class Beats:
     def __getitem__(self, key: slice | ArrayLike) -> "Beats":
         """The beats at a slice, a mask, an index or rising indices."""
         rows = np.atleast_1d(np.arange(len(self))[key])  # type: ignore[index]
-        return replace(self, **{name: values[rows] for name, values in self._arrays().items()})
+        arrays = {name: values[rows] for name, values in self._arrays().items()}
+        if self.ranks is None and len(rows) < len(self):
+            arrays |= {"ranks": rows, "chosen_from": len(self)}
+        return replace(self, **arrays)
+
+    def as_complete(self) -> "Beats":
+        """These beats as all that there are, as after false ones were left out. Intervals then join them."""
+        return replace(self, ranks=None, chosen_from=0)
+
+    def crop(self, start_s: float = 0, stop_s: float | None = None) -> "Beats":
+        """The beats, spans and duration of a stretch of time, as if the recording held only that.
+
+        Samples and times count from ``start_s``. A ``stop_s`` beyond the end is the end.
+        """
+        stop_s = np.inf if stop_s is None else stop_s
+        if not (
+            isinstance(start_s, Real)
+            and isinstance(stop_s, Real)
+            and 0 <= start_s < min(stop_s, self.length / self.fs)
+        ):
+            raise InputError(
+                f"crop takes a start within the recording's {self.length / self.fs:g} s and a later stop, "
+                f"not {start_s!r} and {stop_s!r}"
+            )
+        start, stop = (math.ceil(min(x * self.fs - 1e-6, self.length)) for x in (start_s, stop_s))
+        part = self[slice(*self.samples.searchsorted((start, stop)))]
+        spans = self.spans.crop(start, stop).shift(-start)
+        outdated = [notice for kind, notice in SPAN_NOTICES.items() if not spans.of_kind(kind)]
+        return replace(
+            part.as_complete() if self.ranks is None else part,
+            samples=part.samples - start,
+            length=stop - start,
+            spans=spans,
+            notices=tuple(x for x in self.notices if x not in outdated),
+        )
 
     def join(self, *others: "Beats") -> "Beats":
         """These beats and others of the same recording, in time order, with the spans and notices of all.
@@ -152,13 +198,19 @@ class Beats:
             raise InputError("only beats of one recording can be joined, and these differ in rate or length")
         filled = [part for part in parts if len(part)] or [self]
         arrays = [part._arrays() for part in filled]
-        if any(part.reviewed is not None for part in filled):
-            arrays = [{"reviewed": np.zeros(len(each["samples"]), bool)} | each for each in arrays]
+        for name, kind in (("reviewed", bool), ("offsets", float)):
+            if any(name in each for each in arrays):
+                arrays = [{name: np.zeros(len(each["samples"]), kind)} | each for each in arrays]
         order = np.argsort(np.concatenate([part.samples for part in filled]), kind="stable")
         joined: dict[str, Any] = {
             name: np.concatenate([x[name] for x in arrays])[order] if all(name in x for x in arrays) else None
             for name in _PER_BEAT
         }
+        totals = {part.chosen_from for part in filled}
+        is_choice = (
+            len(totals) == 1 and joined["ranks"] is not None and len(np.unique(joined["ranks"])) < max(totals)
+        )
+        joined |= {"chosen_from": max(totals)} if is_choice else {"ranks": None, "chosen_from": 0}
         notices = tuple(dict.fromkeys(notice for part in parts for notice in part.notices))
         return replace(
             self, **joined, spans=self.spans | (x for o in others for x in o.spans), notices=notices
@@ -171,9 +223,15 @@ class Beats:
 
     @property
     def rr_s(self) -> Floats:
-        """The seconds since the previous beat. NaN for the first, and across an unreadable or ``vf`` span."""
+        """The seconds since the previous beat. NaN for the first, and wherever beats may lie between.
+
+        They may in an unreadable or ``vf`` span, and where a choice left some out.
+        """
         before, after, rr_s = self.samples[:-1], self.samples[1:], np.empty(len(self))
-        rr_s[:1], rr_s[1:] = np.nan, (after - before) / self.fs
+        steps = after - before if self.offsets is None else after - before + np.diff(self.offsets)
+        rr_s[:1], rr_s[1:] = np.nan, steps / self.fs
+        if self.ranks is not None:
+            rr_s[1:][np.diff(self.ranks) > 1] = np.nan
         if obscured := self.spans_of(*OBSCURED):
             rr_s[1:][obscured.holds(before, after)] = np.nan
         return rr_s
@@ -261,3 +319,12 @@ class Beats:
 
     def _arrays(self) -> dict[str, Any]:
         return {name: values for name in _PER_BEAT if (values := getattr(self, name)) is not None}
+
+
+def check_complete(beats: Beats) -> None:
+    """Refuse a choice of beats, whose counts and intervals would not match its duration and spans."""
+    if beats.ranks is not None:
+        raise InputError(
+            f"these are {len(beats):,} of a recording's {beats.chosen_from:,} beats; pass them all, or "
+            "beats.crop(start_s, stop_s) for a stretch of time, or .as_complete() if the others were false"
+        )

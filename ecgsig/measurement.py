@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +12,14 @@ from numpy.typing import ArrayLike
 from ecgsig.beats import Beats
 from ecgsig.errors import InputError
 from ecgsig.labelling.arguments import ModelLike, as_model, as_record
+from ecgsig.labelling.belonging import check_belonging
 from ecgsig.labelling.heartbeats import screened
 from ecgsig.labelling.pipeline import label
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.record import Record
+from ecgsig.spans import periods
 from ecgsig.waves.delineation import mark_beats
-from ecgsig.waves.figures import FIGURES, amplitudes_of, figures_of
+from ecgsig.waves.figures import FIGURES, amplitudes_of, figures_of, reasons_of
 from ecgsig.waves.marks import MARKS
 from ecgsig.waves.median import MedianBeat, median_of
 from ecgsig.waves.network import load_network
@@ -26,11 +27,10 @@ from ecgsig.waves.network import load_network
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = ("start_s", "stop_s", "beats", "median_beats", "median_label", *FIGURES)
+COLUMNS = ("start_s", "stop_s", "beats", "median_beats", "median_label", "unmeasured", *FIGURES)
 """Those of `measure` that every record has. Each lead's amplitudes follow."""
 
 LEAST_PERIOD_S = 5.0  # Room for a few whole beats.
-_LEAST_LAST = 0.1  # A last part under this share of a period joins the one before.
 
 
 def delineate(
@@ -48,14 +48,15 @@ def delineate(
     recording, fs, model, time_scale
         As for `label`. For one lead's own marks, pass only that lead.
     beats
-        The recording's beats, if they have been labelled already. They bring their own time scale.
+        The recording's beats, if they have been labelled already. They bring their own time scale. Another
+        recording's are refused.
 
     Returns
     -------
     pandas.DataFrame
         A row per beat, indexed by the ``sample`` of its R peak: ``p_onset``, ``p_peak``, ``p_offset``,
-        ``qrs_onset``, ``qrs_offset``, ``t_peak`` and ``t_offset``, in samples. NaN where a wave is absent,
-        and in unreadable time or ventricular fibrillation.
+        ``qrs_onset``, ``qrs_offset``, ``t_peak`` and ``t_offset``, in fractional samples. NaN where a wave is
+        absent, and in unreadable time or ventricular fibrillation.
 
     Examples
     --------
@@ -161,10 +162,8 @@ def check_period(period_s: float | None) -> None:
 
 def measured_rows(record: Record, beats: Beats, period_s: float | None) -> Iterator[dict[str, Any]]:
     """The rows of `measure`."""
-    period = min(record.length, (period_s or np.inf) * record.fs)
-    starts = np.arange(0, record.length - _LEAST_LAST * period, period).round().astype(int).tolist()
     rr_s = beats.rr_s
-    for start, stop in pairwise([*starts, record.length]):
+    for start, stop in periods(record.length, (period_s or np.inf) * record.fs):
         rows = slice(*np.searchsorted(beats.samples, (start, stop)))
         median = dominant_median(record, beats, rows)
         yield {
@@ -173,6 +172,7 @@ def measured_rows(record: Record, beats: Beats, period_s: float | None) -> Itera
             "beats": int(rows.stop - rows.start),
             "median_beats": 0 if median is None else median.count,
             "median_label": "" if median is None else median.label,
+            "unmeasured": " ".join(reasons_of(median)),
             **figures_of(median, rr_s[rows]),
             **amplitudes_of(median, record.leads),
         }
@@ -197,9 +197,5 @@ def _with_beats(
         return record, label(record, model=model, time_scale=time_scale)
     if not isinstance(beats, Beats):
         raise InputError("beats must be a Beats; for your own peaks, pass ecgsig.label(recording, at=peaks)")
-    if (beats.fs, beats.length) != (record.fs, record.length):
-        raise InputError(
-            f"{record.name} has {record.length} samples at {record.fs:g} Hz, but the beats are of a "
-            f"recording with {beats.length} at {beats.fs:g} Hz"
-        )
+    check_belonging(record, beats)
     return record, beats

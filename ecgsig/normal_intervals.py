@@ -9,9 +9,8 @@ import numpy as np
 from ecgsig.arrays import Floats, Mask
 
 LEAST_CONFIDENCE, LEAST_QUALITY = 0.5, 0.5  # Of both beats, whatever the interval.
-DOUBTFUL, DOUBTFUL_SPREADS = 0.8, 4.0  # With a lower confidence, it may lie only this far from the median.
-SURE_SPREADS = 6.0
-EARLY, MISSED = 0.8, 1.85  # Times the median. Between sure beats, a lesser lengthening is mostly real.
+SPREADS = 6.0
+EARLY, MISSED = 0.8, 1.85  # Times the median. A lesser lengthening is mostly real.
 
 MEDIAN_OF = 9
 SPREAD_OF, SPREAD_EVERY = 91, 15  # The spread is the upper quartile of that many distances from the median.
@@ -30,11 +29,10 @@ def plausible(rr_s: Floats, normal: Mask, confidence: Floats, quality: Floats) -
     spreads = distance / np.maximum(spread[: len(at)], LEAST_SPREAD * median)
     sure, clean = (np.minimum(values[at], values[at - 1]) for values in (confidence, quality))
 
-    early = (spreads > SURE_SPREADS) & (intervals < EARLY * median)
-    missed = (spreads > SURE_SPREADS) & (intervals > MISSED * median)
-    doubtful = (sure < LEAST_CONFIDENCE) | ((sure < DOUBTFUL) & (spreads > DOUBTFUL_SPREADS))
+    early = (spreads > SPREADS) & (intervals < EARLY * median)
+    missed = (spreads > SPREADS) & (intervals > MISSED * median)
     kept = np.append(normal, False)
-    kept[at[early | missed | doubtful | (clean < LEAST_QUALITY)]] = False
+    kept[at[early | missed | (sure < LEAST_CONFIDENCE) | (clean < LEAST_QUALITY)]] = False
     kept[at[early] + 1] = False  # An early beat spoils the interval after it too.
     return kept[:-1]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from operator import attrgetter
 from typing import Self
 
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from ecgsig.arrays import Ints, Mask, Positions
 
 _START = attrgetter("start")
+_LEAST_LAST = 0.1
 
 
 @dataclass(frozen=True)
@@ -145,3 +147,12 @@ class Spans(tuple[Span, ...]):
     def index_bounds(self, positions: Positions) -> Ints:
         """``(spans, 2)``: each span holds ``positions[first:stop]``, which must be rising."""
         return positions.searchsorted(self.bounds)
+
+
+def periods(length: int, period: float) -> list[tuple[int, int]]:
+    """Starts and stops that tile ``length`` samples. A last part under a tenth joins the one before."""
+    period = min(length, period)
+    starts = (
+        np.arange(0, length - _LEAST_LAST * period, period).round().astype(int).tolist() if length else []
+    )
+    return list(pairwise([*starts, length]))

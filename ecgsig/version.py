@@ -1,3 +1,3 @@
 """The release. Compiled kernels and output folders are told apart by it."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

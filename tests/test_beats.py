@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import ecgsig
 from ecgsig import Beats, Span, Spans
 from ecgsig.errors import InputError
 
@@ -101,3 +102,33 @@ def test_lists_are_taken_as_arrays():
 def test_beats_out_of_order_or_with_values_missing_are_refused(samples, labels, confidence):
     with pytest.raises(InputError, match="must be"):
         Beats(samples, labels, confidence, fs=360, length=3600)
+
+
+def test_a_choice_has_no_interval_across_the_beats_that_it_left_out_and_no_summary():
+    beats = Beats(np.arange(1, 8) * 300, np.array(list("NNVNNNN")), np.ones(7), 360, 2400)
+    normal, others = beats[beats.labels == "N"], beats[beats.labels != "N"]
+    assert np.isnan(normal.rr_s).tolist() == [True, False, True, False, False, False]
+    assert normal.nn_intervals(clean=False).tolist() == beats.nn_intervals(clean=False).tolist()
+    with pytest.raises(InputError, match=r"6 of a recording's 7 beats.*crop"):
+        ecgsig.summarise(normal)
+    assert ecgsig.summarise(normal.join(others)) == ecgsig.summarise(beats) == ecgsig.summarise(beats[:])
+    assert normal.as_complete().rr_s[2] == 600 / 360
+
+
+def test_a_crop_is_a_recording_of_its_own():
+    spans = [Span("af", 1500, 3000), Span("unreadable", 3300, 3500)]
+    beats = Beats(np.arange(1, 11) * 300, np.full(10, "N"), np.ones(10), 100, 3600, spans)
+    part = beats.crop(9, 21)
+    assert (part.samples.tolist(), part.length, part.spans) == (
+        [0, 300, 600, 900],
+        1200,
+        (Span("af", 600, 1200),),
+    )
+    assert (ecgsig.summarise(part).af_burden_pct, ecgsig.summarise(beats.crop(0, 12)).af_burden_pct) == (
+        50,
+        0,
+    )
+    assert beats.crop(30, 99).length == beats.crop(30).length == 600
+    for start_s, stop_s in ((-1, 5), (5, 5), (36, 40), ("1", 2)):
+        with pytest.raises(InputError, match="crop takes"):
+            beats.crop(start_s, stop_s)

@@ -28,7 +28,7 @@ def test_sinus_arrhythmia_is_kept_whole(swing_ms):
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda x: x[np.arange(len(x)) != 100],
+        lambda x: x[np.arange(len(x)) != 100].as_complete(),
         lambda x: x.join(replace(x[100], samples=x.samples[[100]] + 400)),
         lambda x: replace(x, samples=at(x.samples, 100, x.samples[100] - 300)),
         lambda x: replace(x, confidence=at(x.confidence, 100, 0.4)),
@@ -50,7 +50,7 @@ def test_neurokit_gives_the_same_figures_across_the_gaps():
     with warnings.catch_warnings(action="ignore"):
         import neurokit2
 
-        beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
+        beats = replace(beats := sinus(), labels=np.where(np.arange(len(beats)) % 7 == 3, "V", "N"))
         theirs, ours = neurokit2.hrv_time(beats.to_neurokit()).iloc[0], ecgsig.summarise(beats)
     assert ours.nn_left_out_pct > 20
     assert pytest.approx([ours.rmssd_ms, ours.sdnn_ms], abs=1e-3) == [theirs.HRV_RMSSD, theirs.HRV_SDNN]

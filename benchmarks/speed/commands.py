@@ -14,7 +14,13 @@ from benchmarks.speed.race import Contender, Race
 from ecgsig import SAMPLE
 from ecgsig.scoring.splits import MITDB
 
-OUTPUTS = {"label": "out", "measure": "out.csv", "windows": "out.npz", "features": "out.csv"}
+OUTPUTS = {
+    "label": "out",
+    "measure": "out.csv",
+    "windows": "out.npz",
+    "features": "out.csv",
+    "hrv": "out.csv",
+}
 
 
 def commands(folder: Path) -> Iterator[Race]:
@@ -48,7 +54,7 @@ def commands(folder: Path) -> Iterator[Race]:
     yield Race("`ecgsig label`, one day", partial(on_long, 24))
     yield Race("`ecgsig label --jobs 1`, one day", partial(on_long, 24, "--jobs", 1))
     yield Race("`ecgsig label`, ten days", partial(on_long, 240), once=True)
-    for command in ("measure", "windows", "features"):
+    for command in ("measure", "hrv", "windows", "features"):
         yield Race(f"`ecgsig {command}`, the sample", partial(run, command, SAMPLE), once=True)
         yield Race(f"`ecgsig {command}`, 4 half hours", partial(run, command, *few), once=True)
     if count := len(list(DATA.glob("chapman/*.hea"))):

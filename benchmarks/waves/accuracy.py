@@ -3,7 +3,8 @@
 import argparse
 import sys
 import warnings
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.signal import resample_poly
 
 import ecgsig
 from benchmarks.measuring import print_markdown
-from benchmarks.waves import ludb
+from benchmarks.waves import ludb, ptbxl
 from benchmarks.waves.scores import HEADINGS, Tally
 from ecgsig.waves.delineation import mark_beats
 from ecgsig.waves.marks import MARKS
@@ -53,6 +54,29 @@ def score_neurokit() -> Tally:
     return tally
 
 
+def ptbxl_rows(folder: Path) -> Iterator[list[object]]:
+    found = defaultdict(list)
+    for case in ptbxl.cases():
+        if case.has_long_pr or case.has_p is not None:
+            record, is_test = ecgsig.read(case.path), case.fold is None
+            network = (
+                load_network() if case.fold is None else load_network(ludb.network_path(folder, case.fold))
+            )
+            median = median_of(record, ecgsig.label(record), network)
+            kind = (
+                "First-degree block"
+                if case.has_long_pr
+                else "Sinus rhythm"
+                if case.has_p
+                else "AF or flutter"
+            )
+            intervals = [median.intervals_ms[x] if median else np.nan for x in ("pr", "qt")]
+            found[f"{kind}, folds {'9 and 10' if is_test else '1 to 8 (tuned)'}"].append(intervals)
+    for name in sorted(found):
+        pr_ms, qt_ms = np.transpose(found[name])
+        yield [name, len(pr_ms), np.isnan(pr_ms).sum(), np.sum(pr_ms > 200), np.isnan(qt_ms).sum()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folds", type=Path, default=ludb.NETWORKS, help="the folder of the folds' networks")
@@ -61,16 +85,21 @@ def main() -> None:
         sys.exit(f"{folder} lacks the folds' networks; run 'python -m benchmarks.waves.train'")
 
     cases = {"II": score(folder, ["ii"])}
-    cases |= {f"II at {fs} Hz": score(folder, ["ii"], fs) for fs in (250, 128)}
+    cases |= {f"II at {fs} Hz": score(folder, ["ii"], fs) for fs in (250, 100)}
     cases |= {x.upper().replace("AV", "aV"): score(folder, [x]) for x in ludb.LEADS if x != "ii"}
     cases["All twelve"] = score(folder, ALL_LEADS)
+    cases["All twelve at 100 Hz"] = score(folder, ALL_LEADS, 100)
     each = {name: tallies[0] for name, tallies in cases.items()} | {"II, NeuroKit2": score_neurokit()}
     print_markdown(["Lead", *HEADINGS], ([name, *tally.boundary_cells()] for name, tally in each.items()))
-    each |= {f"{name}, median beat": cases[name][1] for name in ("II", "All twelve")}
+    each |= {
+        f"{name}, median beat": cases[name][1]
+        for name in ("II", "II at 100 Hz", "All twelve", "All twelve at 100 Hz")
+    }
     print_markdown(
         ["Lead", "PR", "QRS", "QT", "Not measured", "PR invented"],
         ([name, *tally.interval_cells()] for name, tally in each.items()),
     )
+    print_markdown(["PTB-XL", "Records", "No PR", "PR over 200 ms", "No QT"], ptbxl_rows(folder))
 
 
 if __name__ == "__main__":

@@ -1,17 +1,21 @@
-"""What the network learns from: LUDB's beats, alone and averaged, distorted anew for every batch."""
+"""The network's examples: LUDB's marked beats and PTB-XL's diagnosed ones, distorted for every batch."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 
 import ecgsig
-from benchmarks.waves import ludb
+from benchmarks.waves import ludb, ptbxl
 from ecgsig.arrays import Floats, Ints
 from ecgsig.leads.conditioning import prepare
+from ecgsig.waves.delineation import neighbours_of
 from ecgsig.waves.marks import (
     BEFORE_S,
     FINE_HZ,
     FINE_TIMES_S,
+    MARKS,
     P_OFFSET,
     P_ONSET,
     P_PEAK,
@@ -32,6 +36,7 @@ USUAL_KNOTS_S = np.array([-0.2, -0.1, -0.05, 0.05, 0.35])  # Stand in for marks 
 LEAD_II_WEIGHT = 3  # Most recordings have that lead, or one like it.
 
 NO_P_WEIGHT = 1.5  # Only one record in eleven has no P waves.
+DIAGNOSED_SHARE, LONG_PR_WEIGHT, DIAGNOSED_NO_P_WEIGHT = 0.25, 4, 5
 
 
 class Examples(NamedTuple):
@@ -42,7 +47,7 @@ class Examples(NamedTuple):
     marks_s: Floats
     present: Floats
     weight: Floats
-    number: Ints
+    fold: Ints
 
     def take(self, rows: Ints) -> "Examples":
         return Examples(*(column[rows] for column in self))
@@ -77,8 +82,37 @@ def collect() -> Examples:
                 weight *= NO_P_WEIGHT if not np.nansum(present[members, 0]) else 1
                 for some, share in chosen:
                     means = (_mean(column[some]) for column in (wide, neighbours_s, marks_s, present))
-                    rows.append((*means, share * weight, number))
-    return Examples(*map(np.array, zip(*rows, strict=True)))
+                    rows.append((*means, share * weight, ludb.fold_of(number)))
+    marked, diagnosed = (Examples(*map(np.array, zip(*x, strict=True))) for x in (rows, _diagnosed()))
+    diagnosed.weight[:] *= DIAGNOSED_SHARE * marked.weight.sum() / diagnosed.weight.sum()
+    return Examples(*map(np.concatenate, zip(marked, diagnosed, strict=True)))
+
+
+def _diagnosed() -> Iterator[tuple]:
+    """The mean normal beat of each lead of PTB-XL's training records, known only to have a P wave or not."""
+    for case in ptbxl.cases():
+        if case.fold is None or case.has_p is None:
+            continue
+        record = ecgsig.read(case.path)
+        beats, leads = ecgsig.label(record), prepare(record.read(), record.fs)
+        rows = np.flatnonzero((beats.labels == "N")[1:-1]) + 1
+        if len(rows) < 3:
+            continue
+        shapes = find_shapes(leads, beats.samples[rows], np.zeros(len(rows), np.int64))
+        members = shapes.shape == np.bincount(shapes.shape).argmax()
+        neighbours_s = neighbours_of(beats)[rows[members]].mean(axis=0)
+        weight = LONG_PR_WEIGHT if case.has_long_pr else 1 if case.has_p else DIAGNOSED_NO_P_WEIGHT
+        for signal, weights in zip(leads.original, shapes.weights * members, strict=True):
+            wide = np.zeros((1, len(WIDE_TIMES_S)), np.float32)
+            add_windows(signal, leads.fs, shapes.centres_s - REACH_S, weights, 0 * rows, wide)
+            yield (
+                wide[0],
+                neighbours_s,
+                np.full(len(MARKS), np.nan),
+                [case.has_p, np.nan],
+                float(weight),
+                case.fold,
+            )
 
 
 def distorted(examples: Examples, random: np.random.Generator) -> Examples:
@@ -115,13 +149,39 @@ def distorted(examples: Examples, random: np.random.Generator) -> Examples:
     neighbours_s = _interpolate(examples.neighbours_s, source_s, target_s) - jitter_s
     neighbours_s[random.random((count, 2)) < 0.05] = np.nan
 
-    has_p, has_t = (present == 1).T[:, :, None]
+    has_p, has_t = ((present == 1) & ~np.isnan(marks_s[:, [P_PEAK, T_PEAK]])).T[:, :, None]
     no_p, no_t = has_p & (sometimes(0.16) | (wide | fast) & sometimes(0.25)), has_t & sometimes(0.01)
     p_gain = np.where(no_p, 0, np.where(has_p, factor(0.6, 1.6) * np.where(sometimes(0.08), -1, 1), 1))
-    t_gain = np.where(no_t, 0, np.where(has_t, factor(0.6, 1.6) * np.where(wide, 1.5, 1), 1))
+    t_gain = factor(0.6, 1.6) * np.where(wide, 1.5, 1) * np.where(sometimes(0.15), factor(0.2, 0.7), 1)
+    t_gain = np.where(no_t, 0, np.where(has_t, t_gain * np.where(sometimes(0.12), -1, 1), 1))
+    # In first-degree block the P wave moves towards the T wave before it, and may ride on its tail.
+    room_s = (target_s[:, 6:7] - marks_s[:, [T_PEAK]] - neighbours_s[:, :1]).clip(0, 0.2)
+    earlier_s = np.where(
+        has_p & sometimes(0.2), np.nan_to_num(room_s) * random.uniform(0.2, 0.95, (count, 1)), 0
+    )
+    earlier_s = np.minimum(earlier_s, (target_s[:, 6:7] + BEFORE_S - 0.02).clip(0))
+    height = np.ptp(beats, axis=1, keepdims=True)
+    u_wave = has_t * sometimes(0.2) * factor(0.01, 0.06) * height * np.where(sometimes(0.2), -1, 1)
+    u_width_s, u_delay_s = factor(0.12, 0.22), random.uniform(-0.02, 0.04, (count, 1))
+    # Part of the ST-T wave is another patient's, stretched to the same ends.
+    borrowed = (
+        has_t * np.roll(has_t, 1, axis=0) * ~no_t * sometimes(0.4) * random.uniform(0.2, 0.8, (count, 1))
+    )
+    lent, lent_s = (
+        np.roll(x, 1, axis=0) for x in (_wave(beats, target_s[:, 9:11]) / height, target_s[:, 9:11])
+    )
+    lent_gain, change = borrowed * height * np.sign(t_gain), np.zeros_like(beats)
     for cycle in (1, 6, 11):
-        beats = _scale_wave(beats, target_s[:, cycle : cycle + 2], p_gain)
-        beats = _scale_wave(beats, target_s[:, cycle + 3 : cycle + 5], t_gain)
+        p_wave, t_bounds_s = _wave(beats, target_s[:, cycle : cycle + 2]), target_s[:, cycle + 3 : cycle + 5]
+        change += p_gain * _sample(p_wave, (times_s + earlier_s + BEFORE_S) * FINE_HZ) - p_wave
+        change += (t_gain * (1 - borrowed) - 1) * _wave(beats, t_bounds_s)
+        along = ((FINE_TIMES_S - t_bounds_s[:, :1]) / np.diff(t_bounds_s)).clip(0, 1)
+        change += lent_gain * _sample(lent, (lent_s[:, :1] + along * np.diff(lent_s) + BEFORE_S) * FINE_HZ)
+        since = (FINE_TIMES_S - t_bounds_s[:, 1:] - u_delay_s) / u_width_s
+        change += u_wave * np.sin(np.pi * since.clip(0, 1).astype(np.float32)) ** 2
+    beats = beats + change
+    marks_s[:, P_WAVE] -= earlier_s
+    marks_s[(borrowed[:, 0] > 0.4), T_PEAK] = np.nan
     for wave, marks, gone in ((0, P_WAVE, no_p[:, 0]), (1, T_WAVE, no_t[:, 0])):
         present[gone, wave] = 0
         marks_s[present[:, wave] < 0.5, marks] = np.nan
@@ -157,8 +217,11 @@ def distorted(examples: Examples, random: np.random.Generator) -> Examples:
     )
     noise += sometimes(0.1) * factor(0.01, 0.06) * unfiltered * white
     beats = beats + noise * np.ptp(beats, axis=1, keepdims=True)
-    smooth = np.pad(beats, ((0, 0), (1, 1)), "edge")  # As a recording at a low rate is.
-    beats = np.where(sometimes(0.25), (smooth[:, :-2] + 1.5 * beats + smooth[:, 2:]) / 3.5, beats)
+    # As a recording at a low rate is: its filter may be gentle, or steep enough to ring.
+    passed = 1 / (
+        1 + (np.arange(len(FINE_TIMES_S)) * FINE_HZ / 2 / len(FINE_TIMES_S) / factor(32, 60)) ** factor(4, 20)
+    )
+    beats = np.where(sometimes(0.35), fft.idct(fft.dct(beats) * passed), beats)
     beats = (beats * np.where(sometimes(0.2), -1, 1)).astype(np.float32)
     marks_s[(marks_s < FINE_TIMES_S[0]) | (marks_s > FINE_TIMES_S[-1])] = np.nan
     return examples._replace(beats=beats, neighbours_s=neighbours_s, marks_s=marks_s, present=present)
@@ -191,10 +254,10 @@ def _sample(rows: Floats, positions: Floats) -> Floats:
     return before + (positions - left).astype(np.float32) * (rows.take(flat + 1) - before)
 
 
-def _scale_wave(beats: Floats, bounds_s: Floats, gain: Floats) -> Floats:
-    """Multiply what lies between two times, measured from the line that joins them."""
+def _wave(beats: Floats, bounds_s: Floats) -> Floats:
+    """What lies between two times, measured from the line that joins them, and zero elsewhere."""
     ends = _sample(beats, (bounds_s + BEFORE_S) * FINE_HZ)
     first, last = bounds_s.clip(FINE_TIMES_S[0], FINE_TIMES_S[-1]).T[:, :, None]
     along = ((FINE_TIMES_S - first) / (last - first + 1e-9)).astype(np.float32)
     wave = beats - ends[:, :1] - along * (ends[:, 1:] - ends[:, :1])
-    return beats + ((along > 0) & (along < 1)) * (gain - 1).astype(np.float32) * wave
+    return ((along > 0) & (along < 1)) * wave

@@ -1,6 +1,6 @@
 """Rebuild the shipped network, and one without each fold's patients: ``python -m benchmarks.waves.train``.
 
-Needs PyTorch and LUDB.
+Needs PyTorch, LUDB and PTB-XL.
 """
 
 import argparse
@@ -14,11 +14,11 @@ from benchmarks.waves.examples import Examples, collect
 from benchmarks.waves.fitting import fit
 from ecgsig.waves.network import SHIPPED
 
-BATCHES = 5000
+BATCHES = 10_000
 
 
 def train(examples: Examples, left_out: int | None, path: Path) -> None:
-    rows = np.flatnonzero([ludb.fold_of(number) != left_out for number in examples.number])
+    rows = np.flatnonzero(examples.fold != left_out)
     arrays = fit(examples.take(rows), BATCHES)
     np.savez_compressed(path, **{name: array.astype(np.float16) for name, array in arrays.items()})
     print(f"Wrote {path}", flush=True)

@@ -258,7 +258,7 @@ def find_sources(given: Paths, records: str | Iterable[str] | None) -> tuple[lis
     sources, absent = select(io.find(paths), records)
     where = ", ".join(map(str, paths[:3])) + (" and the rest" if len(paths) > 3 else "")
     if not sources and not absent:
-        raise ReadError(f"found no recording in {where}; ecgsig reads WFDB, EDF, text and Holter files")
+        raise ReadError(f"found no recording in {where}; docs/inputs.md lists the formats")
     return sources, [
         Result(name, "failed", f"no record {name} in {where}; check --records") for name in absent
     ]

@@ -12,13 +12,14 @@ from ecgsig.cli.demo import demo
 from ecgsig.cli.evaluate import evaluate
 from ecgsig.cli.features import features
 from ecgsig.cli.fetch import fetch
+from ecgsig.cli.hrv import hrv
 from ecgsig.cli.label import label
 from ecgsig.cli.measure import measure
 from ecgsig.cli.train import train
 from ecgsig.cli.windows import windows
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fetch, label, evaluate, train, features, windows, measure, compare):
+for command in (demo, fetch, label, evaluate, train, features, windows, measure, hrv, compare):
     app.command()(command)
 app.add_typer(bench, name="bench")
 

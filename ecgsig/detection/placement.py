@@ -24,8 +24,8 @@ _SAME_SHAPE = 0.8  # The least correlation. Breathing changes a shape by far les
 _MOST_SHAPES = 12
 
 
-def place_on_r_waves(leads: Leads, found: Candidates, at: Positions) -> Positions:
-    """For crests ``at``, the recording's sample at the tip of the QRS complex's main wave, up or down.
+def place_on_r_waves(leads: Leads, found: Candidates, at: Positions) -> Floats:
+    """For crests ``at``, the place between the recording's samples of the tip of the QRS complex's main wave.
 
     A beat's own tip hops with noise, and between notches of about equal height. So each beat is lined up
     with the others of its shape, and takes the point at which the median one of them has its tip.
@@ -44,7 +44,7 @@ def place_on_r_waves(leads: Leads, found: Candidates, at: Positions) -> Position
     midway = (at[1:] + at[:-1]) / 2  # Two near beats must not change places.
     tips[1:] = np.maximum(tips[1:], midway + 1)
     tips[:-1] = np.minimum(tips[:-1], midway - 1)
-    return np.rint(tips * (leads.fs / WORK_HZ)).clip(0, leads.length - 1).astype(np.int64)
+    return (tips * (leads.fs / WORK_HZ)).clip(0, leads.length - 1)
 
 
 def _own_tips(signal: Floats, weight: Floats, height: Floats, at: Positions) -> Floats:

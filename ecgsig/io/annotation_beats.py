@@ -115,7 +115,7 @@ def beats_within(record: Record, path: Path, annotator: str) -> Beats:
     """The annotated beats that lie inside ``record``, which was read from ``path``."""
     annotations = read_annotations(path, annotator, fs=record.fs)
     beats = annotations_to_beats(annotations, fs=record.fs, length=record.length)
-    return beats[beats.samples < record.length]
+    return beats[beats.samples < record.length].as_complete()
 
 
 def timing(path: Path, *, fs: float | None = None) -> tuple[float, int | None]:

@@ -144,6 +144,8 @@ FORMATS = {
     "unread": Format(tuple(UNREAD), _refuse, is_a_copy=True),
 }
 TEXT: Format = FORMATS["text"]
+_BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes}
+_PART_SUFFIXES = {suffix for each in FORMATS.values() for suffix in each.part_suffixes}
 
 
 def suffix_of(path: Path) -> str:
@@ -154,8 +156,7 @@ def suffix_of(path: Path) -> str:
 
 def format_of(path: Path) -> Format | None:
     """The format whose main files have the suffix of ``path``."""
-    suffix = suffix_of(path)
-    return next((each for each in FORMATS.values() if suffix in each.suffixes), None)
+    return _BY_SUFFIX.get(suffix_of(path))
 
 
 def is_recording(path: Path) -> bool:
@@ -194,4 +195,4 @@ def record_name(path: Path) -> str:
 
 
 def _is_part(path: Path) -> bool:
-    return any(path.suffix.lower() in each.part_suffixes for each in FORMATS.values())
+    return path.suffix.lower() in _PART_SUFFIXES

@@ -4,8 +4,9 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from ecgsig.io.formats import FORMATS, TEXT, Format, format_of, is_recording, main_file, record_name
 from ecgsig.paths import Paths, as_path, as_paths
@@ -17,6 +18,9 @@ class Source:
 
     path: Path
     name: str
+
+
+AnySource = TypeVar("AnySource", bound=Source)
 
 
 def find(paths: Paths) -> list[Source]:
@@ -53,7 +57,7 @@ def find(paths: Paths) -> list[Source]:
                 found.pop(_identity(part), None)
         if (whole := _format(source.path).whole(source.path)) and _identity(whole) in found:
             found.pop(_identity(source.path), None)
-    return _with_unique_names(list(found.values()))
+    return with_unique_names(list(found.values()))
 
 
 def _format(path: Path) -> Format:
@@ -89,13 +93,14 @@ def _walk(root: Path) -> Iterator[Source]:
         yield Source(path, path.relative_to(root).as_posix() if path != root else root.resolve().name)
 
 
-def _with_unique_names(sources: list[Source]) -> list[Source]:
+def with_unique_names(sources: list[AnySource]) -> list[AnySource]:
     """Tell namesakes apart by their folders, then by their extensions, and at last by a number."""
     names = [source.name for source in sources]
-    originals = {(folded(x.name), x.path.parent) for x in sources if not _format(x.path).is_a_copy}
-    copies = {i for i, x in enumerate(sources) if _format(x.path).is_a_copy}
-    for i in (i for i in copies if (folded(names[i]), sources[i].path.parent) in originals):
-        names[i] += _extension(sources[i].path)
+    for group in _namesakes(names):
+        originals = {sources[i].path.parent for i in group if not _format(sources[i].path).is_a_copy}
+        for i in group:
+            if _format(path := sources[i].path).is_a_copy and path.parent in originals:
+                names[i] += _extension(path)
     for group in _namesakes(names):
         folders = [Path(_identity(sources[i].path)).parent.parts[1:] for i in group]
         depth = len(PurePosixPath(names[group[0]]).parts) - 1
@@ -116,7 +121,7 @@ def _with_unique_names(sources: list[Source]) -> list[Source]:
                 number += 1
             names[i] += f"-{number}"
             taken.add(folded(names[i]))
-    return [Source(source.path, name) for source, name in zip(sources, names, strict=True)]
+    return [replace(source, name=name) for source, name in zip(sources, names, strict=True)]
 
 
 def _extension(path: Path) -> str:

@@ -28,6 +28,7 @@ class Peaks:
     samples: Positions
     chance: Floats
     spans: Spans
+    offsets: Floats | None = None  # From each sample to its peak.
 
     @property
     def broken(self) -> Mask:
@@ -66,9 +67,11 @@ def select_peaks(
     if hidden := hidden_tachycardia(spans.of_kind("unreadable"), seconds, leads, decisions):
         spans = silences(at[kept], fibrillation := fibrillation | hidden)
     spans = _in_samples((spans - fibrillation) | fibrillation, leads)
-    samples = place_on_r_waves(leads, found, at[kept])
+    tips = place_on_r_waves(leads, found, at[kept])
+    samples = np.rint(tips).astype(np.int64)
     clear = ~spans.holds(samples)
-    return Peaks(samples[clear], chance[kept][clear], _up_to_beats(spans, samples[clear], leads.fs))
+    spans = _up_to_beats(spans, samples[clear], leads.fs)
+    return Peaks(samples[clear], chance[kept][clear], spans, (tips - samples)[clear])
 
 
 def _shrunken_chance(candidates: ColumnTable, seconds: ColumnTable, decisions: Decisions) -> Floats:

@@ -53,6 +53,7 @@ class Detection:
     """A whole record's beats before they are classified. ``table`` has a row for each ``measured`` one."""
 
     samples: Positions
+    offsets: Floats
     chance: Floats
     measured: Mask
     table: BeatTable
@@ -81,13 +82,21 @@ def detect_in_steps(
             # With no seam, the columns that the piece computed on its way need not be computed again.
             kept = rows.values.keys() & columns if piece.stop - piece.start == record.length else ()
             table.add(rows.detached(needed.union(kept)), piece.own, piece.offset)
-        parts.append((piece.samples, peaks.chance[piece.own], np.full(piece.own.sum(), rows is not None)))
+        offsets = np.zeros(len(peaks.samples)) if peaks.offsets is None else peaks.offsets
+        parts.append(
+            (
+                piece.samples,
+                offsets[piece.own],
+                peaks.chance[piece.own],
+                np.full(piece.own.sum(), rows is not None),
+            )
+        )
         spans |= _own_spans(piece, spans)
         del piece, rows  # Or two pieces' samples would be held at once.
-    samples, chance, measured = map(np.concatenate, zip(*parts, strict=True))
+    samples, offsets, chance, measured = map(np.concatenate, zip(*parts, strict=True))
     if given is None and spans:  # Two pieces may disagree about a beat at their seam.
         spans -= Spans.from_bounds("beat", samples[spans.holds(samples), None] + [0, 1])
-    return Detection(samples, chance, measured, table, spans, notices.sentences(spans))
+    return Detection(samples, offsets, chance, measured, table, spans, notices.sentences(spans))
 
 
 def _own_spans(piece: Piece, earlier: Spans) -> Spans:

@@ -91,6 +91,7 @@ def label_in_steps(
         traits=traits,
         quality=quality,
         notices=found.notices,
+        offsets=found.offsets,
     )
     spans = found.spans | vt_spans(beats)
     af = af_spans(found.samples, in_af, found.spans, record.length, shortest=decisions.af_shortest)

@@ -72,7 +72,7 @@ def lay_out(median: MedianBeat) -> Sheet:
                 Trace(median.leads[lead], x[::step] + column * column_width, y[::step] + zero, zero)
             )
     bands = [
-        Band(name, left + x[int(median.marks[first])], left + x[int(median.marks[last])], WAVE_COLOURS[name])
+        Band(name, left + x[1] * median.marks[first], left + x[1] * median.marks[last], WAVE_COLOURS[name])
         for name, first, last in (
             ("P", "p_onset", "p_offset"),
             ("QRS", "qrs_onset", "qrs_offset"),

@@ -27,7 +27,7 @@ from ecgsig.rhythm.summary import summary_of
 from ecgsig.rhythm.tables import clock_changes, hourly_columns, seconds_of_day
 from ecgsig.rhythm.timeline import Timeline
 from ecgsig.spans import Spans
-from ecgsig.waves.figures import figures_of
+from ecgsig.waves.figures import figures_of, reasons_of
 
 VIEWER_S = 14.0
 STOPS = 200  # Evenly spread places at which a long recording's page can show the signal.
@@ -182,7 +182,12 @@ def _median_entry(record: Record, beats: Beats) -> dict[str, Any] | None:
     if (median := dominant_median(record, beats)) is None:
         return None
     figures = {name: x for name, x in figures_of(median, beats.rr_s).items() if not np.isnan(x)}
-    return {"median": median, "sheet": lay_out(median), "figures": figures}
+    return {
+        "median": median,
+        "sheet": lay_out(median),
+        "figures": figures,
+        "reasons": " ".join(reasons_of(median)),
+    }
 
 
 def _stops(beats: Beats) -> list[int]:

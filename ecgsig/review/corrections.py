@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ecgsig import io
 from ecgsig.arrays import Ints, Labels, Mask, Positions
-from ecgsig.beats import CLASSES, SPAN_NOTICES, Beats, SpanKind
+from ecgsig.beats import CLASSES, SPAN_NOTICES, Beats, SpanKind, check_complete
 from ecgsig.checked import checked
 from ecgsig.errors import InputError
 from ecgsig.paths import PathLike, as_path
@@ -231,6 +231,7 @@ class Corrections:
             and warnings follow.
         """
         self.check(record)
+        check_complete(beats)
         aligned, decisions = self.align(beats)
         labels = np.where(decisions == "", aligned.labels, decisions)
         implied = self.spans.implied(aligned.samples, labels, standing=self.are_single(aligned.samples))
@@ -243,7 +244,7 @@ class Corrections:
             confidence=np.where(decided, 1.0, aligned.confidence),
             probabilities=probabilities,
             reviewed=decided if aligned.reviewed is None else decided | aligned.reviewed,
-        )[implied != NOT_A_BEAT]
+        )[implied != NOT_A_BEAT].as_complete()
         if not len(self) and not self.spans:
             return corrected
         if beats.morphology is not None:

@@ -96,7 +96,7 @@ def named_by_rate(beats: Beats, episodes: Spans, settings: RhythmSettings) -> Sp
         fast = 60 * (stop - first - 1) >= VT_RATE_BPM * beats.time_scale * seconds
         if run.kind == "s_run" and fast:
             named.append(Span("svt", run.start, run.stop))
-        elif run.kind == "v_run" and not fast and not tachycardia.holds(run.start, run.stop - 1):
+        elif run.kind == "v_run" and not tachycardia.holds(run.start, run.stop - 1):
             named.append(Span("slow_v_run", run.start, run.stop))
     # Two intervals at a time, so that an early beat does not end it.
     rr_s = beats.rr_s

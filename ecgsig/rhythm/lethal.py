@@ -12,15 +12,18 @@ VT_RATE_BPM = 100
 
 
 def vt_spans(beats: Beats) -> Spans:
-    """Three or more V beats in a row at 100 a minute or more, from the first beat to the last.
+    """Three or more ventricular beats in a row at 100 a minute or more, from the first beat to the last.
 
-    The rate is that of each three beats, so a fast stretch of a slower run counts. No span crosses
-    unreadable time or ventricular fibrillation.
+    The rate is that of each three beats, so a fast stretch of a slower run counts. As in any run, a fusion
+    beat counts beside a V. No span crosses unreadable time or ventricular fibrillation.
     """
-    if np.count_nonzero(is_v := beats.labels == "V") < VT_BEATS:
+    is_v = beats.labels == "V"
+    if np.count_nonzero(members := is_v | (beats.labels == "F")) < VT_BEATS:
         return Spans()
-    threes = fast_threes(beats.samples, beats.fs / beats.time_scale, is_v)
-    counted = ~beats.spans_of(*OBSCURED).holds(*threes.T)
+    threes = fast_threes(beats.samples, beats.fs / beats.time_scale, members)
+    at_v = beats.samples[is_v]
+    counted = at_v.searchsorted(threes[:, 1], side="right") > at_v.searchsorted(threes[:, 0])
+    counted &= ~beats.spans_of(*OBSCURED).holds(*threes.T)
     return Spans.from_bounds("vt", threes[counted] + [0, 1]).merged()
 
 

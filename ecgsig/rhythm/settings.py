@@ -26,7 +26,8 @@ class RhythmSettings:
     bradycardia_bpm, bradycardia_s
         Bradycardia is a lower rate for at least this time.
     fewest_nn
-        With fewer NN intervals, or fewer pairs of them, there is no SDNN or no RMSSD.
+        With fewer NN intervals, or fewer pairs of them, there is no SDNN or no RMSSD. Nor is there if they
+        cover under a third of the time.
 
     Examples
     --------

@@ -11,6 +11,7 @@ from ecgsig.checked import checked
 from ecgsig.rhythm.episodes import PERIODS
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 from ecgsig.rhythm.timeline import Timeline
+from ecgsig.variability.series import Series, time_measures
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class Summary:
     v_morphologies: int | None = None
     nn_intervals: int = 0
     nn_left_out_pct: float | None = None
+    nn_covered_pct: float | None = None
 
 
 @checked
@@ -172,15 +174,13 @@ def _episodes(timeline: Timeline) -> dict[str, float]:
 
 
 def _variability(timeline: Timeline) -> dict[str, float | None]:
-    beats, settings = timeline.beats, timeline.settings
-    is_nn, rr_s = timeline.columns["is_nn"], beats.rr_s
-    nn_ms = 1000 * rr_s[is_nn]
-    steps_ms = 1000 * (rr_s[1:] - rr_s[:-1])[is_nn[:-1] & is_nn[1:]]
+    beats, series = timeline.beats, Series.of(timeline.beats, timeline.columns["is_nn"])
+    measures, count = time_measures(series, timeline.settings.fewest_nn), len(series.known_ms)
     return {
-        "sdnn_ms": nn_ms.std(ddof=1) if nn_ms.size >= settings.fewest_nn else None,
-        "rmssd_ms": np.sqrt(np.mean(steps_ms**2)) if steps_ms.size >= settings.fewest_nn else None,
-        "nn_intervals": nn_ms.size,
-        "nn_left_out_pct": 100 - 100 * nn_ms.size / (len(beats) - 1) if len(beats) > 1 else None,
+        **{name: measures.get(name) for name in ("sdnn_ms", "rmssd_ms")},
+        "nn_intervals": count,
+        "nn_left_out_pct": 100 - 100 * count / (len(beats) - 1) if len(beats) > 1 else None,
+        "nn_covered_pct": 100 * series.covered,
     }
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecgsig.beats import OBSCURED, Beats, SpanKind
+from ecgsig.beats import OBSCURED, Beats, SpanKind, check_complete
 from ecgsig.rhythm.episodes import episode_spans, named_by_rate
 from ecgsig.rhythm.rates import Rates
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
@@ -27,6 +27,7 @@ class Timeline:
     """A recording's beats, with their rates and their events in time order."""
 
     def __init__(self, beats: Beats, settings: RhythmSettings = DEFAULTS) -> None:
+        check_complete(beats)
         self.beats, self.settings = beats, settings.scaled(beats.time_scale)
         self.rates = Rates(beats, self.settings.rate_window_s)
         self.spans = beats.spans.crop(0, beats.length)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ecgsig.errors import InputError
 
 if TYPE_CHECKING:
-    from ecgsig.io import Source
+    from ecgsig.io.search import AnySource
 
 DS1 = (
     *("101", "106", "108", "109", "112", "114", "115", "116", "118", "119", "122"),
@@ -46,8 +46,8 @@ def parse_records(text: str) -> tuple[str, ...]:
 
 
 def select(
-    sources: Sequence["Source"], records: str | Iterable[str] | None
-) -> tuple[list["Source"], list[str]]:
+    sources: Sequence["AnySource"], records: str | Iterable[str] | None
+) -> tuple[list["AnySource"], list[str]]:
     """The sources that `records` names, with or without their folders, and the names that fit none."""
     if records is None:
         return list(sources), []

@@ -1,5 +1,7 @@
 """From what the network reads in each lead to one set of marks."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask
@@ -15,20 +17,32 @@ _QUANTILES = (0.15, 0.5, 0.8, 0.1, 0.9, 0.5, 0.9)
 _LEAST_ODDS, _DOUBT = 1.0, 2.0
 _SUREST = 6.0  # Log odds. One lead must not outvote all the others.
 _LEAST_WAVE_S = 0.02
+# Beyond this, QT was off by over 40 ms in LUDB. A P wave on a T wave is as unsure, and its long PR matters.
+_MOST_T_SPREAD_S, _MOST_P_SPREAD_S = 0.04, 0.05
 
 
-def agree(reading: Reading, live: Mask, p_unlikely: Mask) -> Floats:
-    """``(beats, marks)`` in order of time, NaN where a wave is absent.
+class Agreed(NamedTuple):
+    """``(beats, marks)`` in order of time, and their standard deviations.
 
-    ``live`` is ``(leads, beats)``. ``p_unlikely`` marks ventricular beats and those in atrial fibrillation.
+    Both are NaN where a wave is absent, and the mark alone where it is too unsure.
     """
-    return _agree(*reading, live, p_unlikely)
+
+    marks_s: Floats
+    spreads_s: Floats
+
+
+def agree(reading: Reading, live: Mask, p_unlikely: Mask) -> Agreed:
+    """``live`` is ``(leads, beats)``. ``p_unlikely`` marks ventricular beats and those in fibrillation."""
+    return Agreed(*_agree(*reading, live, p_unlikely))
 
 
 @kernel
-def _agree(times_s: Floats, spreads_s: Floats, odds: Floats, live: Mask, p_unlikely: Mask) -> Floats:
+def _agree(
+    times_s: Floats, spreads_s: Floats, odds: Floats, live: Mask, p_unlikely: Mask
+) -> tuple[Floats, Floats]:
     leads, count = live.shape
     marks_s, weights = np.full((count, len(MARKS)), np.nan), np.empty(leads)
+    agreed_spreads_s = marks_s.copy()
     for beat in range(count):
         row, for_p, for_t, total = marks_s[beat], 0.0, 0.0, 0.0
         for lead in range(leads):
@@ -45,6 +59,7 @@ def _agree(times_s: Floats, spreads_s: Floats, odds: Floats, live: Mask, p_unlik
                 if mark < QRS_ONSET or mark > QRS_OFFSET:
                     weights[lead] /= 1 + np.exp(-max(odds[lead, beat, int(mark > QRS_OFFSET)], -30))
             row[mark] = _quantile(times_s[:, beat, mark], weights, _QUANTILES[mark])
+            agreed_spreads_s[beat, mark] = _spread(times_s[:, beat, mark], spreads_s[:, beat, mark], weights)
         row[QRS_ONSET], row[QRS_OFFSET] = (
             min(row[QRS_ONSET], row[QRS_OFFSET]),
             max(row[QRS_ONSET], row[QRS_OFFSET]),
@@ -54,7 +69,25 @@ def _agree(times_s: Floats, spreads_s: Floats, odds: Floats, live: Mask, p_unlik
         if for_t < 0:
             row[T_PEAK:] = np.nan
     put_in_order(marks_s)
-    return marks_s
+    for beat, row in enumerate(marks_s):
+        for mark in range(len(MARKS)):
+            if np.isnan(row[mark]):
+                agreed_spreads_s[beat, mark] = np.nan
+        if agreed_spreads_s[beat, P_ONSET] > _MOST_P_SPREAD_S:
+            row[:QRS_ONSET] = np.nan
+        if agreed_spreads_s[beat, T_OFFSET] > _MOST_T_SPREAD_S:
+            row[T_PEAK:] = np.nan
+    return marks_s, agreed_spreads_s
+
+
+@kernel
+def _spread(times_s: Floats, own_s: Floats, weights: Floats) -> float:
+    """Of the leads' mixture: their own doubt, and their disagreement."""
+    total = mean = squares = 0.0
+    for lead, weight in enumerate(weights):
+        total, mean = total + weight, mean + weight * times_s[lead]
+        squares += weight * (own_s[lead] ** 2 + times_s[lead] ** 2)
+    return np.sqrt(squares / total - (mean / total) ** 2)
 
 
 @kernel

@@ -21,7 +21,7 @@ _FEW, _NEARBY, _LEAST_SUPPORT = 3, 8, 0.3  # Beats in a shape; beats to each sid
 
 
 def mark_beats(record: Record, beats: Beats, network: Network) -> Floats:
-    """``(beats, marks)`` in whole samples, NaN where a wave is absent or cannot be seen."""
+    """``(beats, marks)`` in samples, NaN where a wave is absent or cannot be seen."""
     marks = np.full((len(beats), len(MARKS)), np.nan)
     obscured, margin = beats.spans_of(*OBSCURED), round(MARGIN_S * record.fs)
     kinds, p_unlikely = kinds_of(beats)
@@ -33,7 +33,7 @@ def mark_beats(record: Record, beats: Beats, network: Network) -> Floats:
             blocks = np.arange(len(rows)) * -(-len(rows) // BLOCK) // len(rows)
             shapes = find_shapes(leads, beats.samples[rows] - start, kinds[rows] * len(rows) + blocks)
             marks_s = _mark_shapes(leads, shapes, neighbours_s[rows], p_unlikely[rows], network)
-            marks[rows] = np.rint((marks_s + shapes.centres_s[:, None]) * record.fs) + start
+            marks[rows] = (marks_s + shapes.centres_s[:, None]) * record.fs + start
     _keep_apart(marks, beats.samples, record.length)
     for wave in (P_WAVE, QRS, T_WAVE) if obscured else ():
         first, last = marks[:, wave.start], np.fmax.reduce(marks[:, wave], axis=1)
@@ -50,9 +50,11 @@ def kinds_of(beats: Beats) -> tuple[Ints, Mask]:
 
 
 def neighbours_of(beats: Beats) -> Floats:
-    """``(beats, 2)`` seconds to the peak before (negative) and to the one after. NaN at the ends."""
+    """``(beats, 2)`` seconds to the peak before (negative) and to the one after. NaN if unknown."""
     neighbours_s = np.full((len(beats), 2), np.nan)
     rr_s = np.minimum(np.diff(beats.samples) / beats.fs, _LONGEST_RR_S)
+    if beats.ranks is not None:
+        rr_s[np.diff(beats.ranks) > 1] = np.nan
     neighbours_s[1:, 0], neighbours_s[:-1, 1] = -rr_s, rr_s
     return neighbours_s
 
@@ -77,7 +79,7 @@ def _mark_shapes(
         shapes.shape, shapes.weights, shapes.windows, shapes.templates, neighbours_s, p_unlikely
     )
     reading = network.read(fine_averages(leads, shapes), usual_s)
-    marks_s = carry(shapes, agree(reading, live, unlikely), lead_weights)
+    marks_s = carry(shapes, agree(reading, live, unlikely).marks_s, lead_weights)
     marks_s[~shapes.weights.any(axis=0)] = np.nan
     put_in_order(marks_s)
     _drop_stray_p_waves(marks_s, shapes.shape, p_unlikely)
@@ -122,7 +124,7 @@ def _describe(
 def _keep_apart(marks: Floats, peaks: Ints, length: int) -> None:
     """In place: a wave that leaves the record, or cannot be told from a neighbour's, is absent."""
     for beat, row in enumerate(marks):
-        if row[QRS_ONSET] < 0 or row[QRS_OFFSET] >= length:
+        if row[QRS_ONSET] < 0 or row[QRS_OFFSET] > length - 1:
             row[:] = np.nan
         if row[P_ONSET] < 0 or (beat and (row[P_ONSET] <= marks[beat - 1, :T_OFFSET]).any()):
             row[:QRS_ONSET] = np.nan
@@ -133,5 +135,5 @@ def _keep_apart(marks: Floats, peaks: Ints, length: int) -> None:
                 row[T_OFFSET] = np.nan
             if row[T_PEAK] >= end:
                 row[T_PEAK] = np.nan
-        if row[T_OFFSET] >= length:
+        if row[T_OFFSET] > length - 1:
             row[T_PEAK:] = np.nan

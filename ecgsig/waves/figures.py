@@ -1,18 +1,19 @@
 """Intervals, axes and amplitudes of a median beat."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.io.kinds import standard_name
 from ecgsig.io.units import MILLIVOLTS
-from ecgsig.waves.median import MedianBeat
+from ecgsig.waves.median import INTERVALS, MedianBeat
 
 FIGURES = (
     *("rate_bpm", "p_ms", "pr_ms", "qrs_ms", "qt_ms", "qtc_bazett_ms", "qtc_fridericia_ms"),
     *("p_axis_deg", "qrs_axis_deg", "t_axis_deg"),
+    *("rr_ms", *(f"{name}_spread_ms" for name in INTERVALS)),
 )
 AMPLITUDES = ("p", "q", "r", "s", "st", "t")
 ST_AFTER_S = 0.06  # From the QRS offset.
@@ -34,16 +35,31 @@ _LIMBS = {
 def figures_of(median: MedianBeat | None, intervals_s: Floats) -> dict[str, float]:
     """The `FIGURES`, given the RR intervals. NaN where one cannot be measured."""
     known_s = intervals_s[intervals_s > 0]
-    rr_s = float(known_s.mean()) if len(known_s) else np.nan
-    figures = dict.fromkeys(FIGURES, np.nan) | {"rate_bpm": 60 / rr_s}
+    figures = dict.fromkeys(FIGURES, np.nan) | {"rate_bpm": 60 / known_s.mean() if len(known_s) else np.nan}
     if median is not None:
-        human_rr_s = rr_s * median.time_scale
+        figures["rr_ms"] = 1000 * median.rr / median.fs
+        human_rr_s = median.rr / median.fs * median.time_scale
+        figures |= {f"{name}_spread_ms": spread for name, spread in median.spreads_ms.items()}
         figures |= {f"{name}_ms": length for name, length in median.intervals_ms.items()}
         figures["qtc_bazett_ms"] = figures["qt_ms"] / human_rr_s ** (1 / 2)
         figures["qtc_fridericia_ms"] = figures["qt_ms"] / human_rr_s ** (1 / 3)
         names = column_names(median.leads)
         figures |= {f"{name}_axis_deg": _axis(wave, names) for name, wave in _waves(median).items()}
     return figures
+
+
+def reasons_of(median: MedianBeat | None) -> Iterator[str]:
+    """Why intervals are empty."""
+    if median is None:
+        yield "No beat lies whole in readable time."
+        return
+    for mark, interval, wave, end in (("p_onset", "PR", "P", "start"), ("t_offset", "QT", "T", "end")):
+        if np.isnan(median.spreads.get(mark, np.nan)):
+            yield f"{interval}: no {wave} wave can be made out."
+        elif np.isnan(median.marks[mark]):
+            yield f"{interval}: the {end} of the {wave} wave cannot be placed."
+    if np.isnan(median.rr):
+        yield "QTc: the intervals before the beats are not known."
 
 
 def amplitudes_of(median: MedianBeat | None, leads: Sequence[str]) -> dict[str, float]:
@@ -89,7 +105,7 @@ def _waves(median: MedianBeat) -> dict[str, Floats]:
     marks, signal = median.marks, _millivolts(median)
 
     def between(first: float, last: float) -> Floats:
-        return signal[:0] if np.isnan(first + last) else signal[int(first) : int(last) + 1]
+        return signal[:0] if np.isnan(first + last) else signal[round(first) : round(last) + 1]
 
     p = between(marks["p_onset"], marks["p_offset"])
     if len(p):  # The PR segment lies below the level at which a P wave starts.

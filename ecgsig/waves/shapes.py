@@ -69,15 +69,14 @@ def add_windows(
 ) -> None:
     """Add to ``out[row]`` the weighted signal from each start on, at `FINE_HZ`."""
     step = fs / FINE_HZ
-    parts = max(
-        1, round(step)
-    )  # A faster signal is averaged over each step, so that its noise does not alias.
+    parts = max(1, round(step))  # A faster signal is averaged over each step, so that no noise aliases.
     for beat in range(len(starts_s)):
         row, weight = out[rows[beat]], weights[beat] / parts
         for part in range(parts):
             first = starts_s[beat] * fs + step * ((part + 0.5) / parts - 0.5)
             for i in range(len(row)):
-                row[i] += weight * _between(signal, first + i * step)
+                at = first + i * step
+                row[i] += weight * (curved(signal, at) if step < 1 else _between(signal, at))
 
 
 @kernel
@@ -93,6 +92,21 @@ def _between(signal: Floats, position: float) -> float:
     position = min(max(position, 0.0), len(signal) - 1.0)
     left = int(position)
     return signal[left] + (position - left) * (signal[min(left + 1, len(signal) - 1)] - signal[left])
+
+
+@kernel
+def curved(signal: Floats, position: float) -> float:
+    """The polynomial through the six nearest samples. At 100 Hz, straight lines widen a QRS complex."""
+    left = int(position)
+    if not 2 <= position < len(signal) - 3:
+        return _between(signal, position)
+    x, value = position - left, 0.0
+    for i in range(-2, 4):
+        weight = 1.0
+        for other in range(-2, 4):
+            weight *= (x - other) * (1 / (i - other)) if other != i else 1.0
+        value += weight * signal[left + i]
+    return value
 
 
 @kernel

@@ -4,7 +4,7 @@ import pytest
 import wfdb
 
 import ecgsig
-from ecgsig.batch import measuring, workers
+from ecgsig.batch import row_tables, workers
 from ecgsig.cli import main
 
 
@@ -70,7 +70,7 @@ def test_an_earlier_table_is_no_recording_and_survives_ctrl_c(folder, monkeypatc
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(measuring._Ledger, "tick", interrupt)
+    monkeypatch.setattr(row_tables.Ledger, "tick", interrupt)
     assert measure(folder, "-o", out) == 130 and out.read_bytes() == before
 
 

@@ -22,7 +22,7 @@ def test_peaks_are_placed_within_a_sample_of_the_tip_of_the_r_wave(sign):
     signal = sinus(TIMES, 40)
     leads = prepare(sign * signal[:, None], FS)
     found = find_candidates(leads, PeakSettings())
-    placed = place_on_r_waves(leads, found, found.positions[found.fused[found.positions] > 0.6])
+    placed = np.rint(place_on_r_waves(leads, found, found.positions[found.fused[found.positions] > 0.6]))
     near = np.rint(TIMES * FS).astype(int)[:, None] + np.arange(-20, 21)
     assert np.abs(placed - near[np.arange(len(near)), signal[near].argmax(axis=1)]).max() <= 1
 

@@ -16,7 +16,7 @@ def labelled():
 def test_only_v_beats_have_a_group_and_the_largest_comes_first(labelled, sample_signal):
     _, beats = labelled
     assert np.array_equal(beats.morphology > 0, beats.labels == "V")
-    usual = beats[beats.morphology == 1]
+    usual = beats[beats.morphology == 1].as_complete()
     signal, turned = sample_signal.copy(), np.arange(len(usual)) % 3 == 0
     for at in usual.samples[turned]:
         beat = signal[at - 80 : at + 80]

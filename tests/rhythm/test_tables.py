@@ -94,7 +94,7 @@ def test_an_hour_that_opens_in_asystole_has_that_as_its_lowest_rate(make_beats):
     beats = make_beats("N" * 7200)
     silence = Span("asystole", 3_499_501, 3_700_500)
     beats = replace(beats, spans=[silence])[(beats.samples < silence.start) | (beats.samples >= silence.stop)]
-    last = hourly_table(beats).iloc[1]
+    last = hourly_table(beats.as_complete()).iloc[1]
     assert last.hr_min_bpm < 1 and last.hr_mean_bpm > 55
 
 

@@ -63,7 +63,7 @@ def test_a_row_for_each_period_and_none_of_it_from_fibrillation(signal):
     beats = beats_at(PEAKS_S, signal, spans=[ecgsig.Span("vf", 6 * FS, 13 * FS)])
     table = ecgsig.measure(signal, FS, beats=beats, period_s=6.5)
     assert table[["start_s", "stop_s"]].to_numpy().tolist() == [[0, 6.5], [6.5, 13], [13, 20]]
-    assert table.median_beats.tolist() == [5, 0, 6]
+    assert table.median_beats.tolist() == [4, 0, 5]  # No interval is known before the first of each.
     assert table.loc[1, "rate_bpm":].isna().all() and table.qt_ms[[0, 2]].notna().all()
 
 
