@@ -30,7 +30,9 @@ class Ledger:
     def collect(self, outcome: Outcome) -> None:
         result, rows = outcome
         warnings = BETWEEN_WARNINGS.join(result.warnings)
-        text = dict(zip(TEXT, (result.record, result.status, result.reason, warnings), strict=True))
+        text = dict(
+            zip(TEXT, map(io.escaped, (result.record, result.status, result.reason, warnings)), strict=True)
+        )
         self.tables[result.record] = [text | row for row in rows or [{}]]
         if result.status != "ok":
             self.notify(result.complaint)

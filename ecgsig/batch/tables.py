@@ -17,7 +17,9 @@ _SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
 FIGURES = frozenset(_SUMMARY_FIELDS) - {"warnings"}
 START_OF_DAY = "start_of_day_s"  # Among the figures of a result, with --clock.
 _CLOCKS = ("start_clock", "hr_min_clock", "hr_max_clock")
-SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *_SUMMARY_FIELDS, *_CLOCKS)
+_LATER = _SUMMARY_FIELDS.index("nn_covered_pct")  # Released columns keep their places.
+_FIGURE_COLUMNS = (*_SUMMARY_FIELDS[:_LATER], *_CLOCKS, *_SUMMARY_FIELDS[_LATER:])
+SUMMARY_COLUMNS = ("record", "status", "reason", "leads", "fs", *_FIGURE_COLUMNS)
 BETWEEN_WARNINGS = " | "
 OUTDATED = "This result lacks figures and warnings that ecgsig now gives; label the recording again."
 
@@ -69,7 +71,8 @@ def summary_row(result: Result) -> list[Any]:
     for name, at_s in clock_times(cells).items():
         of_day_s = None if start_s is None or at_s is None else result.figures.get(name, start_s + at_s)
         cells[name] = None if of_day_s is None else clock([of_day_s]).item()
-    return [result.record, result.status, result.reason, ",".join(result.leads), result.fs, *cells.values()]
+    text = map(io.escaped, (result.record, result.status, result.reason, ",".join(result.leads)))
+    return [*text, result.fs, *(cells[name] for name in _FIGURE_COLUMNS)]
 
 
 def write_summary(path: Path, results: Iterable[Result]) -> None:

@@ -11,6 +11,7 @@ from .hashing import fingerprint as fingerprint
 from .output import WriteError as WriteError
 from .output import as_text_cell as as_text_cell
 from .output import atomic as atomic
+from .output import escaped as escaped
 from .output import keeping_edits as keeping_edits
 from .output import set_aside as set_aside
 from .reading import read as read

@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from ecgsig.errors import EcgsigError, InputError
 from ecgsig.paths import PathLike, as_path
@@ -90,11 +91,13 @@ def _beginning(path: Path) -> bytes:
         return file.read(SIGNATURE_WITHIN)
 
 
-def as_text_cell(text: str) -> str:
-    """``text``, behind an apostrophe if a spreadsheet would run it as a formula.
+def escaped(cell: Any) -> Any:
+    """With escapes for the bytes of a file name that are not UTF-8, which pandas cannot always hold."""
+    return cell.encode(errors="backslashreplace").decode() if isinstance(cell, str) else cell
 
-    Bytes of a file name that are not UTF-8 become escapes.
-    """
-    text = text.encode(errors="backslashreplace").decode()
+
+def as_text_cell(text: str) -> str:
+    """``text``, `escaped`, and behind an apostrophe if a spreadsheet would run it as a formula."""
+    text = escaped(text)
     risky = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(FORMULA_STARTS)
     return f"'{text}" if risky else text

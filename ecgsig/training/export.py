@@ -143,7 +143,7 @@ def _frames(
         if reference:
             pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * paced.fs))
             classes[pairs.test] = reference.labels[pairs.reference]
-        where = {"record": recording.name, "sample": samples, "time_s": samples / record.fs}
+        where = {"record": io.escaped(recording.name), "sample": samples, "time_s": samples / record.fs}
         about = {**where, "reference": classes, "template_source": trained_on}
         return pd.DataFrame(about | dict(zip(columns, values, strict=True)))
 

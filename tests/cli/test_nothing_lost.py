@@ -1,5 +1,7 @@
 """Warnings, edits and the time of day reach the user, and no name does."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,3 +86,10 @@ def test_the_clock_follows_a_change_of_utc_offset(save, tmp_path, spelling, star
     assert table.clock[table.time_s > 60].iloc[0].startswith(later)
     for name in ("hr_min", "hr_max"):
         assert row[f"{name}_clock"] == local[round(row[f"{name}_at_s"] * 360)].strftime("%H:%M:%S")
+
+
+def test_a_file_name_that_is_not_utf_8_fits_in_every_table(save, tmp_path):
+    path = Path(save("a.csv")).rename(tmp_path / "caf\udce9.csv")
+    labelled = ecgsig.label_folder(path, tmp_path / "out").to_frame()
+    for table in (labelled, ecgsig.measure_folder(path), ecgsig.hrv_folder(path)):
+        assert table.record.tolist() == ["caf\\udce9"]

@@ -29,4 +29,4 @@ def beats(seconds=120, *, fs=250, spans=SPANS_S):
     confidence = np.select([labels == "S", labels == "V"], [0.5, 0.7], 0.99)
     marked = [Span(kind, start * fs, stop * fs) for kind, start, stop in spans]
     made = Beats(np.rint(at_s * fs).astype(np.int64), labels, confidence, fs, seconds * fs, marked)
-    return made[~made.spans_of("vf").holds(made.samples) & ~np.isclose(at_s, MISSED_S)]
+    return made[~made.spans_of("vf").holds(made.samples) & ~np.isclose(at_s, MISSED_S)].as_complete()

@@ -35,4 +35,6 @@ def test_the_page_shows_it_unless_there_is_none(tab, tmp_path, record, beats, me
     tab.goto(write_page(tmp_path / "a.html", replace(record, leads=("<b>II",)), beats).as_uri())
     assert f"QT {median.intervals_ms['qt']:.0f} ms" in " ".join(tab.inner_text("#median dl").split())
     assert tab.locator("#median svg text").all_text_contents() == ["P", "QRS", "ST-T", "<b>II"]
-    assert 'id="median"' not in write_page(tmp_path / "b.html", record, beats[:0]).read_text(encoding="utf-8")
+    assert 'id="median"' not in write_page(tmp_path / "b.html", record, beats[:0].as_complete()).read_text(
+        encoding="utf-8"
+    )
