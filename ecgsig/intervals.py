@@ -25,7 +25,7 @@ def from_intervals(intervals: ArrayLike, labels: Labels | None = None, ends_s: F
         given = np.empty(0)
     given = given[:, 0] if given.shape[1:] == (1,) else given
     if given.ndim != 1 or not np.any(given > 0) or np.any((given < 0) | np.isinf(given)):
-        raise InputError("expected Beats, or a list of RR intervals, none of them negative")
+        raise InputError("expected beats or RR intervals: a column of numbers, of which none is negative")
     median = float(np.median(given[given > 0]))
     unit_s = next((x for x in (1, 1e-3) if USUAL_S[0] <= median * x <= USUAL_S[1]), None)
     if unit_s is None:

@@ -168,7 +168,8 @@ class Evaluation:
             }
 
         return pd.DataFrame(
-            map(row, self.records.values()), index=pd.Index(list(self.records), name="record")
+            map(row, self.records.values()),
+            index=pd.Index(list(map(io.escaped, self.records)), name="record"),
         )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Ints
+from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.beats import OBSCURED, Beats
 from ecgsig.jit import kernel
 from ecgsig.leads.conditioning import prepare
@@ -115,13 +115,18 @@ def median_of(record: Record, beats: Beats, network: Network, rows: slice = slic
     seen = shapes.weights.any(axis=0)
     if not seen.any():
         return None
-    members = seen & (shapes.shape == np.bincount(shapes.shape[seen]).argmax())
-    centres = shapes.centres_s[members] * record.fs
+    members = _commonest(shapes.shape, np.asarray(seen))
 
     signal = np.full((before + after, len(record.leads)), np.nan)
-    for number, weights in zip(leads.numbers, shapes.weights[:, members], strict=True):
-        signal[:, number] = _median(samples[:, number], centres[weights > 0], before, after, record.fs)
-    live = np.isfinite(signal).all(axis=0)
+    live = np.zeros(len(record.leads), bool)
+    for number, shows in zip(leads.numbers, shapes.weights > 0, strict=True):
+        # A lead that was recorded at another time has beats that do not line up, so it is not marked.
+        live[number] = (shows & members).any()
+        own = shows & members if live[number] or not shows.any() else _commonest(shapes.shape, shows)
+        signal[:, number] = _median(
+            samples[:, number], shapes.centres_s[own] * record.fs, before, after, record.fs
+        )
+    live &= np.isfinite(signal).all(axis=0)
     if not live.any():
         return None
     neighbours_s = _middle(neighbours_of(beats)[chosen[members]])
@@ -139,11 +144,15 @@ def median_of(record: Record, beats: Beats, network: Network, rows: slice = slic
         record.units,
         before,
         named,
-        len(centres),
+        int(members.sum()),
         label,
         rr=rr,
         spreads=spreads,
     )
+
+
+def _commonest(shape: Ints, among: Mask) -> Mask:
+    return among & (shape == np.bincount(shape[among]).argmax())
 
 
 def _candidates(beats: Beats, rows: Ints, before: int, after: int) -> Ints:

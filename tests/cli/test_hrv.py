@@ -110,6 +110,11 @@ def test_a_column_of_rr_intervals(tmp_path, above, row):
         assert table.nn_intervals.tolist() == [400] and table.sdnn_ms[0] == pytest.approx(RR_MS.std(ddof=1))
 
 
+def test_a_spreadsheets_error_is_a_gap(tmp_path):
+    (tmp_path / "rr.csv").write_text("RR\n" + "800\n" * 30 + "#DIV/0!\n" + "900\n" * 30)
+    assert ecgsig.hrv_folder(tmp_path).rmssd_ms[0] == pytest.approx(0, abs=1e-9)
+
+
 def test_an_ecg_in_a_converters_counts_is_never_taken_for_intervals(tmp_path, sample_signal):
     np.savetxt(tmp_path / "counts.txt", 1024 + 200 * sample_signal[:7200], "%d")
     assert "--fs" in ecgsig.hrv_folder(tmp_path).reason[0]

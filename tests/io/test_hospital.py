@@ -239,3 +239,16 @@ def test_other_leads_fill_no_standard_leads_columns(database):
     )
     assert inverted.qrs_axis_deg == pytest.approx(plain.qrs_axis_deg, abs=1) and "avr_r_mv" not in inverted
     assert (right.v4r_r_mv, right.v4_r_mv) == pytest.approx((plain.v1_r_mv, plain.v4_r_mv), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("name", "whole"), [("four-groups.dcm", "dicom.dcm"), ("leads-in-turn.scp", "scp.scp")]
+)
+def test_leads_recorded_in_turn_are_all_measured(database, name, whole):
+    found, plain = (
+        ecgsig.measure(read(x)).iloc[0]
+        for x in (database("faults/hospital") / name, database("formats") / whole)
+    )
+    heights = [x for x in plain.index if x.endswith("_r_mv")]
+    assert len(heights) == 12 and found[heights].tolist() == pytest.approx(plain[heights].tolist(), abs=0.15)
+    assert (found.qrs_ms, found.qrs_axis_deg) == pytest.approx((plain.qrs_ms, plain.qrs_axis_deg), abs=15)

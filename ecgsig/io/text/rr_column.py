@@ -70,7 +70,7 @@ def read_intervals(path: Path) -> Beats:
     try:
         beats = from_intervals(intervals, labels, ends_s)
     except InputError as error:
-        raise ReadError(f"{path}: {str(error).removeprefix('expected Beats, or ')}") from None
+        raise ReadError(f"{path}: {error}") from None
     if (column := table.find(_IS_NN)) is not None:  # It knows of fibrillation and noise too.
         rows = np.flatnonzero(
             table.cells[column].str.lower().isin(("false", "0")).to_numpy() & beats.is_nn(clean=False)[1:]

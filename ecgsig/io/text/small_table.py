@@ -43,7 +43,7 @@ class SmallTable:
             headers[0] + 1 if headers else next((n for n in top if kind_of_cell(rows[n][0]) == "number"), 0)
         )
         body = {
-            n: row for n, row in rows.items() if n >= first and row != headings and not row[0].startswith("#")
+            n: row for n, row in rows.items() if n >= first and row != headings and not _is_comment(row[0])
         }
         cells = pd.DataFrame(list(body.values()), list(body), dtype=object)
         return cls(
@@ -63,6 +63,10 @@ class SmallTable:
             if not NO_NUMBER.fullmatch(cell):
                 raise ReadError(f"{self.path}, line {line}: column {column + 1} holds no number")
         return values
+
+
+def _is_comment(cell: str) -> bool:
+    return cell.startswith("#") and not NO_NUMBER.fullmatch(cell)  # Unlike a spreadsheet's #DIV/0!.
 
 
 def key_of(heading: str) -> str:

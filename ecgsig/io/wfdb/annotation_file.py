@@ -76,7 +76,7 @@ def read_annotations(record_path: PathLike, annotator: str, *, fs: float | None 
         header = main_file(path.with_name(path.name.removesuffix(f".{annotator}")))
         rate = read_header(header).frame_rate if header.suffix.lower() == HEADER and header.is_file() else fs
         if rate is None:
-            raise ReadError(f"{path} states no sampling rate and has no header beside it; pass fs")
+            raise ReadError(f"{path} states no sampling rate and has no header beside it; pass fs (--fs)")
         annotations = replace(annotations, fs=float(rate))
     return annotations if fs is None else annotations.at_rate(fs)
 
