@@ -14,7 +14,13 @@ settings.register_profile(
 settings.load_profile("steady")
 
 
+def pytest_itemcollected(item):
+    if "database" in getattr(item, "fixturenames", ()):
+        item.add_marker("database")
+
+
 def pytest_configure(config):
+    config.addinivalue_line("markers", "database: looks for a database under ECGSIG_DATA")
     # Python gives these for other libraries' source, if they were installed without bytecode.
     for warning in ("invalid escape sequence:DeprecationWarning", ":SyntaxWarning"):
         config.addinivalue_line("filterwarnings", f"ignore:{warning}")
