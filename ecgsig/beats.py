@@ -282,8 +282,8 @@ class Beats:
         found = []
         for kind in LETHAL:
             if spans := self.spans_of(kind):
-                episodes = f" in {len(spans):,} episodes" if len(spans) > 1 else ""
-                seconds = f"{spans.covered / self.fs:,.1f}".removesuffix(".0")
+                episodes = f" in the longest of {len(spans):,} episodes" if len(spans) > 1 else ""
+                seconds = f"{np.diff(spans.bounds).max() / self.fs:,.1f}".removesuffix(".0")
                 found.append(f"{SPAN_NAMES[kind]} for {seconds} s{episodes}.")
         if not len(self):
             found.append("No beats were found.")

@@ -83,7 +83,7 @@ def test_warnings_come_gravest_first(beats):
     assert replace(beats[:0], spans=[Span(*span) for span in spans]).warnings == (
         "Suspected ventricular flutter or fibrillation for 2 s.",
         "Suspected asystole for 1 s.",
-        "Suspected ventricular tachycardia for 0.9 s in 2 episodes.",
+        "Suspected ventricular tachycardia for 0.5 s in the longest of 2 episodes.",
         "No beats were found.",
         "Most of the recording is unreadable (60%).",
         "Lead 2 is no ECG.",

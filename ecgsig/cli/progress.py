@@ -35,13 +35,15 @@ def progress(description: str) -> Iterator[Callable[[float, int], None]]:
 
 
 def _logger(description: str) -> Callable[[float, int], None]:
-    last = time.monotonic()
+    last, said = time.monotonic(), ""
 
     def advance(done: float, total: int) -> None:
-        nonlocal last
-        if time.monotonic() - last >= LOG_INTERVAL_S:
-            last = time.monotonic()
-            say(f"{description}: {int(done)} of {total} ({done / max(total, 1):.0%})")
+        nonlocal last, said
+        share = f"{int(100 * done / max(total, 1))}%"
+        line = f"{description}: {int(done)} of {total} ({share})" if total > 1 else f"{description}: {share}"
+        if line != said and time.monotonic() - last >= LOG_INTERVAL_S:
+            last, said = time.monotonic(), line
+            say(line)
 
     return advance
 

@@ -4,12 +4,16 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import reduce
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from ecgsig.errors import ReadError
 from ecgsig.review.corrections import Corrections
 from ecgsig.review.document import FORMAT
+from ecgsig.spans import Spans
 
 SNIFFED_BYTES = 4096
 
@@ -49,14 +53,37 @@ def merge_saved(
 
     Given again, the newest file wins over what is `kept` only if it is named: it may have been edited.
     """
-    ranked = [((file.saved_ms, 2 * file.named), file.corrections) for file in files]
+    ranked = [((file.saved_ms, 2 * file.named), str(file.path), file.corrections) for file in files]
     if kept is not None:
         kept_ms = max(kept.saves, default=-math.inf)
-        ranked.append(((kept_ms, 1), kept))
+        ranked.append(((kept_ms, 1), "the corrections that are already applied", kept))
         for file in files:
             if file.named and file.saved_ms < kept_ms:
                 notify(f"{file.path} was saved before corrections that are already applied, which stand")
-    return reduce(Corrections.merge, (x for _, x in sorted(ranked, key=lambda entry: entry[0])))
+    ordered = [(name, x) for _, name, x in sorted(ranked, key=lambda entry: entry[0])]
+    # A file that a later one includes is an earlier state of the same review, and no second opinion.
+    opinions = [
+        (name, x)
+        for index, (name, x) in enumerate(ordered)
+        if not any(x.saves and {*x.saves} <= {*later.saves} for _, later in ordered[index + 1 :])
+    ]
+    for (loser, earlier), (winner, later) in combinations(opinions, 2):
+        beats, spans = _overruled(earlier, later)
+        if beats or spans:
+            notify(
+                f"{loser} and {winner} disagree on {beats:,} of the beats and {spans:,} of the spans; "
+                "the latter wins"
+            )
+    return reduce(Corrections.merge, (x for _, x in ordered))
+
+
+def _overruled(earlier: Corrections, later: Corrections) -> tuple[int, int]:
+    """How many of the `earlier` decisions on beats, and on spans, do not survive whole."""
+    merged = earlier.merge(later)
+    own, theirs = earlier.pair(merged.samples)
+    verdicts = (earlier.spans.added, merged.spans.added), (earlier.spans.removed, merged.spans.removed)
+    lost = [Spans([span]) - now.of_kind(span.kind) for before, now in verdicts for span in before]
+    return len(earlier) - int(np.sum(earlier.labels[own] == merged.labels[theirs])), sum(map(bool, lost))
 
 
 def _load(path: Path, default_ms: float, *, named: bool) -> SavedFile:

@@ -1,6 +1,7 @@
 """Deciding on beats and groups, and keeping those decisions. The three groups are the S, V and N beats."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -112,6 +113,33 @@ def test_an_applied_decision_can_be_undone(tab, write, case, reloaded):
         visit(tab, write(first))
     press(tab, "u")
     assert len(first) and listed(first.merge(save(tab)).apply(case[1], case[0])) == listed(case[1])
+
+
+@pytest.mark.parametrize("reloaded", [False, True])
+@pytest.mark.parametrize(
+    "slip", ["j q u", "j q k w", "j q u r u", "c t 1 0 Tab 3 0 Enter 5 u", "c t 1 0 Tab 3 0 Enter 5 w"]
+)
+def test_a_slip_that_was_never_saved_leaves_another_reviewers_work_alone(tab, write, case, slip, reloaded):
+    record, beats = case
+    other = Corrections.for_record(record).relabel(beats.samples, "V").add_span("unreadable", 3000, 5000)
+    visit(tab, write())
+    press(tab, slip)
+    assert re.search("Undone|withdrawn", text(tab, "#message"))
+    if reloaded:
+        save(tab)
+        visit(tab, write())
+    merged = other.merge(save(tab))
+    assert (listed(merged), merged.spans) == (listed(other), other.spans)
+
+
+def test_a_saved_decision_is_withdrawn_after_a_reload_too(tab, write):
+    visit(tab, write())
+    press(tab, "j q Escape c t 1 0 Tab 3 0 Enter 5")
+    first = save(tab)
+    press(tab, "u u")
+    visit(tab, write())
+    merged = first.merge(save(tab))
+    assert len(first) and first.spans and not len(merged) and not merged.spans
 
 
 def test_applied_decisions_can_be_withdrawn_in_another_browser(tab, write, case):

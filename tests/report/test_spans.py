@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from ecgsig import Span
 from tests.report.driving import drag, go_to, press, save, text, visit
 
+RIBBON = 0.98  # Of the viewer's height.
+
 
 @pytest.fixture
 def spans_s(tab, case):
@@ -26,16 +28,49 @@ def open_span(tab, kind):
 def test_an_edge_moves_by_dragging_by_keys_and_by_typing(tab, write, spans_s):
     visit(tab, write())
     open_span(tab, "af")
-    drag(tab, 40, 44)
+    drag(tab, 40, 44, height=RIBBON)
     assert spans_s()[0] == ("af", 44, 60)
     press(tab, "ArrowDown Shift+ArrowRight Shift+ArrowRight")
     assert spans_s()[0] == ("af", 44, 60)  # Not until Enter.
     press(tab, "Enter")
     assert spans_s()[0] == ("af", 44, 60.8)
-    press(tab, "t 0 : 1 0 Enter Enter")
+    press(tab, "t 0 : 1 0 Enter")
     assert spans_s()[0] == ("af", 10, 60.8)
     press(tab, "w")
     assert spans_s()[0] == ("af", 40, 60)
+
+
+@pytest.mark.parametrize("program", ["tab", "firefox"])
+def test_a_drag_on_the_signal_only_measures_even_from_the_edge_of_a_selected_span(request, program, write):
+    tab = request.getfixturevalue(program)
+    visit(tab, write())
+    go_to(tab, "40")
+    for height in (0.15, 0.5, 0.85):
+        drag(tab, 42, height=RIBBON)
+        assert "AF" in text(tab, "#selection")
+        drag(tab, 40, 44, height=height)
+        assert text(tab, "#selection").startswith("Calipers")
+        press(tab, "Escape")
+    press(tab, "u")
+    assert text(tab, "#message") == "There is nothing to undo."
+
+
+def test_an_end_typed_before_the_start_is_refused(tab, write, spans_s):
+    visit(tab, write())
+    open_span(tab, "af")
+    press(tab, "t 1 : 1 0 Enter")
+    assert "must come after" in text(tab, "#message") and spans_s()[0] == ("af", 40, 60)
+
+
+def test_a_removed_span_comes_back(tab, write, spans_s):
+    visit(tab, write())
+    open_span(tab, "vf")
+    press(tab, "Delete")
+    assert "vf" not in [kind for kind, *_ in spans_s()]
+    open_span(tab, "vf")
+    assert text(tab, "#selection") == "VF (removed) at 1:20"
+    press(tab, "w")
+    assert spans_s() == [("af", 40, 60), ("vf", 80, 90)]
 
 
 def test_fibrillation_that_was_noise_and_back(tab, write, case, spans_s):
@@ -50,9 +85,6 @@ def test_fibrillation_that_was_noise_and_back(tab, write, case, spans_s):
     visit(tab, write(first))
     expect(tab.locator("main > .banner")).to_have_count(0)
     open_span(tab, "unreadable")
-    press(tab, "w")
-    open_span(tab, "vf")
-    assert text(tab, "#selection") == "VF (removed) at 1:20"
     press(tab, "w")
     expect(tab.locator("#viewer .span")).to_have_text(["suspected VF"])
     assert first.merge(save(tab)).apply(case[1], case[0]).spans == case[1].spans

@@ -50,11 +50,12 @@ function withdraw() {
   const { type, group, sample, span } = selection;
   let [changes, what] = [undefined, "decision"];
   if (type === "span") {
-    // With the time that a resizing took from it.
+    // With the time that a resizing took from it, and the span whose kind was changed to give it.
     const trimmed = judged(spanDecisions.edits, "removed", span.kind).filter(
       (edit) => edit.start <= span.stop && span.start <= edit.stop,
     );
-    changes = { spans: [span, ...trimmed].flatMap((range) => spanDecisions.decide(range, "withdrawn")) };
+    const former = shown.removed.filter((edit) => span.verdict === "added" && sameSpan({ ...edit, kind: span.kind }, span));
+    changes = { spans: [span, ...trimmed, ...former].flatMap((range) => spanDecisions.decide(range, "withdrawn")) };
   } else {
     const together = type === "group" ? groupSamples(group, (code) => isDecided(code) && !isSingle(code)) : [sample];
     changes = {

@@ -16,6 +16,15 @@ const beatDecisions = {
   reset() {
     this.onFound = found.applied.slice();
     this.elsewhere = new Map(APPLIED_ELSEWHERE);
+    this.saved = { onFound: found.applied, elsewhere: APPLIED_ELSEWHERE };
+  },
+
+  /** Note that these decisions are in a file. Withdrawing one that no file held leaves no trace. */
+  markSaved() {
+    const { onFound, elsewhere } = this.saved;
+    this.onFound = this.onFound.map((code, beat) => (code === WITHDRAWN && onFound[beat] === UNDECIDED ? UNDECIDED : code));
+    this.elsewhere = new Map([...this.elsewhere].filter(([sample, code]) => code !== WITHDRAWN || elsewhere.has(sample)));
+    this.saved = { onFound: this.onFound.slice(), elsewhere: new Map(this.elsewhere) };
   },
 
   /** The index of the model's beat that a position means, or -1. */

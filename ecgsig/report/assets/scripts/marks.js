@@ -66,13 +66,15 @@ function spanMark(strip, span) {
 /** The cursor, the calipers or the edges of the selected span. */
 function selectionMarks(strip) {
   const holds = (sample) => strip.start <= sample && sample <= strip.stop + 1;
-  const line = (sample) => `M${strip.toX(sample)} ${LABEL_BAND}V${strip.height}`;
+  const line = (sample, top = LABEL_BAND) => `M${strip.toX(sample)} ${top}V${strip.height}`;
   if (selection?.type === "point")
     return holds(selection.sample) ? [svg("path", { class: "cursor", d: line(selection.sample) })] : [];
   if (!selection?.ends || selection.span?.verdict === "removed") return [];
   const range = selectedRange();
   if (!overlap({ start: range.start - 1, stop: range.stop + 1 }, strip)) return [];
-  const [box, y] = [strip.box(range), LABEL_BAND + 14];
+  const box = strip.box(range);
+  // A span is gripped on its ribbon. Its edges often lie on R waves, and a drag on the signal only ever measures.
+  const [top, y] = selection.span ? [strip.height - RIBBON, strip.height - RIBBON / 2] : [LABEL_BAND, LABEL_BAND + 14];
   const marks = selection.span && !isResized() ? [] : [svg("rect", { class: "calipers", ...box, height: strip.height })];
   selection.ends.forEach((sample, end) => {
     if (!holds(sample)) return;
@@ -80,7 +82,7 @@ function selectionMarks(strip) {
       svg(
         "g",
         { class: end === selection.active ? "edge active" : "edge", "data-end": end },
-        svg("path", { class: "grip", d: line(sample) }),
+        svg("path", { class: "grip", d: line(sample, top) }),
         svg("path", { d: line(sample) }),
         svg("circle", { cx: strip.toX(sample), cy: y, r: 5 }),
       ),

@@ -61,12 +61,20 @@ const review = {
     spanDecisions.play(step.spans, side);
   },
 
+  markSaved() {
+    beatDecisions.markSaved();
+    spanDecisions.markSaved();
+  },
+
   restore() {
     journal.restore();
     beatDecisions.reset();
     spanDecisions.reset();
     try {
-      for (const entry of journal.unapplied) this.play(entry);
+      journal.unapplied.forEach((entry, index, entries) => {
+        this.play(entry);
+        if (entry.save && entry.save !== entries[index + 1]?.save) this.markSaved();
+      });
     } catch {
       Object.assign(journal, { log: [], stored: false }); // What the browser held is damaged.
       return this.restore();
@@ -100,6 +108,8 @@ const review = {
 
   /** The text of a corrections file, which also holds the decisions that were applied before this page was written. */
   save() {
+    this.markSaved();
+    this.update();
     const entries = { ...beatDecisions.toEntries(), spans: spanDecisions.toEntry(), saves: journal.markSaved() };
     return `${JSON.stringify({ ...data.corrections.document, ...entries })}\n`;
   },

@@ -10,7 +10,13 @@ const judged = (edits, verdict, ...kinds) => united(ofKind(edits, ...kinds).filt
 
 const spanDecisions = {
   reset() {
-    this.edits = APPLIED_EDITS;
+    this.edits = this.saved = APPLIED_EDITS;
+  },
+
+  /** Note that these decisions are in a file. Withdrawing one that no file held leaves no trace. */
+  markSaved() {
+    const lasting = (edit) => (edit.verdict === "withdrawn" ? within([edit], ofKind(this.saved, edit.kind)) : [edit]);
+    this.edits = this.saved = this.edits.flatMap(lasting);
   },
 
   set({ kind, start, stop }, verdict) {

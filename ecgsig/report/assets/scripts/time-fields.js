@@ -7,9 +7,9 @@ const refuseTime = () => say(`Type a time from 0:00 to ${clock(data.length)}, co
 function takeTypedEnds() {
   const before = Object.values(selectedRange());
   const ends = endFields.map(({ value }, end) => (value === clock(before[end], 2) ? before[end] : parseClock(value)));
-  if (ends.some(Number.isNaN)) {
+  if (!(ends[0] <= ends[1])) {
     select(null); // Or the next key would mark another time than the one that was meant.
-    return refuseTime();
+    return ends.some(Number.isNaN) ? refuseTime() : say("Nothing was changed: the end must come after the start.");
   }
   if (ends.every((sample, end) => sample === before[end])) return;
   select({ ...selection, ends });
@@ -27,6 +27,7 @@ for (const field of [byId("go-to"), ...endFields]) {
     say("");
     viewer.host.focus({ preventScroll: true });
     if (!endFields.includes(field)) goTo(sample);
+    else if (isResized()) markSpan();
   });
 }
 
