@@ -175,7 +175,8 @@ def test_a_folder_of_old_and_foreign_files(inputs, out, correct, tmp_path):
     (downloads / "other.json").write_text("[")
     label_folder(inputs / "b", out, corrections=downloads, notify=notes.append)
     assert reviewed(out) == {2: "F"}
-    assert "holds no corrections" in notes[0] and notes[1].endswith("a.corrections.json") and len(notes) == 2
+    assert "holds no corrections" in notes[0] and notes[1].endswith("a.corrections.json") and len(notes) == 3
+    assert "renamed.json disagree on 1 of the beats" in notes[2]
 
     replace(Corrections.load(correct(2, "S")), saves=(300_000,)).save(tmp_path / "newest.json")
     label_folder(inputs / "b", out, corrections=tmp_path / "newest.json")
