@@ -45,7 +45,9 @@ def test_orders_sorts_and_links(tab, tmp_path, record, beats):
     assert tab.locator("h1").text_content() == "6 records"
     assert (names(), tab.inner_text("#order").strip()) == (order, "Sorted by Doubtful, ascending.")
     tab.go_back()
+    tab.wait_for_selector("body[data-ready]")
     tab.go_back()
+    tab.wait_for_selector("#by-column")  # The script shows it once it has sorted.
     assert names() == order
     tab.click("#unsort")
     assert names()[:2] == ["broken", "flutter"] and tab.inner_text("#order").startswith("In order of urgency")
