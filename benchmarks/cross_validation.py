@@ -25,7 +25,7 @@ from ecgsig.training.trainer import CrossValidation
 WITH_BEATS = ("mitdb", "svdb", "incartdb")
 MATERIAL: dict[str, Any] = {
     "noise": [DATA / "nstdb" / "bw", DATA / "nstdb" / "ma"],
-    "intervals": DATA / "afdb-rr",
+    "intervals": [DATA / name for name in ("afdb-rr", "ltafdb-rr", "vitaldb-rr")],
     "network": True,
 }
 """How the shipped model is trained, besides its records."""
@@ -35,7 +35,7 @@ def cross_validated(*databases: str, **options: Any) -> CrossValidation:
     """On the shipped model's training records, or those of them that are in ``databases``."""
     names = [x for x in ecgsig.load_model().training_records if not databases or x.startswith(databases)]
     folders = [DATA / database for database in dict.fromkeys(name.split("/")[0] for name in names)]
-    return cross_validate(folders, records=names, **MATERIAL, cache=FOLDER / "cache", **options)
+    return cross_validate(folders, records=names, cache=FOLDER / "cache", **MATERIAL | options)
 
 
 def wrong_times_s(reference: Beats, beats: Beats) -> np.ndarray:

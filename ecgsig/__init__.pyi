@@ -43,3 +43,4 @@ from .variability.table import hrv as hrv
 from .waves.median import MedianBeat as MedianBeat
 
 __version__: str
+from .patient_templates import PatientTemplates as PatientTemplates

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ecgsig.arrays import Floats, Ints, Labels, Mask, Positions
 from ecgsig.errors import EcgsigError, InputError
 from ecgsig.normal_intervals import plausible
+from ecgsig.patient_templates import PatientTemplates
 from ecgsig.spans import Span as Span
 from ecgsig.spans import Spans
 
@@ -54,6 +55,7 @@ _PER_BEAT = (
     "morphology",
     "offsets",
     "ranks",
+    "template",
 )
 
 
@@ -95,6 +97,11 @@ class Beats:
         ``(beats,)`` how far each peak lies from its sample, from -0.5 to 0.5. Intervals use it.
     ranks, chosen_from
         Of a choice that left beats out: ``(beats,)`` their indices among all, and how many there were.
+    template
+        ``(beats,)`` the number of each beat's template, from 1 for the commonest. It is 0 for a beat that
+        was added in a review, or whose shape was too rare to be kept.
+    templates
+        The patient's templates, when the beats were found in a signal.
 
     Examples
     --------
@@ -122,6 +129,8 @@ class Beats:
     offsets: Floats | None = None
     ranks: Ints | None = None
     chosen_from: int = 0
+    template: Ints | None = None
+    templates: PatientTemplates | None = None
 
     def __post_init__(self) -> None:
         for name, dtype in (("samples", np.int64), ("labels", np.str_), ("confidence", np.float64)):
@@ -189,7 +198,7 @@ class Beats:
     def join(self, *others: "Beats") -> "Beats":
         """These beats and others of the same recording, in time order, with the spans and notices of all.
 
-        Probabilities, traits, quality and morphology are kept if every beat has them.
+        Probabilities, traits, quality, morphology and template are kept if every beat has them.
         """
         parts = (self, *others)
         if not all(isinstance(part, Beats) for part in others):
@@ -298,7 +307,7 @@ class Beats:
 
     def columns(self) -> dict[str, np.ndarray]:
         """The columns of `to_frame`, by name."""
-        groups = np.zeros(len(self)) if self.morphology is None else self.morphology
+        groups, template = (np.zeros(len(self)) if x is None else x for x in (self.morphology, self.template))
         return {
             "sample": self.samples,
             "time_s": self.times_s,
@@ -309,6 +318,7 @@ class Beats:
             "is_nn": self.is_nn(),
             "quality": np.full(len(self), np.nan) if self.quality is None else self.quality,
             "morphology": np.where(groups > 0, groups, np.nan),
+            "template": np.where(template > 0, template, np.nan),
         }
 
     def to_frame(self) -> "pd.DataFrame":

@@ -1,13 +1,13 @@
 """Tables of named columns, which are computed in groups when they are first read."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask
+from ecgsig.arrays import Floats
 
 Columns: TypeAlias = dict[str, Any]
 """Arrays by name: ``(rows,)``, ``(leads, rows)`` or ``(leads, k, rows)``. NaN is a missing value."""
@@ -38,6 +38,15 @@ def column_group(
     return lambda compute: ColumnGroup(
         compute.__name__, tuple(columns), None if needs is None else tuple(needs), compute
     )
+
+
+def of_some_rows(group: ColumnGroup) -> ColumnGroup:
+    """The group for a table whose ``signal`` is a larger table, of which its column ``row`` takes some."""
+
+    def compute(table: "ColumnTable") -> Columns:
+        return {name: table.signal[name].take(table["row"], axis=-1) for name in group.columns}
+
+    return ColumnGroup(group.name, group.columns, None, compute)
 
 
 class Registry(dict[str, ColumnGroup]):
@@ -108,37 +117,6 @@ class ColumnTable:
         matrix.clip(-_LARGEST, _LARGEST, out=matrix)
         return matrix.reshape(len(columns), math.prod(shape))
 
-    def computing(self, columns: Iterable[str]) -> Iterator[None]:
-        """Compute the columns, and yield after each group."""
-        for name in columns:
-            if name not in self.values:
-                self[name]
-                yield
-
     def detached(self, columns: Iterable[str]) -> "ColumnTable":
         """A table without samples that holds these columns alone."""
         return replace(self, values={name: self[name] for name in columns}, signal=None)
-
-    def take(self, rows: slice | Mask) -> "ColumnTable":
-        """Some rows of a detached table."""
-        kept = np.arange(self.rows)[rows]
-        if len(kept) == self.rows:
-            return replace(self, values=dict(self.values))
-        return replace(self, values={k: v.take(kept, -1) for k, v in self.values.items()}, rows=len(kept))
-
-    @staticmethod
-    def join(parts: Sequence["ColumnTable"]) -> "ColumnTable":
-        """Detached tables, one after another. A lead's columns are zero in a part that lacks the lead."""
-        if len(parts) == 1:
-            return parts[0]
-        leads = sorted({lead for part in parts for lead in part.leads})
-
-        def widened(part: ColumnTable, column: Any) -> Any:
-            if column.ndim == 1 or len(part.leads) == len(leads):
-                return column
-            wide = np.zeros((len(leads), *column.shape[1:]), column.dtype)
-            wide[np.searchsorted(leads, part.leads)] = column
-            return wide
-
-        values = {k: np.concatenate([widened(x, x[k]) for x in parts], axis=-1) for k in parts[0].values}
-        return ColumnTable(parts[0].registry, values, tuple(leads), sum(map(len, parts)))

@@ -39,7 +39,7 @@ def delineate(
     *,
     beats: Beats | None = None,
     model: ModelLike = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
 ) -> "pd.DataFrame":
     """Mark the P wave, the QRS complex and the T wave of every beat, from all the leads together.
 
@@ -86,7 +86,7 @@ def median_beat(
     *,
     beats: Beats | None = None,
     model: ModelLike = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
 ) -> MedianBeat:
     """Make a clean, typical beat: the aligned median of the commonest shape, in every lead.
 
@@ -125,7 +125,7 @@ def measure(
     period_s: float | None = None,
     beats: Beats | None = None,
     model: ModelLike = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
 ) -> "pd.DataFrame":
     """The rate, and the intervals, axes and amplitudes of the median beat.
 
@@ -190,7 +190,11 @@ def _at_human_pace(record: Record, beats: Beats) -> tuple[Record, Beats]:
 
 
 def _with_beats(
-    recording: Record | ArrayLike, fs: float | None, beats: Beats | None, model: ModelLike, time_scale: float
+    recording: Record | ArrayLike,
+    fs: float | None,
+    beats: Beats | None,
+    model: ModelLike,
+    time_scale: float | None,
 ) -> tuple[Record, Beats]:
     record = screened(as_record(recording, fs), as_model(model), getattr(beats, "time_scale", time_scale))
     if beats is None:

@@ -66,3 +66,21 @@ def write_annotated(folder, name, signal, beats):
 def two_leads(signal):
     """The signal beside a second view of it: its slope, blended with an inverted and later copy."""
     return np.column_stack((signal, 3 * np.gradient(signal) - 0.5 * np.roll(signal, 4)))
+
+
+PVC_LAG = np.arange(-40, 130)
+
+
+@cache
+def median_pvc():
+    """The sample's median V beat, at `PVC_LAG` from its peak."""
+    signal = ecgsig.read(ecgsig.SAMPLE).read()[:, 0]
+    beats = ecgsig.label(signal, fs=FS)
+    beat = np.median(signal[beats.samples[beats.labels == "V"][1:-1, None] + PVC_LAG], axis=0)
+    return beat - np.linspace(beat[0], beat[-1], len(beat))
+
+
+def with_beats(signal, beat, times):
+    for at in np.rint(times * FS).astype(int):
+        signal[at + PVC_LAG] += beat
+    return signal

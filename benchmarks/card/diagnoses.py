@@ -23,6 +23,7 @@ SNOMED = {  # Bigeminy and trigeminy are premature beats too.
     "V": {"17338001", "11157007", "251180001"},
     "S": {"284470004", "251173003"},
 }
+SCP = {"af": {"AFIB", "AFLT"}, "V": {"PVC"}, "S": {"PAC"}}
 LUDB = {"af": "rhythm: atrial f", "V": "ventricular extrasystole", "S": "atrial extrasystole"}
 
 
@@ -34,7 +35,7 @@ def tallies(models: Mapping[str, Model | None]) -> dict[str, list[dict[str, Any]
             continue
         beats = ecgsig.label(ecgsig.read(DATA / name), model=model)
         found = {"af": beats.spans_of("af").covered > beats.length / 2} | {x: x in beats.labels for x in "VS"}
-        databases[name.split("/")[0]].append(
+        databases[name.split("/")[0].removesuffix("-scaled")].append(
             {
                 "stated": diagnosis[0],
                 "normal": diagnosis[1],
@@ -47,9 +48,21 @@ def tallies(models: Mapping[str, Model | None]) -> dict[str, list[dict[str, Any]
 
 
 def untouched() -> dict[str, list[dict[str, Any]]]:
-    """The databases that the shipped model never learnt from."""
+    """The records that the shipped model never learnt from."""
     headers = (path for folder in ("aftdb", "ludb-waves") for path in sorted((DATA / folder).glob("*.hea")))
-    return tallies({f"{path.parent.name}/{path.stem}": None for path in headers})
+    names = [f"{path.parent.name}/{path.stem}" for path in headers]
+    return tallies(dict.fromkeys([*names, *_ptb_xl_tests()]))
+
+
+@cache
+def _ptb_xl_tests() -> dict[str, set[str]]:
+    """The statements of each record in folds 9 and 10."""
+    found = {}
+    for folder in ("ptbxl", "ptbxl-scaled"):
+        with (DATA / folder / "STATEMENTS.csv").open() as file:
+            rows = [row for row in csv.DictReader(file) if int(row["fold"]) >= 9]
+        found |= {f"{folder}/{row['record']}": set(row["statements"].split()) for row in rows}
+    return found
 
 
 def _diagnosis(path: Path) -> tuple[dict[str, bool], bool] | None:
@@ -62,6 +75,8 @@ def _diagnosis(path: Path) -> tuple[dict[str, bool], bool] | None:
         case "chapman":
             codes = set(re.findall(r"\d+", comments.partition("dx:")[2]))
             return {finding: bool(codes & own) for finding, own in SNOMED.items()}, False
+        case "ptbxl" | "ptbxl-scaled" if codes := _ptb_xl_tests().get(f"{path.parent.name}/{path.name}"):
+            return {finding: bool(codes & own) for finding, own in SCP.items()}, False
         case "ludb-waves":
             return {finding: words in comments for finding, words in LUDB.items()}, False
         case "aftdb":

@@ -4,6 +4,9 @@ from typing import Any
 
 import ecgsig
 from benchmarks.card import diagnoses, lethal
+from benchmarks.card.artefacts import artefacts
+from benchmarks.card.steadiness import steadiness
+from benchmarks.card.takeovers import takeovers
 from benchmarks.card.tallies import Tallies, literature, marked_span, standard
 from benchmarks.cross_validation import MATERIAL, WITH_BEATS, cross_validated
 from benchmarks.databases import DATA
@@ -24,7 +27,13 @@ def held_out() -> dict[str, Any]:
     stressed = {f"nstdb/{name}": models[f"mitdb/{name[:3]}"] for name in NOISE_STRESS}
     results["nstdb"] = {name: standard(DATA / name, model) for name, model in stressed.items()}
     results["diagnoses"] = diagnoses.tallies(models)
-    return results | {"shares": lethal.shares({**models, **stressed})}
+    results["steadiness"] = {
+        row: each
+        for measure in (takeovers, steadiness)
+        for row, each in lethal.shares(models, dict.fromkeys(WITH_BEATS, measure)).items()
+    }
+    results["artefacts"] = lethal.shares(models, dict.fromkeys(WITH_BEATS, artefacts))
+    return results | {"shares": lethal.shares({**models, **stressed}, lethal.MEASURES)}
 
 
 def on_the_literature_terms() -> Tallies:

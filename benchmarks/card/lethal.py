@@ -4,7 +4,7 @@ Each measure gives what a record adds to a row of the card: the row's name, a pa
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ import ecgsig
 from benchmarks.card.attacks import brief_attacks
 from benchmarks.databases import DATA
 from ecgsig import Model, Span, Spans, io
+from ecgsig.errors import InputError
 from ecgsig.io.leads import kind_of
 
 ALARM_S = 16
@@ -24,13 +25,14 @@ ALARM_SPANS = {
 }
 
 Share = tuple[str, float, float]
+Measure = Callable[[Path, Model], Iterator[Share]]
 Shares = dict[str, dict[str, tuple[float, float]]]
 
 
-def shares(held_out: Mapping[str, Model]) -> Shares:
+def shares(held_out: Mapping[str, Model], measures: Mapping[str, Measure]) -> Shares:
     found: Shares = defaultdict(dict)
     for name, model in held_out.items():
-        measure = MEASURES.get(name.split("/")[0])
+        measure = measures.get(name.split("/")[0])
         for row, part, whole in measure(DATA / name, model) if measure else ():
             if whole:
                 found[row][name] = (float(part), float(whole))
@@ -69,8 +71,15 @@ def alarm(path: Path, model: Model) -> Iterator[Share]:
         what = "asystole" if kind == "Asystole" else "VT and VF"
         yield f"Challenge 2015, {verdict.split()[0].lower()} {what} alarms with such a span", raised, 1
     others = [io.read(path, lead=[name]) for name in io.signal_names(header) if kind_of(name) == "other"]
-    silent = sum(not len(ecgsig.detect_peaks(x.read(), x.fs, model=model)) for x in others)
+    silent = sum(_gives_no_beats(x, model) for x in others)
     yield "Challenge 2015, pulse, pressure and breathing signals that give no beats", silent, len(others)
+
+
+def _gives_no_beats(signal: ecgsig.Record, model: Model) -> bool:
+    try:
+        return not len(ecgsig.detect_peaks(signal.read(), signal.fs, model=model))
+    except InputError:  # Refused as too fast for a heart.
+        return True
 
 
 def healthy(path: Path, model: Model) -> Iterator[Share]:

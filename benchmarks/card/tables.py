@@ -29,7 +29,10 @@ def card(results: dict[str, Any]) -> dict[str, str]:
         "holter": _holter(shipped, nested),
         "diagnoses": _diagnoses(nested["diagnoses"] | shipped["diagnoses"]),
         "peaks": _peaks(shipped, nested),
-        "lethal": _lethal(nested["shares"]),
+        "lethal": _shares(nested["shares"]),
+        "artefacts": _shares(nested["artefacts"]),
+        "dry": _shares(shipped["dry"], heading="Dry electrodes"),
+        "steadiness": _shares(nested["steadiness"], digits=2),
         "more": _more(shipped),
         "recipes": _recipes(shipped, results["paper"]),
         "literature": _literature(results["literature"]),
@@ -85,6 +88,7 @@ def _diagnoses(databases: dict[str, list[dict[str, Any]]]) -> str:
     devices = {
         "challenge-2017": ("Handheld, one lead, 30 s", "Challenge 2017 (tuned)"),
         "chapman": ("Resting 12-lead, 10 s", "Chapman (tuned)"),
+        "ptbxl": ("Resting 12-lead, 10 s", "PTB-XL, folds 9 and 10"),
         "ludb-waves": ("Resting 12-lead, 10 s", "LUDB"),
         "aftdb": ("Two-lead Holter, 1 min", "AFTDB"),
         "nsrdb": ("Two-lead Holter, 1 h", "NSRDB (tuned)"),
@@ -129,12 +133,14 @@ def _peaks(shipped: dict[str, Tallies], nested: dict[str, Tallies]) -> str:
     return markdown(("QRS", "% (95% interval)", "Best open peer"), rows)
 
 
-def _lethal(shares: dict[str, dict[str, list[float]]]) -> str:
+def _shares(
+    shares: dict[str, dict[str, list[float]]], digits: int = 1, heading: str = "Held out by patient (tuned)"
+) -> str:
     rows = [
-        (name, figure([Score(part, whole) for part, whole in each.values()], "se"), len(each))
+        (name, figure([Score(part, whole) for part, whole in each.values()], "se", digits), len(each))
         for name, each in sorted(shares.items(), key=lambda row: row[0].split(",")[0], reverse=True)
     ]
-    return markdown(("Held out by patient (tuned)", "% (95% interval)", "Records"), rows)
+    return markdown((heading, "% (95% interval)", "Records"), rows)
 
 
 def _more(shipped: dict[str, Tallies]) -> str:
@@ -194,8 +200,8 @@ def ablation(variants: dict[str, Tallies]) -> str:
     rows = []
     for name, tallies in variants.items():
         qrs = figure(scores(tallies, "QRS"), "f1", 3, interval=False)
-        rows.append((name, qrs, *(_three(scores(tallies, kind))[2] for kind in "VSQ")))
-    return markdown(("F1", "QRS", "V", "S", "Q"), rows)
+        rows.append((name, qrs, *(_three(scores(tallies, kind))[2] for kind in "VSFQ")))
+    return markdown(("F1", "QRS", "V", "S", "F", "Q"), rows)
 
 
 def _three(each: Sequence[Score]) -> list[str]:

@@ -8,9 +8,8 @@ from torch.nn import functional
 from benchmarks.waves.examples import Examples, distorted
 from ecgsig.arrays import Floats
 from ecgsig.waves.marks import FINE_TIMES_S, MARKS
-from ecgsig.waves.network import CHANNELS, DILATIONS, STRIDE, Network, inputs
+from ecgsig.waves.network import CHANNELS, DILATIONS, STRIDE, WIDTH, Network, inputs
 
-WIDTH = 32
 BATCH = 48
 LEARNING_RATE, WEIGHT_DECAY = 8e-3, 0.05
 BLURS_S = (0.006, 0.006, 0.006, 0.004, 0.004, 0.006, 0.008)  # Of each mark's target.
@@ -42,19 +41,18 @@ class Trainee(nn.Module):
 
     @torch.no_grad()
     def as_arrays(self) -> dict[str, Floats]:
-        """The fields of `Network`, with each normalisation folded into its convolution."""
+        """The layers of `Network`, with each normalisation folded into its convolution."""
         weights, biases = [], []
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
             gain = norm.weight / torch.sqrt(norm.running_var + norm.eps)
             weights.append(convolution.weight[:, :, 0].permute(2, 1, 0).reshape(-1, WIDTH) * gain)
             biases.append((norm.bias - gain * norm.running_mean)[None])
+        layers = [torch.cat(pair) for pair in zip(weights, biases, strict=True)]
         arrays = {
-            "stem": weights[0],
-            "stem_bias": biases[0] + self.time[0, :, 0].T,
-            "layers": torch.stack(weights[1:]),
-            "layer_biases": torch.stack(biases[1:]),
-            "head": self.head.weight.T,
-            "head_bias": self.head.bias,
+            "stem": layers[0],
+            "time": torch.cat((self.time[0, :, 0].T, torch.zeros(1, WIDTH))),
+            **{f"along_{number}": layer for number, layer in enumerate(layers[1:])},
+            "head": torch.cat((self.head.weight.T, self.head.bias[None])),
         }
         return {name: array.detach().contiguous().numpy() for name, array in arrays.items()}
 
@@ -77,7 +75,7 @@ def fit(examples: Examples, batches: int) -> dict[str, Floats]:
         optimiser.step()
         schedule.step()
     arrays = trainee.eval().as_arrays()
-    np.testing.assert_allclose(Network(**arrays).outputs(given.numpy()), trainee(given).detach(), atol=0.01)
+    np.testing.assert_allclose(Network(arrays).log_odds(given.numpy()), trainee(given).detach(), atol=0.01)
     return arrays
 
 

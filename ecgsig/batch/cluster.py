@@ -14,7 +14,6 @@ from ecgsig.batch.manifest import MANIFEST
 from ecgsig.batch.task import Outcome, Task, give_up, label_record
 from ecgsig.batch.workers import Collector
 from ecgsig.errors import EcgsigError, InputError
-from ecgsig.labelling.steps import finished
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -132,4 +131,4 @@ def _work(parcel: _Parcel) -> Outcome:
     output = parcel.task.options.output
     if not (output / MANIFEST).exists():
         raise io.WriteError(f"a Dask worker cannot see {output}; use a folder that all the machines share")
-    return finished(label_record(parcel.task))
+    return label_record(parcel.task)

@@ -118,7 +118,7 @@ def evaluate(
             from_start=from_start,
             marked_span=marked_span,
             classes=classes,
-            time_scale=result.options.get("time_scale", 1.0) if result else 1.0,
+            time_scale=result.time_scale if result else 1.0,
         )
         scores[source.name] = replace(score, in_training=_in_training(source.path, result, models))
     if annotator == ANNOTATOR:

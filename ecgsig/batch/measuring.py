@@ -12,8 +12,7 @@ from ecgsig.batch.run import LOG, check_options, find_sources
 from ecgsig.batch.task import Watcher, failure_of, watched
 from ecgsig.batch.workers import Work, run_tasks
 from ecgsig.labelling.heartbeats import check_heartbeats, screened
-from ecgsig.labelling.pipeline import label_in_steps
-from ecgsig.labelling.steps import Steps
+from ecgsig.labelling.pipeline import label
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.measurement import COLUMNS, check_period, measured_rows
 from ecgsig.paths import PathLike, Paths, as_path
@@ -30,7 +29,7 @@ class Task:
     lead: str | None
     fs: float | None
     period_s: float | None
-    time_scale: float
+    time_scale: float | None
 
 
 def measure_folder(
@@ -41,7 +40,7 @@ def measure_folder(
     lead: str | None = None,
     fs: float | None = None,
     model: PathLike | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     jobs: int | None = None,
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
@@ -83,13 +82,13 @@ def measure_folder(
     return ledger.frame(COLUMNS).astype({"beats": "Int64", "median_beats": "Int64"})
 
 
-def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Steps[Outcome]:
+def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Outcome:
     try:
         model = models.load_model(task.model_file)
         record = screened(io.read(task.path, lead=task.lead, fs=task.fs), model, task.time_scale)
         first_half = watched(record, lambda fraction: watch(fraction / 2))
         second_half = watched(record, lambda fraction: watch((1 + fraction) / 2))
-        beats = yield from label_in_steps(first_half, model, None, task.time_scale, threads)
+        beats = label(first_half, model=model, time_scale=task.time_scale, threads=threads)
         check_heartbeats(task.path, record, beats, task.lead)
         rows = list(measured_rows(second_half, beats, task.period_s))
     except Exception as error:

@@ -21,8 +21,8 @@ class Result:
     signal, model, release
         The `ecgsig.io.fingerprint` of the samples, the model's digest and the version of ecgsig.
     options
-        ``lead``, ``fs``, ``at``, ``pause`` and ``time_scale`` as given, the start of the ``clock``, and
-        hashes of the given ``positions`` and the ``corrections``.
+        ``lead``, ``fs``, ``at``, ``pause`` and ``time_scale`` as given, any ``found_time_scale``, the
+        start of the ``clock``, and hashes of the given ``positions`` and the ``corrections``.
     leads, fs
         The signals that were read, and their rate in hertz.
     outputs
@@ -46,6 +46,11 @@ class Result:
     outputs: dict[str, str] = field(default_factory=dict)
     figures: dict[str, float | None] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def time_scale(self) -> float:
+        """The one at which the record was labelled."""
+        return self.options.get("time_scale", self.options.get("found_time_scale", 1.0))
 
     @property
     def complaint(self) -> str:

@@ -94,7 +94,7 @@ def label_folder(
     force: bool = False,
     clock: bool = False,
     pause: float | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     full_disclosure: bool = False,
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
@@ -169,7 +169,7 @@ def label_folder(
         force,
         bool(clock),
         None if pause is None else float(pause),
-        float(time_scale),
+        None if time_scale is None else float(time_scale),
         bool(full_disclosure),
     )
 

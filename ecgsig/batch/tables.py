@@ -24,7 +24,7 @@ BETWEEN_WARNINGS = " | "
 OUTDATED = "This result lacks figures and warnings that ecgsig now gives; label the recording again."
 
 _CELLS = {"f": "%.4f", "i": "%d"}
-_NAMED_CELLS = {"morphology": "%.0f"}
+_NAMED_CELLS = {"morphology": "%.0f", "template": "%.0f"}
 _ROWS_AT_ONCE = 20_000  # Bounds the memory that a record of a million beats needs.
 
 

@@ -16,8 +16,7 @@ from ecgsig.batch.result import Result, Status
 from ecgsig.batch.tables import START_OF_DAY, clock_times, has_every_figure, write_table
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
 from ecgsig.labelling.heartbeats import check_heartbeats
-from ecgsig.labelling.pipeline import label_in_steps
-from ecgsig.labelling.steps import Steps, finished, is_short
+from ecgsig.labelling.pipeline import label
 from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
@@ -49,14 +48,13 @@ class Options:
     force: bool = False
     clock: bool = False
     pause: float | None = None
-    time_scale: float = 1.0
+    time_scale: float | None = None
     full_disclosure: bool = False
     release: str = __version__
 
-    @property
-    def settings(self) -> RhythmSettings:
+    def settings(self, time_scale: float) -> RhythmSettings:
         """`pause` is in true seconds, and the settings are those of a human heart."""
-        return DEFAULTS if self.pause is None else RhythmSettings(pause_s=self.pause * self.time_scale)
+        return DEFAULTS if self.pause is None else RhythmSettings(pause_s=self.pause * time_scale)
 
 
 @dataclass(frozen=True)
@@ -87,7 +85,7 @@ class Outcome:
     notes: tuple[str, ...] = ()
 
 
-def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> Steps[Outcome]:
+def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> Outcome:
     """Whatever is wrong with the record becomes its result. What would fail every record is raised."""
     options = task.options
     try:
@@ -97,8 +95,7 @@ def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> 
                 f"a worker has another model or release than this run's, {options.release}; match them"
             )
         record = io.read(task.path, lead=options.lead, fs=options.fs)
-        steps = _label(task, record, model, watch or (lambda fraction: None), threads)
-        return (yield from steps) if is_short(record) else finished(steps)
+        return _label(task, record, model, watch or (lambda fraction: None), threads)
     except Exception as error:
         return give_up(task, *failure_of(error, task.path))
 
@@ -129,29 +126,31 @@ def give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
     )
 
 
-def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: int) -> Steps[Outcome]:
-    yield
+def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: int) -> Outcome:
     options, files = task.options, task.files
     positions = None if options.at is None else io.beats_within(record, task.path, options.at).samples
-    label = partial(label_in_steps, model=model, at=positions, time_scale=options.time_scale, threads=threads)
+    labelled = partial(label, model=model, at=positions, time_scale=options.time_scale, threads=threads)
     if task.previous is None or options.force:  # Nothing can be reused, so one reading serves both.
         passing = io.Fingerprinter(watched(record, watch))
-        automatic = yield from label(replace(record, source=passing))
+        automatic = labelled(replace(record, source=passing))
         signal = passing.finish()
     else:
         automatic, signal = None, io.fingerprint(watched(record, lambda fraction: watch(0)))
     corrections = _kept_corrections(task, signal)
-    result = _provenance(task, record, signal, positions, corrections)
-    signal_files = _signal_files(task, record)
+    provenance = partial(_provenance, task, record, signal, positions, corrections)
     if automatic is None:
-        if done := _already_done(task, result, signal_files):
+        assert task.previous is not None
+        scale = task.previous.time_scale
+        if done := _already_done(task, provenance(scale), _signal_files(task, record, scale)):
             return Outcome(done, reused=True)
-        automatic = yield from label(watched(record, watch))
+        automatic = labelled(watched(record, watch))
     check_heartbeats(task.path, record, automatic, options.lead)
+    scale = automatic.time_scale
+    result, settings = provenance(scale), options.settings(scale)
+    signal_files = _signal_files(task, record, scale)
 
-    yield
     beats = automatic if corrections is None else corrections.apply(automatic, record)
-    timeline = Timeline(beats, options.settings)
+    timeline = Timeline(beats, settings)
     of_day_s = partial(times_of_day_s, record.start) if options.clock else None
     tables = {BEAT_TABLE: timeline.columns, EVENTS: event_columns(timeline), HOURS: hourly_columns(timeline)}
     writers: dict[str, Writer] = {
@@ -170,7 +169,7 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
             corrections=corrections,
             name=task.name,
             index=index,
-            settings=options.settings,
+            settings=settings,
             clock=options.clock,
             signal_files=len(signal_files),
         )
@@ -182,27 +181,32 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
     elif of_day_s and record.start is not None:
         figures[START_OF_DAY] = seconds_of_day(record.start)
         figures |= {name: float(of_day_s(x)) for name, x in clock_times(figures).items() if x}
-    yield
     outputs = files.replace(writers, notes.append)
     return Outcome(replace(result, outputs=outputs, figures=figures, warnings=warnings), notes=tuple(notes))
 
 
-def _signal_files(task: Task, record: Record) -> dict[str, Writer]:
+def _signal_files(task: Task, record: Record, time_scale: float) -> dict[str, Writer]:
     if not (task.options.full_disclosure or task.files.has_signal_files):
         return {}
     from ecgsig.report.disclosure import signal_writers
 
-    return {REPORT + suffix: x for suffix, x in signal_writers(record, task.options.time_scale).items()}
+    return {REPORT + suffix: x for suffix, x in signal_writers(record, time_scale).items()}
 
 
 def _provenance(
-    task: Task, record: Record, signal: str, positions: Positions | None, corrections: Corrections | None
+    task: Task,
+    record: Record,
+    signal: str,
+    positions: Positions | None,
+    corrections: Corrections | None,
+    time_scale: float,
 ) -> Result:
     """Everything that the labels depend on."""
     options = task.options
     given = {"lead": options.lead, "fs": options.fs, "at": options.at, "pause": options.pause}
-    if options.time_scale != 1:
-        given["time_scale"] = options.time_scale
+    given["time_scale"] = options.time_scale
+    if options.time_scale is None and time_scale != 1:
+        given["found_time_scale"] = time_scale
     if options.clock:
         given["clock"] = "" if record.start is None else seconds_of_day(record.start)
         given["clock_changes"] = (

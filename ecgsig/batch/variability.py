@@ -20,8 +20,7 @@ from ecgsig.io.formats import record_name
 from ecgsig.io.text.epochs import Epoch, read_epochs
 from ecgsig.io.text.rr_column import read_intervals
 from ecgsig.labelling.heartbeats import check_heartbeats
-from ecgsig.labelling.pipeline import label_in_steps
-from ecgsig.labelling.steps import Steps
+from ecgsig.labelling.pipeline import label
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.paths import PathLike, Paths, as_path, as_paths
 from ecgsig.review.corrections import Corrections
@@ -42,7 +41,7 @@ class Options:
     model_file: Path | None
     lead: str | None
     fs: float | None
-    time_scale: float
+    time_scale: float | None
     plots: Path | None
     corrections: Mapping[str, Corrections]
 
@@ -68,7 +67,7 @@ def hrv_folder(
     lead: str | None = None,
     fs: float | None = None,
     model: PathLike | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     jobs: int | None = None,
     progress: Callable[[float, int], None] = lambda done, total: None,
     notify: Callable[[str], None] = LOG.warning,
@@ -168,10 +167,10 @@ def _by_record(epochs: Sequence[Epoch], names: Sequence[str]) -> dict[str, list[
     return by_record
 
 
-def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Steps[Outcome]:
+def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Outcome:
     options, epochs = task.options, task.epochs
     try:
-        beats, signal = yield from _beats(task, watch, threads)
+        beats, signal = _beats(task, watch, threads)
         bounds = None if epochs is None else [(x.start_s, x.stop_s) for x in epochs]
         rows: Rows = list(hrv_rows(beats, options.window_s, bounds))
         warnings = list(beats.warnings)
@@ -188,7 +187,7 @@ def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads:
     return Result(task.name, "ok", signal=signal, warnings=warnings), rows
 
 
-def _beats(task: Task, watch: Watcher, threads: int) -> Steps[tuple[Beats, str]]:
+def _beats(task: Task, watch: Watcher, threads: int) -> tuple[Beats, str]:
     """With the fingerprint of the signal, if there are corrections to look for."""
     options, source = task.options, task.source
     if source.annotator is not None or source.is_intervals:
@@ -197,12 +196,12 @@ def _beats(task: Task, watch: Watcher, threads: int) -> Steps[tuple[Beats, str]]
             if source.is_intervals
             else io.read_beats(task.path, source.annotator, fs=options.fs)
         )
-        return replace(beats, time_scale=options.time_scale), ""
+        return replace(beats, time_scale=options.time_scale or 1.0), ""
     record, model = (
         io.read(task.path, lead=options.lead, fs=options.fs),
         models.load_model(options.model_file),
     )
-    beats = yield from label_in_steps(watched(record, watch), model, None, options.time_scale, threads)
+    beats = label(watched(record, watch), model=model, time_scale=options.time_scale, threads=threads)
     check_heartbeats(task.path, record, beats, options.lead)
     signal = io.fingerprint(record) if options.corrections else ""
     return options.corrections[signal].apply(

@@ -18,7 +18,6 @@ from threadpoolctl import threadpool_limits
 from ecgsig import io, labelling, models
 from ecgsig.batch.interruption import deferred_ctrl_c
 from ecgsig.batch.task import Cancelled, Task, give_up, label_record
-from ecgsig.labelling.steps import Steps, in_turns
 from ecgsig.process import tune_process
 from ecgsig.record import Record
 from ecgsig.sample import SAMPLE
@@ -28,7 +27,7 @@ from ecgsig.sample import SAMPLE
 PROCESSES_FROM = 200
 TICK_S = 0.25  # Between looks at the progress inside long records, and at whether the parent lives.
 WARM_UP_S = 20
-PARCEL_S, LARGEST_PARCEL = 0.2, 32  # A worker gets about this much at a time, whose records take turns.
+PARCEL_S, LARGEST_PARCEL = 0.2, 32  # A worker gets about this much at a time.
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -48,9 +47,9 @@ AnyTask = TypeVar("AnyTask", bound=Named)
 
 @dataclass(frozen=True)
 class Work(Generic[AnyTask]):
-    """``run(task, watch=None, threads=1)`` steps to an outcome; ``give_up(task, reason)`` is a lost one."""
+    """``run(task, watch=None, threads=1)`` gives an outcome; ``give_up(task, reason)`` is a lost one."""
 
-    run: Callable[..., Steps[Any]]
+    run: Callable[..., Any]
     give_up: Callable[[AnyTask, str], Any]
     model_file: Path | None
 
@@ -96,14 +95,14 @@ def _in_threads(
     over = threading.Event()
     fractions: dict[str, float] = {}
 
-    def run(task: AnyTask) -> Steps[Any]:
+    def run(task: AnyTask) -> Any:
         def watch(fraction: float) -> None:
             if over.is_set():
                 raise Cancelled
             fractions[task.name] = max(fraction, fractions.get(task.name, 0))
 
         try:
-            return (yield from work.run(task, watch, threads))
+            return work.run(task, watch, threads)
         finally:
             fractions.pop(task.name, None)
 
@@ -141,8 +140,8 @@ def _until_a_worker_dies(
     return deque(chain.from_iterable(in_hand.values()))
 
 
-def _run_parcel(run: Callable[[AnyTask], Steps[Any]], tasks: list[AnyTask]) -> list[Any]:
-    return in_turns(map(run, tasks))
+def _run_parcel(run: Callable[[AnyTask], Any], tasks: list[AnyTask]) -> list[Any]:
+    return list(map(run, tasks))
 
 
 def _drain(

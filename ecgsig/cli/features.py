@@ -23,7 +23,7 @@ def features(
     ] = None,
     lead: Lead = None,
     fs: Rate = None,
-    time_scale: TimeScale = 1.0,
+    time_scale: TimeScale = None,
     force: Overwrite = False,
 ) -> None:
     """Write a table with one row of features per beat."""

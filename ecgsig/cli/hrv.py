@@ -47,7 +47,7 @@ def hrv(
     lead: Lead = None,
     fs: Rate = None,
     model: ModelFile = None,
-    time_scale: TimeScale = 1.0,
+    time_scale: TimeScale = None,
     jobs: Jobs = None,
     force: Overwrite = False,
 ) -> None:

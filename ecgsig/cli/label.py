@@ -42,7 +42,7 @@ def label(
     pause: Annotated[
         float | None, typer.Option(metavar="S", help="A longer interval is a pause. Default: 2 in a human.")
     ] = None,
-    time_scale: TimeScale = 1.0,
+    time_scale: TimeScale = None,
 ) -> None:
     """Label every beat of the recordings. Running it again does only what is missing or has changed."""
     run = run_with_progress(

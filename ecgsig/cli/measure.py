@@ -25,7 +25,7 @@ def measure(
     lead: Lead = None,
     fs: Rate = None,
     model: ModelFile = None,
-    time_scale: TimeScale = 1.0,
+    time_scale: TimeScale = None,
     jobs: Jobs = None,
     force: Overwrite = False,
 ) -> None:

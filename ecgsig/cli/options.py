@@ -32,8 +32,8 @@ At = Annotated[
     typer.Option("--at", metavar="ANNOTATOR", help="Take the beats in these annotation files; detect none."),
 ]
 TimeScale = Annotated[
-    float,
-    typer.Option("--time-scale", metavar="X", help="The heart runs this many times as fast as a human one."),
+    float | None,
+    typer.Option(metavar="X", help="How many times as fast as a human's the heart runs. Default: as found."),
 ]
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", metavar="N", help="Records at a time. Default: one a core.")

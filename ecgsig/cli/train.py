@@ -43,8 +43,8 @@ def train(
         typer.Option(metavar="RECORD", help="A WFDB record of noise to mix in. May be repeated."),
     ] = None,
     intervals: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Annotations in atrial fibrillation, to drive made-up rhythms."),
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Labelled beats without signals, to learn timing from. Repeatable."),
     ] = None,
     network: Annotated[
         bool, typer.Option("--network", help="Fit the networks too, with PyTorch, and use no shipped one.")
@@ -73,7 +73,7 @@ def train(
         "rows": rows,
         "templates": templates,
         "cache": cache,
-        "intervals": intervals,
+        "intervals": intervals or None,
     }
     if adapting and (recipe != "default" or noise or network or any(x is not None for x in afresh.values())):
         raise InputError(

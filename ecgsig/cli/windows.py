@@ -29,7 +29,7 @@ def windows(
     model: ModelFile = None,
     lead: Lead = None,
     fs: Rate = None,
-    time_scale: TimeScale = 1.0,
+    time_scale: TimeScale = None,
     force: Overwrite = False,
 ) -> None:
     """Write a window of signal around every beat, with its class, record and intervals."""

@@ -1,7 +1,9 @@
-"""Noticing a heart that cannot be human at the stated sampling rate.
+"""Noticing complexes that come too fast for a resting human heart, at the stated sampling rate.
 
-It is sought in the original samples, since the working rate would blur its beats away.
+They are sought in the original samples, since the working rate would blur them away.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,22 +11,34 @@ from ecgsig.arrays import Floats
 from ecgsig.detection.candidates import strongest
 from ecgsig.leads.running import median
 
+FAST_BPM = 110
+"""A slower heart is taken for a human one, however narrow its complexes."""
+
 _EXAMINED_S = 6.0
-_FASTEST_BPM = 320  # No human ventricle sustains distinct beats beyond about 300 a minute.
-_NARROWEST_S, _FAST_BPM = 0.008, 150  # An R wave at half height. A pacemaker's spikes are narrow, but slow.
 _CLOSEST_S = 0.035  # Between beats. A shrew's are 40 ms apart, and the crests of mains hum 20.
 _LEVEL_SHARE = 0.15  # Most slopes are below this share of the steepest, unlike in noise or fibrillation.
-_REGULAR, _MOST = 0.15, 0.8  # A regular heart has that share of its intervals within 15% of their median.
-# An irregular one has that share within a half, few gaps, and complexes that correlate this well. These flag
-# nine in ten stretches of training Holter at six times their rate, and one in 3,000 at their own.
-_IRREGULAR, _MANY, _ALIKE = 0.5, 0.7, 0.8
-_LEAST_BEATS = 8
+_ONE_BEAT = 0.4  # Of the longer intervals. Steep slopes that are closer belong to one complex, or its P or T.
+_LEAST_BEATS, _LEAST_COVERED, _ALIKE = 8, 0.6, 0.8
 
 
-def inhuman_rate(lead: Floats, fs: float) -> float | None:
-    """The beats a minute in the middle of a lead, if they are too fast or too narrow for a human heart."""
-    half = round(_EXAMINED_S * fs / 2)
-    x = lead[max(len(lead) // 2 - half, 0) :][: 2 * half]
+class Complexes(NamedTuple):
+    """The samples of a lead in which like complexes come at this rate."""
+
+    excerpt: slice
+    rate_bpm: float
+
+
+def fast_complexes(lead: Floats, fs: float) -> Complexes | None:
+    """From the first of a few excerpts that shows a run of like complexes, if those come fast."""
+    length = min(round(_EXAMINED_S * fs), len(lead))
+    for place in (0.5, 0.2, 0.8)[: len(lead) // length]:
+        start = round(place * (len(lead) - length))
+        if rate_bpm := _rate_bpm(lead[start : start + length], fs):
+            return Complexes(slice(start, start + length), rate_bpm) if rate_bpm > FAST_BPM else None
+    return None
+
+
+def _rate_bpm(x: Floats, fs: float) -> float | None:
     if len(x) < fs:
         return None
     slopes = np.abs(x[1:] - x[:-1])
@@ -32,26 +46,20 @@ def inhuman_rate(lead: Floats, fs: float) -> float | None:
     steepest = ordered[-1 - len(x) // 200]
     at = (slopes > steepest / 2).nonzero()[0]
     at = at[strongest(at, slopes[at], _CLOSEST_S * fs)]
-    if len(at) < _LEAST_BEATS or ordered[len(x) // 2] > _LEVEL_SHARE * steepest:
+    if len(at) < 2 or ordered[len(x) // 2] > _LEVEL_SHARE * steepest:
         return None
-    intervals = (at[1:] - at[:-1]).astype(float)
-    usual = median(intervals)[0]
-    rate_bpm = 60 * fs / usual
-    off = np.abs(intervals / usual - 1)
-    if rate_bpm < _FAST_BPM or min(np.mean(off < _IRREGULAR), len(at) * usual / len(x)) < _MANY:
-        return None
-    cycles = x[np.clip(at[:, None] + np.arange(int(usual)) - int(usual) // 2, 0, len(x) - 1)]
-    if np.mean(off < _REGULAR) < _MOST and _likeness(cycles) < _ALIKE:
-        return None
-    beat = np.abs(np.median(cycles - np.median(cycles, axis=1, keepdims=True), axis=0))
-    narrow = np.count_nonzero(beat > beat.max() / 2) < _NARROWEST_S * fs
-    return float(rate_bpm) if rate_bpm > _FASTEST_BPM or narrow else None
+    at = at[strongest(at, slopes[at], _ONE_BEAT * np.sort(at[1:] - at[:-1])[3 * (len(at) - 1) // 4])]
+    usual = median((at[1:] - at[:-1]).astype(float))[0]
+    if (rate_bpm := float(60 * fs / usual)) <= FAST_BPM:
+        return rate_bpm
+    is_run = len(at) >= _LEAST_BEATS and len(at) * usual > _LEAST_COVERED * len(x)
+    reach = max(int(usual) // 4, 2)
+    windows = np.abs(np.diff(x[np.clip(at[:, None] + np.arange(-reach, reach + 1), 0, len(x) - 1)]))
+    return rate_bpm if is_run and _likeness(windows) > _ALIKE else None
 
 
-def _likeness(cycles: Floats) -> float:
-    """The median correlation of the cycles' middle halves with the most typical one."""
-    quarter = cycles.shape[1] // 4
-    middles = cycles[:, quarter : cycles.shape[1] - quarter]
-    middles = middles - middles.mean(axis=1, keepdims=True)
-    middles /= np.linalg.norm(middles, axis=1, keepdims=True) + 1e-12
-    return float(np.median(middles @ middles.T, axis=1).max())
+def _likeness(windows: Floats) -> float:
+    """The median correlation of ``(complexes, samples)`` with the most typical one."""
+    windows = windows - windows.mean(axis=1, keepdims=True)
+    windows /= np.linalg.norm(windows, axis=1, keepdims=True) + 1e-12
+    return float(median(windows @ windows.T).max())

@@ -9,9 +9,14 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Mask
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.alignment import QRS_LENGTH, RHYTHM_REACH, Aligned, local_mean, or_else, usual
-from ecgsig.features.dominant import warped_distance
-from ecgsig.features.windows import (
+from ecgsig.features.dominant import Aligned
+from ecgsig.features.usual import QRS_LENGTH, local_mean, or_else, usual
+from ecgsig.jit import kernel
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
+from ecgsig.templates.history import RHYTHM_REACH
+from ecgsig.templates.matching import lead_distances
+from ecgsig.templates.windows import (
     RESTING_RR_S,
     centred,
     compare,
@@ -25,9 +30,6 @@ from ecgsig.features.windows import (
     ratio,
     unit,
 )
-from ecgsig.jit import kernel
-from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
 
 _LENGTH = 26  # 0.22 s before the QRS complex starts.
 _BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
@@ -46,18 +48,18 @@ _ONSET_RANGE = (5, 13)  # 40 to 110 ms before its middle.
 _T_BEATS = 100  # Enough for a clean median.
 _NEXT_P, _SHORTEST_T = 32, 12  # The T wave is trusted until 0.27 s before the next beat, and for 0.1 s.
 
-_IN_CONTEXT = (
+P_IN_CONTEXT = (
     *("p_fit", "p_gain", "p_size_vs_usual", "p_residue", "p_unlike_previous", "p_unlike_next"),
     *("usual_p_size", "usual_p_clarity", "p_steadiness_before", "p_steadiness_after", "p_steadiness"),
     *("sinus_p_fit", "sinus_p_residue", "sinus_p_clarity"),
     *("peers_p_fit", "peers_p_change", "peers_p_residue", "peers_p_clarity", "p_nearer_peers"),
 )
-ATRIAL = ("p_dtw", *_IN_CONTEXT)
+ATRIAL = ("p_dtw", *P_IN_CONTEXT)
 
 
-@column_group(["p_coordinates", "p_dtw"])
+@column_group(["p_coordinates", "p_waves"])
 def p_wave(table: ColumnTable) -> Columns:
-    """``(leads, k, beats)`` cosine coefficients of the P wave, and its distance from the dominant one."""
+    """``(leads, k, beats)`` cosine coefficients of the P wave, and its samples."""
     signal, beats, rr_s = table.signal.leads.signal, table.signal.beats, table["rr_s"]
     start = beats.centres - _qrs_onset(beats) - _LENGTH
     size = norm(centred(cut(signal, beats.centres + _QRS_START, _QRS_POINTS, _QRS_STEP)))
@@ -65,14 +67,18 @@ def p_wave(table: ColumnTable) -> Columns:
     waves = detrended(
         ratio(cut(signal, start, _LENGTH), scale) - _previous_t(signal, beats, rr_s, start, scale)
     )
-    dominant = waves @ _on_time(beats.ordinary, rr_s).astype(np.float32)[..., None]
-    return {
-        "p_coordinates": project(waves, _BASIS),
-        "p_dtw": warped_distance(unit(waves[:, ::2]), unit(dominant[:, ::2]), table.signal.warp // 2),
-    }
+    return {"p_coordinates": project(waves, _BASIS), "p_waves": waves}
 
 
-@column_group(_IN_CONTEXT, needs=["p_coordinates", "ordinary", "rr_s"])
+@column_group(["p_dtw"])
+def p_dtw(table: ColumnTable) -> Columns:
+    """``(leads, beats)`` the distance from the dominant P wave."""
+    waves, on_time = table["p_waves"][:, ::2], _on_time(table.signal.beats.ordinary, table["rr_s"])
+    dominant = unit(waves @ on_time.astype(np.float32)[..., None])
+    return {"p_dtw": lead_distances(unit(waves), dominant, table.signal.warp // 2)[:, 0]}
+
+
+@column_group(P_IN_CONTEXT, needs=["p_coordinates", "ordinary", "rr_s"])
 def p_wave_in_context(table: ColumnTable) -> Columns:
     """``(leads, beats)`` columns."""
     p, ordinary, rr_s = table["p_coordinates"], table["ordinary"], table["rr_s"]

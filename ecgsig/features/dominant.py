@@ -1,69 +1,70 @@
-"""A patient's own recurring beat shapes, found without labels."""
+"""Lining up every beat with the dominant one, against which the columns of a beat are measured."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Ints, Mask
-from ecgsig.dtw import distance_matrix
-from ecgsig.features.windows import cut, mean
+from ecgsig.arrays import Floats, Mask
+from ecgsig.features.peaks import best_shift, slid
+from ecgsig.features.usual import QRS_LENGTH, or_else
+from ecgsig.leads.running import median
+from ecgsig.templates.windows import centred, cut, differences, ratio, taper, unit
 
-_POLL = 96  # Beats that vote. A shape with 3% of the beats is then nearly always seen.
-_ALIKE = 0.22  # DTW distance between unit-norm complexes within which two beats are of one shape.
-_NOISE_MARGIN = 1.5  # Times the least squared distance within which some beat has a quarter of the others.
-_WARP = 3  # 25 ms: absorbs jitter in the peak's position, but not a difference in width.
+_MARGIN = 4  # 33 ms: the furthest that a beat is shifted to fit the dominant one.
+_SHIFTS = np.arange(-_MARGIN, _MARGIN + 0.01, 0.25)
+_LEAST_FIT, _FIT_RAMP = 0.6, 0.2  # A beat unlike the dominant one is not shifted, and a like one fully.
+_SCATTERS, _ALWAYS_ALIKE = 3, 0.93  # An ordinary beat is within three typical misfits, or fits this well.
+_ENERGY_LENGTH = QRS_LENGTH - 5  # 0.18 s, which keeps the P and T waves out.
+_ENERGY_LAGS = np.arange(_ENERGY_LENGTH, dtype=np.float32) - (_ENERGY_LENGTH - 1) / 2
+_ENERGY_MOMENTS = np.array([_ENERGY_LAGS**0, _ENERGY_LAGS]) * taper(_ENERGY_LENGTH).ravel() ** 2
 
 
-def warped_distance(windows: Floats, template: Floats, radius: int) -> Floats:
-    """``(leads, beats)`` DTW distance from each window to its lead's ``(samples, 1)`` template."""
-    pairs = zip(windows, template, strict=True)
-    return np.array([distance_matrix(w.T, t.T, radius=radius)[:, 0] for w, t in pairs])
+@dataclass(frozen=True)
+class Aligned:
+    """Beats beside the dominant one.
 
-
-def recurring_shapes(
-    complexes: Floats, weight: Floats, eligible: Mask, *, count: int, preference: Floats | None = None
-) -> Floats:
-    """Up to ``count`` common shapes, the commonest first, as each beat's share in the mean of each.
-
-    That is ``(beats, shapes)``, so ``windows @ shares`` gives the shapes' mean windows.
-
-    Parameters
+    Attributes
     ----------
-    complexes
-        ``(leads, samples, beats)`` unit-norm QRS windows.
+    centres
+        ``(beats,)`` the middle of each QRS complex, in working samples.
     weight
-        ``(leads, beats)`` each lead's weight.
-    eligible
-        The beats that vote; all do if none is.
-    preference
-        ``(beats,)`` multiplies the votes for a shape.
+        ``(leads, beats)`` each lead's weight; zero where it is dead.
+    ordinary
+        ``(leads, beats)`` true where a lead is live and the beat has the dominant shape. No row is empty.
+    dominant
+        ``(leads, QRS_LENGTH, 1)`` the dominant QRS complex.
+    fit
+        ``(beats,)`` correlation with it, over all leads.
+    upright
+        ``(leads, 1)`` signs that make it point up, so that polarity changes nothing.
     """
-    pool = eligible.nonzero()[0] if np.count_nonzero(eligible) else np.arange(len(eligible))
-    poll = pool[np.linspace(0, len(pool) - 1, _POLL).astype(int)] if len(pool) > _POLL else pool
-    squared = np.zeros((len(poll), len(poll)), np.float32)
-    for voters, share in zip(complexes.take(poll, axis=2), mean(weight.take(poll, axis=1)), strict=True):
-        squared += share * np.square(distance_matrix(voters.T, radius=_WARP))
-    # In a noisy record even beats of one shape lie far apart.
-    alike = max(_ALIKE**2, _NOISE_MARGIN * float(np.sort(squared, axis=1)[:, len(poll) // 4].min()))
-    votes = np.exp(squared / -alike) * (1 if preference is None else preference[poll, None])
-    shares, unclaimed = np.zeros((len(eligible), count), np.float32), np.ones(len(poll), np.float32)
-    for shape in range(count):
-        distances = squared[(votes.dot(unclaimed) * unclaimed).argmax()]
-        members = poll[(unclaimed * (distances <= alike)).nonzero()]
-        if shape and len(members) < 2:
-            return shares[:, :shape]
-        shares[members, shape], unclaimed[distances <= 2 * alike] = 1 / len(members), 0
-    return shares
+
+    centres: Floats
+    weight: Floats
+    ordinary: Mask
+    dominant: Floats
+    fit: Floats
+    upright: Floats
 
 
-def slid(templates: Floats, shifts: Floats, length: int) -> Floats:
-    """``(leads, length, templates * shifts)``: the middle of each template, delayed by each shift in turn."""
-    leads, samples, count = templates.shape
-    windows = cut(templates.swapaxes(1, 2).reshape(-1, samples), (samples - length) / 2 - shifts, length)
-    return windows.reshape(leads, count, length, -1).swapaxes(1, 2).reshape(leads, length, -1)
+def complexes_at(signal: Floats, peaks: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """The centroid of the squared slope near each R peak, and the complex there at unit norm."""
+    for _ in range(2):
+        slopes = differences(cut(signal, peaks - _ENERGY_LENGTH / 2, _ENERGY_LENGTH + 1))
+        moments = _ENERGY_MOMENTS @ np.square(slopes)
+        peaks = peaks + ratio((weight * ratio(moments[:, 1], moments[:, 0])).sum(axis=0), weight.sum(axis=0))
+    return peaks, unit(centred(cut(signal, peaks - QRS_LENGTH // 2, QRS_LENGTH)))
 
 
-def best_shift(windows: Floats, templates: Floats, weight: Floats) -> tuple[Ints, Floats]:
-    """For each window, the template that fits all leads best, and that fit. Both are of unit norm."""
-    weighted = (windows * weight[:, None]).reshape(-1, windows.shape[2])
-    fit = weighted.T @ templates.reshape(len(weighted), -1)
-    best = fit.argmax(axis=1)
-    return best, fit[np.arange(len(best)), best]
+def aligned(signal: Floats, centres: Floats, complexes: Floats, weight: Floats, members: Mask) -> Aligned:
+    """With the mean of the ``members``. The other arguments are those of `complexes_at`, and its results."""
+    wide = cut(signal, centres[members] - (QRS_LENGTH // 2 + _MARGIN), QRS_LENGTH + 2 * _MARGIN)
+    template = centred(unit(centred(wide)) @ (weight[:, members, None] / np.float32(wide.shape[2])))
+    shifted = centred(slid(template, _SHIFTS, QRS_LENGTH))
+    shift, fit = best_shift(complexes, unit(shifted), weight)
+    centres = centres + _SHIFTS[shift] * ((fit - _LEAST_FIT) / _FIT_RAMP).clip(0, 1)
+    alike = fit >= min(1 - _SCATTERS * (1 - float(median(fit[members])[0])), _ALWAYS_ALIKE)
+    dominant = shifted[..., len(_SHIFTS) // 2]
+    skew = ((dominant - median(dominant)) ** 3).sum(axis=1, keepdims=True)
+    ordinary = or_else(alike & (weight > 0), alike)
+    return Aligned(centres, weight, ordinary, dominant[..., None], fit, np.sign(skew) + (skew == 0))

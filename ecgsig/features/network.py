@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.layers import Layers, Shapes
 from ecgsig.features.surroundings import CONTEXT
 from ecgsig.features.waveforms import POINTS
+from ecgsig.layers import Layers, Shapes
 from ecgsig.leads.running import running_mean
 from ecgsig.odds import chance_of
 
@@ -51,13 +51,9 @@ class BeatNetwork(Layers):
 
     def decode(self, state: Any, present: Any = None) -> Any:
         """``(beats, ..., outputs)`` from the encoded beats. Beyond its ends a sequence is not ``present``."""
-        xp, count = self.xp, len(state)
-        edge = xp.zeros_like(state[: max(DILATIONS)])
         for number, dilation in enumerate(DILATIONS):
             state = state if present is None else state * present
-            padded = xp.concatenate((edge[:dilation], state, edge[:dilation]))
-            taps = xp.concatenate((padded[:count], state, padded[-count:]), -1)
-            state = state + self._rectified(self._dense(f"along_{number}", taps))
+            state = state + self._rectified(self._convolved(f"along_{number}", state, dilation))
         return self._dense("head", state)
 
 

@@ -5,17 +5,17 @@ import numpy as np
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.detection.candidates import strongest
-from ecgsig.features.windows import RESTING_RR_S, RR_RANGE_S
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import filled, running_quantile
 from ecgsig.odds import chance_of
+from ecgsig.templates.windows import RESTING_RR_S, RR_RANGE_S
 
 REFRACTORY_S = 0.2
 """The ventricles cannot beat again sooner than this."""
 
 _KEPT = (
-    *("height", "noise", "fit_dominant", "fit_any", "usual_fit", "clean_fit", "rarity"),
+    *("height", "noise", "fit_dominant", "fit_any", "usual_fit", "clean_fit", "clean_noise"),
     *("best_sharpness", "best_gain", "best_size", "other_size", "best_body", "best_wake_vs_body"),
     *("tachycardia_odds_here", "standstill_odds_here"),
 )

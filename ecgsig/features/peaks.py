@@ -2,28 +2,24 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask, Positions
+from ecgsig.arrays import Floats, Ints, Mask, Positions
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.detection.candidates import TICK, strongest
-from ecgsig.features.dominant import best_shift, recurring_shapes, slid, warped_distance
 from ecgsig.features.fusion import across_leads, by_quality, ranked_names
-from ecgsig.features.neighbours import find_lookalikes
-from ecgsig.features.windows import (
+from ecgsig.jit import exact_kernel, nan_free_kernel
+from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import median, median_among, running_quantile
+from ecgsig.templates.matching import MatchSettings, commonest, lead_distances, spread
+from ecgsig.templates.windows import (
     centred,
     compare,
-    cosines,
     cut,
     differences,
-    mean,
     norm,
-    project,
     ratio,
     taper,
     unit,
 )
-from ecgsig.jit import exact_kernel, nan_free_kernel
-from ecgsig.leads.filters import WORK_HZ
-from ecgsig.leads.running import filled, median, median_among, running_quantile
 
 _LENGTH = 27  # 0.22 s holds the widest QRS complex.
 _CORE = slice(7, -7)  # The middle 0.1 s of that, which holds a narrow one.
@@ -38,8 +34,6 @@ _REACH_S = 2.5  # The interval at 24 a minute.
 _AT_CREST, _P_WAVE, _T_WAVE = (-3, 4), (-36, -13), (14, 37)  # 25 ms around it; 0.1 to 0.3 s to either side.
 _BODY = (-6, 14)  # From just before the crest until its T wave.
 _BEATS_QUANTILE = 0.85  # Of all candidates' slow waves. Those above it are nearly always beats'.
-_BASIS = cosines(_LENGTH, 1, 9)  # Up to 18 Hz.
-_SIZE_SCALE, _LEAST_SIZE = 0.3, 1e-3  # Doubling the size counts as much as a clear change of shape.
 _FARTHEST_EDGE_S = 0.5  # The filters have settled by then.
 
 _PER_LEAD = (
@@ -52,13 +46,11 @@ _RIVALS = tuple(f"higher_{side}_{measure}" for side in ("before", "after") for m
 CANDIDATE_SHAPE = (
     *ranked_names(_PER_LEAD),
     *("height", "local_height", "noise", "fit_dominant", "fit_any", "usual_fit", "clean_fit", "clean_noise"),
-    *("tall_rate", "edge_s", "rarity", "lookalikes_height", "lookalikes_noise", "lookalikes_fit"),
-    *_RIVALS,
-    "lookalikes_follow_by_s",
+    *("tall_rate", "edge_s", *_RIVALS),
 )
 
 
-@column_group(CANDIDATE_SHAPE)
+@column_group([*CANDIDATE_SHAPE, "lead_weight", "lead_size"])
 def candidate_shape(candidates: ColumnTable) -> Columns:
     """Each candidate's height, its likeness to the patient's beats, and its rivals."""
     leads, found = candidates.signal
@@ -75,8 +67,8 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
     slopes = wide_slopes[:, _MARGIN:-_MARGIN] * taper(_LENGTH)
     waves = centred(wide[:, _MARGIN + 1 : -_MARGIN])
     unit_waves = unit(waves)
-    shapes = recurring_shapes(unit_waves, weight, clean, count=_SHAPES)
-    slope_bank = slid(wide_slopes @ shapes, _SHIFTS, _LENGTH) * taper(_LENGTH)
+    shares = candidates["common_shapes"](unit_waves, weight, clean, count=_SHAPES)
+    slope_bank = slid(wide_slopes @ shares, _SHIFTS, _LENGTH) * taper(_LENGTH)
     unit_slopes, unit_bank, bends = unit(slopes), unit(slope_bank), differences(slopes)
     own, fit_dominant = best_shift(unit_slopes, unit_bank[..., : len(_SHIFTS)], weight)
     nearest, fit_any = best_shift(unit_slopes, unit_bank, weight)
@@ -111,19 +103,17 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
         "body_share": ratio(body, size),
         "wake": ratio(wake, beats_body),
         "wake_vs_body": ratio(wake, body),
-        "dtw_dominant": warped_distance(unit_waves, unit(waves @ shapes[:, :1]), _MARGIN),
+        "dtw_dominant": lead_distances(unit_waves, unit(waves @ shares[:, :1]), _MARGIN)[:, 0],
         "slope_fit": slope_fit,
         "bend_fit": bend_fit,
         "any_fit": any_fit,
         "any_size": ratio(slope, any_slope),
     }
-    form = unit(project(waves * taper(_LENGTH), _BASIS)) * np.sqrt(mean(weight))[:, None]
-    log_size = _SIZE_SCALE * np.log((weight * per_lead["size"]).sum(axis=0) + _LEAST_SIZE)
-    alike = find_lookalikes(np.concatenate((form.reshape(-1, len(at)), log_size[None])))
-    rivals = dict(zip(_RIVALS, _higher_neighbours(at, height, fit_any), strict=True))
     return {
         **by_quality(per_lead, np.where(weight > 0, -noise, np.nan)),
-        **rivals,
+        **dict(zip(_RIVALS, _higher_neighbours(at, height, fit_any), strict=True)),
+        "lead_weight": weight,
+        "lead_size": per_lead["size"],
         "height": height,
         "local_height": ratio(height, usual_height),
         "noise": fused_noise,
@@ -134,12 +124,33 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
         "clean_noise": clean_noise,
         "tall_rate": WORK_HZ / gap,
         "edge_s": _distance_to_edge(leads.any_valid, at),
-        "rarity": alike.distance[:, 1],
-        "lookalikes_height": alike.mean(height),
-        "lookalikes_noise": alike.mean(fused_noise),
-        "lookalikes_fit": alike.mean(fit_dominant),
-        "lookalikes_follow_by_s": alike.mean(filled(rivals["higher_before_s"], _REACH_S)),
     }
+
+
+def common_shapes(
+    settings: MatchSettings, waves: Floats, weight: Floats, clean: Mask, *, count: int
+) -> Floats:
+    """``(candidates, templates)`` each one's share in the mean of the ``clean`` ones' commonest templates."""
+    sample = spread(np.flatnonzero(clean))
+    _, template = commonest(waves[..., sample], weight[:, sample], settings)
+    shares = np.zeros((len(clean), min(template.max() + 1, count)), np.float32)
+    shares[sample] = template[:, None] == np.arange(shares.shape[1])
+    return shares / np.maximum(shares.sum(axis=0), 1)
+
+
+def slid(templates: Floats, shifts: Floats, length: int) -> Floats:
+    """``(leads, length, templates * shifts)``: the middle of each template, delayed by each shift in turn."""
+    leads, samples, count = templates.shape
+    windows = cut(templates.swapaxes(1, 2).reshape(-1, samples), (samples - length) / 2 - shifts, length)
+    return windows.reshape(leads, count, length, -1).swapaxes(1, 2).reshape(leads, length, -1)
+
+
+def best_shift(windows: Floats, templates: Floats, weight: Floats) -> tuple[Ints, Floats]:
+    """For each window, the template that fits all leads best, and that fit. Both are of unit norm."""
+    weighted = (windows * weight[:, None]).reshape(-1, windows.shape[2])
+    fit = weighted.T @ templates.reshape(len(weighted), -1)
+    best = fit.argmax(axis=1)
+    return best, fit[np.arange(len(best)), best]
 
 
 def _gaps(at: Positions, chosen: Mask) -> Floats:

@@ -11,9 +11,9 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.layers import Layers, Shapes
-from ecgsig.features.windows import cut
+from ecgsig.layers import Layers, Shapes
 from ecgsig.leads.conditioning import SECOND
+from ecgsig.templates.windows import cut
 
 WINDOW = 512
 """4.3 s around the middle of a second."""

@@ -14,7 +14,7 @@ from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.jit import nan_free_kernel
 from ecgsig.leads.conditioning import SECOND
 from ecgsig.leads.filters import WORK_HZ, high_pass
-from ecgsig.leads.running import running_mean, running_quantile, shifted
+from ecgsig.leads.running import median, running_mean, running_quantile, shifted
 
 _WINDOW = 256  # 2.1 s holds a beat at any but the slowest rates, and six waves of the slowest fibrillation.
 _DRIFT_HZ = 1.5  # Below the slowest tachycardia.
@@ -28,6 +28,7 @@ _TINY, _LEAST_POWER = np.float32(1e-12), np.float32(1e-8)
 
 _NEAR_S, _WIDE_S, _MINUTE_S = 2, 7, 60
 _TALL = 0.9  # The quantile of the sizes that still shows the beats if most of a piece is silent.
+_PEAKED = 2.1  # The log kurtosis of slopes above which a second likely shows beats. That of noise is 1.4.
 
 _IN_TIME = (
     *("crest", "kurtosis", "skew", "baseline_share", "crossings", "mobility"),
@@ -94,6 +95,13 @@ def signal_context(table: ColumnTable) -> Columns:
     for suffix, standard in zip(_STANDARDS, standards, strict=True):
         columns |= {f"{x}_vs_{suffix}": v for x, v in zip(_SIZES, sizes - standard, strict=True)}
     return columns
+
+
+@column_group(["log_size_vs_beating"], needs=["log_size", "slope_kurtosis", "level_share"])
+def size_vs_beating(table: ColumnTable) -> Columns:
+    """``(leads, seconds)`` against the seconds that likely show beats, however few those are."""
+    size, beating = table["log_size"], (table["slope_kurtosis"] > _PEAKED) & (table["level_share"] > 0.5)
+    return {"log_size_vs_beating": size - median(np.where(beating, size, np.nan))}
 
 
 def _mirrored(signal: Floats, before: int, after: int) -> Floats:

@@ -6,53 +6,52 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.windows import cut, dot
 from ecgsig.jit import kernel
+from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
+from ecgsig.templates.windows import cut, dot
 
 _HZ = 360.0  # The rate of the paced training records; a spike is one or two samples wide.
 _SPAN_S = (-0.19, 0.05)  # Around the middle of the complex. Even the widest starts within this.
 _LENGTH = round((_SPAN_S[1] - _SPAN_S[0]) * _HZ)
 _FLANK = 3  # 8 ms
+_FOOT = 8  # The 22 ms before a spike.
+_LEAST_SLOPE = np.float32(0.01)  # Of the window's range. Made-up signals have no noise.
 _TINY = np.float32(1e-9)
 _MAINS_HZ = (50, 60)
 _HUM_SHARE = 0.5  # Of a window's bending. A spike or a QRS complex has far less at the mains frequencies.
 
 _TRACES = ("spike", "early_spike")
-_MEASURES = ("size", "sharpness", "clarity", "place", "time_s")
-_MEANS = tuple(f"{trace}_{measure}" for trace in _TRACES for measure in _MEASURES)
-_OWN, _JITTERS = tuple(f"single_{name}" for name in _MEANS), tuple(f"{trace}_jitter_s" for trace in _TRACES)
-_SHARED = tuple(f"{trace}_{measure}" for trace in _TRACES for measure in (*_MEASURES, "jitter_s"))
+_MEASURES = ("size", "sharpness", "clarity", "place", "time_s", "contrast")
 
-SPIKES = (*_SHARED, "own_spike_clarity")
+SPIKE_MEASURES = tuple(f"{trace}_{measure}" for trace in _TRACES for measure in _MEASURES)
+SPIKE_JITTERS = tuple(f"{trace}_jitter_s" for trace in _TRACES)
+SPIKE_TIMES = slice(_MEASURES.index("time_s"), None, len(_MEASURES))
+SINGLE_SPIKES = tuple(f"single_{name}" for name in SPIKE_MEASURES)
 
 
-@column_group([*_OWN, "own_spike_clarity"])
-def own_spikes(table: ColumnTable) -> Columns:
-    """``(leads, beats)`` measures of each beat's likeliest spike, and of the likeliest before its QRS."""
-    leads, centres = table.signal.leads, table.signal.beats.centres
+def spike_windows(leads: Leads, centres: Floats) -> Floats:
+    """``(leads, samples, beats)`` of the unfiltered signal in which a spike may lie, without hum."""
     first = (centres / WORK_HZ + _SPAN_S[0]) * leads.fs
-    waves = _without_hum(
+    return _without_hum(
         np.concatenate([cut(x[None], first, _LENGTH, leads.fs / _HZ) for x in leads.original])
     )
-    measures = np.empty((len(_OWN) + 1, *table.shape(per_lead=True)), np.float32)
-    for lead in range(len(waves)):
-        measures[:, lead] = _measure(waves[lead])
-    return dict(zip((*_OWN, "own_spike_clarity"), measures, strict=True))
 
 
-@column_group(_SHARED, needs=[*_OWN, "same_shape"])
-def spikes(table: ColumnTable) -> Columns:
-    """``(leads, beats)`` means over lookalikes, since one spike is easily lost in noise."""
-    mean, own = table["same_shape"].mean, table.stack(_OWN)
-    means, times = mean(own), slice(_MEASURES.index("time_s"), None, len(_MEASURES))
-    jitters = mean(np.abs(own[times] - means[times]))
-    return dict(zip(_MEANS + _JITTERS, np.concatenate((means, jitters)), strict=True))
+def measure_spikes(windows: Floats) -> Floats:
+    """``(leads, SPIKE_MEASURES, count)`` of each one's likeliest spike, and the likeliest before its QRS."""
+    return np.array([_measure(lead) for lead in np.ascontiguousarray(windows)])
+
+
+@column_group(SINGLE_SPIKES, needs=["spikes"])
+def single_spikes(table: ColumnTable) -> Columns:
+    """``(leads, beats)``. One spike is easily lost in noise, so the template's mean says more."""
+    return dict(zip(SINGLE_SPIKES, table["spikes"].swapaxes(0, 1), strict=True))
 
 
 @kernel
 def _measure(waves: Floats) -> Floats:
-    """`_OWN` and the early spike's own clarity, of ``(samples, beats)`` windows, with beats in SIMD lanes."""
+    """`SPIKE_MEASURES` of ``(samples, beats)`` windows, with beats in SIMD lanes."""
     steps, beats = len(waves) - 2 * _FLANK, waves.shape[1]
     blip, travel = np.empty((steps, beats), np.float32), np.zeros((steps + _FLANK, beats), np.float32)
     floor, sharpest, high, low = (
@@ -75,7 +74,7 @@ def _measure(waves: Floats) -> Floats:
             sharpest[beat], travelled[beat] = max(sharpest[beat], abs(left)), so_far[beat] + abs(left)
 
     measures, per_travel = (
-        np.empty((2 * len(_MEASURES) + 1, beats), np.float32),
+        np.empty((2 * len(_MEASURES), beats), np.float32),
         np.float32(1) / (travel[-1] + _TINY),
     )
     for early in range(2):
@@ -92,9 +91,14 @@ def _measure(waves: Floats) -> Floats:
         for beat in range(beats):
             own[0, beat] = height[beat] / (high[beat] - low[beat] + _TINY)
             own[1, beat] = height[beat] / (sharpest[beat] + _TINY)
-            own[2, beat] = measures[-1, beat] = height[beat] / (floor[beat] / steps + _TINY)
+            own[2, beat] = height[beat] / (floor[beat] / steps + _TINY)
             own[3, beat] = travel[at[beat] + _FLANK, beat] * per_travel[beat]
             own[4, beat] = (at[beat] + _FLANK) / _HZ + _SPAN_S[0]
+            # A spike rises from level signal, and a notch or an R wave from the slopes of its complex.
+            slope = np.float32(0)
+            for i in range(max(at[beat] - _FOOT, 0), at[beat] - 1):
+                slope = max(slope, abs(waves[i + _FLANK, beat] - waves[i, beat]))
+            own[5, beat] = blip[at[beat], beat] / (slope + _LEAST_SLOPE * (high[beat] - low[beat]) + _TINY)
     return measures
 
 

@@ -3,11 +3,12 @@
 import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.alignment import RHYTHM_REACH, USUAL_REACH
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.timing import LEAST_JITTER, LONGER
-from ecgsig.features.windows import RESTING_RR_S, compare
+from ecgsig.features.usual import USUAL_REACH
 from ecgsig.leads.running import filled, running_mean, running_quantile, shifted
+from ecgsig.templates.history import RHYTHM_REACH
+from ecgsig.templates.windows import RESTING_RR_S, compare
 
 _REACH = 6  # Beats: half of the shortest atrial fibrillation.
 _LARGEST_STEP = 0.25  # In log RR. One premature beat must not look like lasting irregularity.

@@ -4,9 +4,10 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.alignment import RHYTHM_REACH, USUAL_REACH
+from ecgsig.features.usual import USUAL_REACH
 from ecgsig.jit import kernel
 from ecgsig.leads.running import median, running_mean, running_quantile, shifted
+from ecgsig.templates.history import RHYTHM_REACH
 
 _SAME_RATE = 0.14  # A step in RR larger than this starts or ends a run. The sinus node changes more gently.
 _LONGEST_RUN = 200  # Beats. A change of rate further off says nothing of this beat.
@@ -26,12 +27,7 @@ _COMPUTED = (
 TIMING = ("rr_s", *_COMPUTED)
 
 
-def overall_rhythm(rr_s: Floats) -> Columns:
-    """The one column that depends on all of a record's beats."""
-    return {"overall_log_rr": median(np.log(rr_s)).repeat(len(rr_s))}
-
-
-@column_group(_COMPUTED, needs=["rr_s", "ordinary", "overall_log_rr"])
+@column_group(_COMPUTED, needs=["rr_s", "ordinary"])
 def timing(table: ColumnTable) -> Columns:
     """``(beats,)`` columns from the interval before each beat, which is NaN where there is none."""
     rr_s, ordinary = table["rr_s"], table["ordinary"].any(axis=0)
@@ -61,7 +57,7 @@ def timing(table: ColumnTable) -> Columns:
         "rr_vs_ordinary": rr - ordinary_rr,
         "rr_vs_longer": rr - running_quantile(rr, USUAL_REACH, USUAL_REACH, LONGER),
         "rr_vs_shorter": rr - running_quantile(rr, _WIDE, _WIDE, _SHORTER),
-        "rr_vs_overall": rr - table["overall_log_rr"],
+        "rr_vs_overall": rr - median(rr),
         "compensation": np.log((rr_s + shifted(rr_s, 1)) / 2) - ordinary_rr,
         "rr_jitter": jitter,
         "rr_least_jitter": running_quantile(step, _WIDE, _WIDE, _CALMEST),

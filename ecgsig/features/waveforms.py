@@ -4,13 +4,13 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.alignment import QRS_LENGTH, local_mean, or_else
 from ecgsig.features.shape import ONSET
-from ecgsig.features.windows import cut, ratio
+from ecgsig.features.usual import QRS_LENGTH, local_mean, or_else
+from ecgsig.templates.bank import BEFORE
+from ecgsig.templates.windows import ratio
 
-# Points, and the working samples that each is the mean of: 0.42 s before a beat's middle to 0.49 s after.
+# Points, and the working samples that each is the mean of. Together they are as long as a template.
 _P_POINTS, _P_STEP, _T_POINTS, _T_STEP = 19, 2, 15, 3
-_BEFORE = _P_POINTS * _P_STEP + QRS_LENGTH // 2
 _NEARBY = 10  # Ordinary beats to each side that make the usual waveform.
 
 WAVEFORMS = ("waveforms", "waveform_weight")
@@ -18,7 +18,7 @@ P_WAVE = slice(0, _P_POINTS)
 QRS = slice(_P_POINTS, _P_POINTS + QRS_LENGTH)
 POINTS = QRS.stop + _T_POINTS
 _STEPS = np.repeat([_P_STEP, 1, _T_STEP], [_P_POINTS, QRS_LENGTH, _T_POINTS])
-TIMES = np.cumsum(_STEPS) - (_STEPS + 1) / 2 - _BEFORE
+TIMES = np.cumsum(_STEPS) - (_STEPS + 1) / 2 - BEFORE
 """Of the points, in working samples from the middle of the QRS complex."""
 
 
@@ -41,9 +41,9 @@ def waveforms(table: ColumnTable) -> Columns:
     A beat's own points are followed by the usual ones, both in usual QRS heights and upright, and then by
     how far the P wave and the QRS complex of an ordinary beat usually are from those.
     """
-    beats, (signal, weight) = table.signal.beats, table.signal.usable_leads
+    beats, windows, weight = table.signal.beats, table.signal.usable_windows, table.signal.quality
     ordinary = or_else(beats.ordinary.any(axis=0) & (weight > 0), True)
-    own = _THINNING @ cut(signal, beats.centres - _BEFORE, _THINNING.shape[1])
+    own = _THINNING @ windows
     usual = local_mean(own, ordinary, _NEARBY)
     scatter = np.sqrt(_MEAN_OF_PARTS @ np.square(own - usual))
     low, high = usual[:, QRS].min(axis=1), usual[:, QRS].max(axis=1)

@@ -13,7 +13,7 @@ from ecgsig.beats import Beats
 from ecgsig.errors import NoEcgError
 from ecgsig.io.kinds import kind_of, surely_ecg
 from ecgsig.io.leads import LeadChoice
-from ecgsig.labelling.analysis import Analysis
+from ecgsig.labelling.analysis import find_beats
 from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.model import Model
 from ecgsig.record import Record
@@ -22,18 +22,21 @@ _CLEAN, _LEAST_BEATS, _LEAST_S = 0.9, 3, 4.0  # Some waves of any signal pass fo
 _EXCERPTS, _EXCERPT_S = 4, 20.0
 
 
-def screened(record: Record, model: Model, time_scale: float = 1.0) -> Record:
+def screened(record: Record, model: Model, time_scale: float | None = None) -> Record:
     """With only the signals that show a heartbeat, if they have no names of leads and some of them do."""
     if len(record.leads) == 1 or any(map(surely_ecg, record.leads)):
         return record
     if all(kind_of(name) == "unnamed" for name in record.leads):
         return record
-    fs, kept = at_human_pace(record, time_scale).fs, set()
+    fs, kept = at_human_pace(record, 1.0 if time_scale is None else time_scale).fs, set()
     length = round(_EXCERPT_S * fs)
     for start in np.linspace(0, max(record.length - length, 0), min(-(-record.length // length), _EXCERPTS)):
         for lead, signal in enumerate(record.read(round(start), round(start) + length).T):
-            if lead not in kept and (beats := Analysis(signal[:, None], fs, model).beats) is not None:
-                kept |= {lead} if _is_heartbeat(beats["position"], beats["quality"], fs) else set()
+            if lead not in kept and (found := find_beats(signal[:, None], fs, model)).quality is not None:
+                at = found.peaks.samples
+                assert found.usable is not None
+                quality = (found.quality * found.usable)[0].take((at / fs).astype(int), mode="clip")
+                kept |= {lead} if _is_heartbeat(at, quality, fs) else set()
     if len(kept) in (0, len(record.leads)):
         return record
     leads = sorted(kept)
@@ -48,9 +51,14 @@ def screened(record: Record, model: Model, time_scale: float = 1.0) -> Record:
     )
 
 
+def needs_heartbeats(record: Record, lead: LeadChoice) -> bool:
+    """Whether neither the signals' names nor the user speak for an ECG."""
+    return lead is None and not any(surely_ecg(x) or kind_of(x) == "unnamed" for x in record.leads)
+
+
 def check_heartbeats(path: Path, record: Record, beats: Beats, lead: LeadChoice) -> None:
     """Refuse a file in which nothing but the ``beats`` could speak for an ECG, and they do not."""
-    if lead is not None or any(surely_ecg(x) or kind_of(x) == "unnamed" for x in record.leads):
+    if not needs_heartbeats(record, lead):
         return
     if beats.quality is None or not _is_heartbeat(beats.samples, beats.quality, beats.fs / beats.time_scale):
         raise NoEcgError(

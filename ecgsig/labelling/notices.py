@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ecgsig.beats import ASYSTOLE_S, SPAN_NOTICES
-from ecgsig.detection.plausibility import inhuman_rate
+from ecgsig.beats import ASYSTOLE_S, SPAN_NOTICES, Beats
 from ecgsig.labelling.analysis import Analysis
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.record import Record
+from ecgsig.rhythm import wide_tachycardia
 from ecgsig.spans import Spans
 
 _LONGEST_LIKELY_ASYSTOLE_S = 15.0  # Longer silences are more often a lead off the skin.
@@ -20,14 +20,14 @@ class Notices:
     """Gathers the evidence piece by piece."""
 
     record: Record
+    is_scale_found: bool
     live_s: dict[int, int] = field(default_factory=dict)
     usable_s: dict[int, int] = field(default_factory=dict)
-    rate_bpm: float | None = None
     flat: bool = False
 
     def add(self, analysis: Analysis) -> None:
         leads = analysis.all_leads
-        if analysis.seconds is not None:
+        if analysis.seconds is not None and analysis.usable is not None:
             for number, live, usable in zip(
                 leads.numbers, analysis.seconds["live"], analysis.usable, strict=True
             ):
@@ -38,24 +38,24 @@ class Notices:
                 still = np.any((seconds["lead_standstill_odds"] > 0) & seconds["live"], axis=0)
                 still &= unreadable.holds((np.arange(len(seconds)) + 0.5) * leads.fs)
                 self.flat |= bool(np.any(np.diff(Spans.from_mask("still", still).bounds) > ASYSTOLE_S))
-            best = (analysis.leads or leads).original[0]
-            self.rate_bpm = self.rate_bpm or inhuman_rate(best, leads.fs)
         if analysis.peaks.spans:
             for dead in Spans.from_mask("dead", ~leads.any_valid):
                 middle = analysis.samples[int((dead.start + dead.stop - 1) / 2 * leads.fs / WORK_HZ)]
                 self.flat |= dead.stop - dead.start > ASYSTOLE_S * WORK_HZ and bool(np.isfinite(middle).any())
 
-    def sentences(self, spans: Spans) -> tuple[str, ...]:
+    def sentences(self, beats: Beats) -> tuple[str, ...]:
         record, found = self.record, []
-        if self.rate_bpm:
+        if wide_tachycardia.wide_tachycardias(beats):
+            found.append(wide_tachycardia.NOTICE)
+        if self.is_scale_found and beats.time_scale != 1:
             found.append(
-                f"The beats are too fast or too narrow for a human heart (about {self.rate_bpm:.0f} a minute "
-                f"at {record.fs:g} Hz), so the labels are wrong; check the sampling rate, or pass "
-                "--time-scale for an animal."
+                "The beats are too fast or too narrow for a human heart, so a time scale of "
+                f"{beats.time_scale:g} was used; for a person, check the sampling rate of {record.fs:g} Hz."
             )
         if self.flat:
             found.append(SPAN_NOTICES["unreadable"])
-        if any(x.stop - x.start > _LONGEST_LIKELY_ASYSTOLE_S * record.fs for x in spans.of_kind("asystole")):
+        longest = _LONGEST_LIKELY_ASYSTOLE_S * record.fs / beats.time_scale
+        if any(x.stop - x.start > longest for x in beats.spans_of("asystole")):
             found.append(SPAN_NOTICES["asystole"])
         left_out = [n for n, live in sorted(self.live_s.items()) if self.usable_s[n] < _LEFT_OUT_SHARE * live]
         if left_out:

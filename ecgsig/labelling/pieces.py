@@ -1,22 +1,23 @@
-"""Cutting a long record into overlapping pieces, and joining their beats."""
+"""Cutting a long record into overlapping pieces, each of which answers for its own part."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask, Positions
+from ecgsig.beats import ASYSTOLE_S
+from ecgsig.columns import ColumnTable
 from ecgsig.io.kinds import surely_ecg
-from ecgsig.labelling.analysis import Analysis
-from ecgsig.labelling.beat_table import BeatTable, measured_columns
-from ecgsig.labelling.notices import Notices
-from ecgsig.labelling.steps import Steps, finished, is_short
+from ecgsig.labelling.analysis import Analysis, find_beats, match_beats
+from ecgsig.labelling.peaks import SAME_BEAT_S
 from ecgsig.labelling.threads import in_order
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.spans import Spans
+from ecgsig.templates.bank import Bank
 
 PIECE_S = 1860.0
 """Long enough to learn a patient's beat shapes from, short enough to follow their slow changes."""
@@ -26,7 +27,6 @@ OVERLAP_S = 40.0
 
 _MOST_VALUES = 12_000_000  # Of all leads together: 100 MB. Many leads at a high rate get shorter pieces.
 _SHORTEST_S = 120.0
-_SAME_BEAT_S = 0.15
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Piece:
     """The analysis of the samples from ``offset`` on.
 
     Of its beats, those marked ``own`` belong to the piece, and of its time, ``start`` to ``stop``. The rest
-    is overlap.
+    is overlap. Its ``spans`` lie in its own time, and count from the start of the record.
     """
 
     offset: int
@@ -42,112 +42,58 @@ class Piece:
     stop: int
     analysis: Analysis
     own: Mask
+    spans: Spans
 
     @property
     def samples(self) -> Positions:
         return self.analysis.peaks.samples[self.own] + self.offset
 
 
-@dataclass(frozen=True)
-class Detection:
-    """A whole record's beats before they are classified. ``table`` has a row for each ``measured`` one."""
-
-    samples: Positions
-    offsets: Floats
-    chance: Floats
-    measured: Mask
-    table: BeatTable
-    spans: Spans
-    notices: tuple[str, ...]
-
-
-def detect(record: Record, model: Model, columns: Sequence[str], given: Positions | None = None) -> Detection:
-    """Find the beats piece by piece, and measure what the table needs to give ``columns``."""
-    return finished(detect_in_steps(record, model, columns, given, 1))
-
-
-def detect_in_steps(
-    record: Record, model: Model, columns: Sequence[str], given: Positions | None, threads: int
-) -> Steps[Detection]:
-    needed, table, spans, parts = measured_columns(columns), BeatTable(), Spans(), []
-    notices, analyses = Notices(record), _read(record, model, given)
-    if is_short(record):
-        analyses = list(analyses)
-        for analysis in analyses:
-            yield from analysis.steps(needed)
-    for piece in _analysed(record, analyses, needed, threads):
-        notices.add(piece.analysis)
-        peaks, rows = piece.analysis.peaks, piece.analysis.beats
-        if rows is not None:
-            # With no seam, the columns that the piece computed on its way need not be computed again.
-            kept = rows.values.keys() & columns if piece.stop - piece.start == record.length else ()
-            table.add(rows.detached(needed.union(kept)), piece.own, piece.offset)
-        offsets = np.zeros(len(peaks.samples)) if peaks.offsets is None else peaks.offsets
-        parts.append(
-            (
-                piece.samples,
-                offsets[piece.own],
-                peaks.chance[piece.own],
-                np.full(piece.own.sum(), rows is not None),
-            )
-        )
-        spans |= _own_spans(piece, spans)
-        del piece, rows  # Or two pieces' samples would be held at once.
-    samples, offsets, chance, measured = map(np.concatenate, zip(*parts, strict=True))
-    if given is None and spans:  # Two pieces may disagree about a beat at their seam.
-        spans -= Spans.from_bounds("beat", samples[spans.holds(samples), None] + [0, 1])
-    return Detection(samples, offsets, chance, measured, table, spans, notices.sentences(spans))
-
-
-def _own_spans(piece: Piece, earlier: Spans) -> Spans:
-    """A piece without beats cannot measure a silence, so an asystole goes on in it while a lead is live."""
-    analysis = piece.analysis
-    spans = analysis.peaks.spans
-    if not len(analysis.peaks.samples) and earlier.of_kind("asystole").holds(piece.start - 1):
-        live = Spans.from_mask("asystole", analysis.all_leads.any_valid).scale(analysis.fs / WORK_HZ)
-        going_on = [x for x in live - spans.of_kind("vf") if x.start <= piece.start - piece.offset]
-        spans = (spans - going_on) | going_on
-    return spans.shift(piece.offset).crop(piece.start, piece.stop)
-
-
 def pieces(
     record: Record, model: Model, given: Positions | None = None, *, threads: int = 1
 ) -> Iterator[Piece]:
-    """Read a record piece by piece, and find the peaks of each."""
-    return _analysed(record, _read(record, model, given), (), threads)
-
-
-def _read(record: Record, model: Model, given: Positions | None) -> Iterable[Analysis]:
+    """Read a record piece by piece, and find the beats of each."""
     named = tuple(i for i, name in enumerate(record.leads) if surely_ecg(name))
-    for bounds in piece_bounds(record):
+
+    def read(bounds: tuple[int, int]) -> tuple[Floats, Positions | None]:
         offset, end = with_overlap(record, *bounds)
         here = None if given is None else given[slice(*np.searchsorted(given, (offset, end)))] - offset
-        yield Analysis(record.read(offset, end), record.fs, model, here, named)
+        return record.read(offset, end), here
 
+    def analyse(part: tuple[Floats, Positions | None]) -> Analysis:
+        return find_beats(part[0], record.fs, model, given=part[1], named=named)
 
-def _analysed(
-    record: Record, read: Iterable[Analysis], measured: Collection[str], threads: int
-) -> Iterator[Piece]:
-    """The pieces with their peaks, and with the ``measured`` columns of their beats."""
-
-    def analyse(analysis: Analysis) -> Analysis:
-        if len(analysis.peaks.samples) and measured and analysis.beats is not None:
-            analysis.beats.detached(measured)  # The table keeps what it has computed.
-        return analysis
-
-    last, bounds = None, list(piece_bounds(record))
-    analyses = in_order(analyse, read, min(threads, len(bounds)))
+    last, silent, before, bounds = None, False, Spans(), list(piece_bounds(record))
+    analyses = in_order(analyse, map(read, bounds), min(threads, len(bounds)))
     for start, stop in bounds:
         analysis, (offset, _) = next(analyses), with_overlap(record, start, stop)
-        samples = analysis.peaks.samples + offset
-        own = (
-            own_beats(samples, start, stop, last, record.fs)
-            if analysis.given is None
-            else (samples >= start) & (samples < stop)
-        )
+        samples, spans = analysis.peaks.samples + offset, analysis.peaks.spans
+        if silent and not len(samples):
+            spans = _silence_going_on(analysis, start - offset)
+        own = (samples >= start) & (samples < stop)
+        if given is None:  # Before its start, only what the piece before took for readable can hold a beat.
+            own = own_beats(samples, start, stop, last, record.fs) & ~before.holds(samples)
         last = samples[own][-1] if np.count_nonzero(own) else last
-        yield Piece(offset, start, stop, analysis, own)
-        del analysis
+        before = spans.shift(offset).crop(start, stop)
+        silent = not before.holds(stop - 1) and stop - (last or 0) > ASYSTOLE_S * record.fs
+        yield Piece(offset, start, stop, analysis, own, before)
+        del analysis  # Or two pieces' samples would be held at once.
+
+
+def beat_tables(found: Iterable[Piece], model: Model) -> Iterator[tuple[Piece, ColumnTable]]:
+    """Each piece that has beats in a live lead, with their table, as labelling measures it."""
+    bank = Bank()
+    for piece in found:
+        bank, table = match_beats(bank, piece.analysis, model)
+        if table is not None:
+            yield piece, table
+
+
+def _silence_going_on(analysis: Analysis, start: int) -> Spans:
+    """A piece without beats cannot measure a silence, so an asystole goes on in it while a lead is live."""
+    leads, spans = analysis.all_leads, analysis.peaks.spans
+    live = Spans.from_mask("live", leads.any_valid).scale(leads.fs / WORK_HZ) - spans.of_kind("vf")
+    return spans - (x for x in live if x.start <= start)
 
 
 def piece_bounds(record: Record) -> Iterator[tuple[int, int]]:
@@ -168,6 +114,6 @@ def own_beats(samples: Positions, start: int, stop: int, last: int | None, fs: f
     Two pieces may place one beat a few samples apart, on either side of their seam. So a piece takes
     over just after the last beat, and not exactly at the seam.
     """
-    slack = _SAME_BEAT_S * fs
+    slack = SAME_BEAT_S * fs + 1
     first = start - slack if last is None else max(start - slack, last + slack)
     return (samples >= first) & (samples < stop)

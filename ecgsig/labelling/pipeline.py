@@ -1,27 +1,28 @@
 """From a recording to its labelled beats."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecgsig.arrays import Floats, Positions
-from ecgsig.beats import CLASSES, Beats
+from ecgsig.arrays import Positions
+from ecgsig.beats import Beats
 from ecgsig.columns import ColumnTable
-from ecgsig.features.traits import TRAIT_COUNT
-from ecgsig.labelling.af_spans import af_chance, af_spans
+from ecgsig.labelling.analysis import match_beats
 from ecgsig.labelling.arguments import ModelLike, as_model, as_positions, as_record
-from ecgsig.labelling.beat_table import columns_of
-from ecgsig.labelling.classes import class_odds, decide, probabilities
+from ecgsig.labelling.assembly import assembled, rows_of
+from ecgsig.labelling.classes import classify
 from ecgsig.labelling.heartbeats import screened
-from ecgsig.labelling.pieces import Detection, detect_in_steps, pieces
-from ecgsig.labelling.steps import Steps, finished, is_short
-from ecgsig.labelling.threads import check_threads, in_order
-from ecgsig.labelling.time_scale import at_human_pace
+from ecgsig.labelling.notices import Notices
+from ecgsig.labelling.pace import scaled_pieces
+from ecgsig.labelling.pieces import Piece
+from ecgsig.labelling.threads import check_threads
 from ecgsig.models.model import Model
 from ecgsig.record import Record
-from ecgsig.rhythm import vt_spans, with_morphology
+from ecgsig.rhythm import with_morphology
+from ecgsig.spans import Spans
+from ecgsig.templates.bank import Bank
 
 
 def label(
@@ -30,7 +31,7 @@ def label(
     *,
     model: ModelLike = None,
     at: ArrayLike | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     threads: int = 1,
 ) -> Beats:
     """Find and classify every beat.
@@ -47,14 +48,15 @@ def label(
     at
         Sample positions to label, in time order, in place of the detected ones.
     time_scale
-        How many times as fast as a human heart this one runs. The result is in true time all the same.
+        How many times as fast as a human heart this one runs. By default the signal decides, and a warning
+        gives any scale but 1. The result is in true time all the same.
     threads
         The most threads among which a long record's half hours are shared. The result does not depend on it.
 
     Returns
     -------
     Beats
-        The beats in time order, with the spans and warnings. It is empty if the signal has no beats.
+        The beats in time order, with templates, spans and warnings. It is empty if the signal has no beats.
 
     Examples
     --------
@@ -67,36 +69,34 @@ def label(
     True
     """
     check_threads(threads)
-    return finished(label_in_steps(as_record(recording, fs), as_model(model), at, time_scale, threads))
-
-
-def label_in_steps(
-    true_record: Record, model: Model, at: ArrayLike | None, time_scale: float, threads: int
-) -> Steps[Beats]:
-    true_record = screened(true_record, model, time_scale)
-    record = at_human_pace(true_record, time_scale)
-    decisions = model.settings.decisions
+    record, model = as_record(recording, fs), as_model(model)
     given = None if at is None else as_positions(at, record)
-    found = yield from detect_in_steps(record, model, columns_of(model), given, threads)
-    chances, in_af, traits, quality = yield from _classify(found, model, threads, is_short(record))
-    labels, label_chance = decide(chances.T, decisions)
-    beats = Beats(
-        samples=found.samples,
-        labels=labels,
-        confidence=label_chance * found.chance,
-        fs=record.fs,
-        length=record.length,
-        spans=found.spans,
-        probabilities=chances,
-        traits=traits,
-        quality=quality,
-        notices=found.notices,
-        offsets=found.offsets,
-    )
-    spans = found.spans | vt_spans(beats)
-    af = af_spans(found.samples, in_af, found.spans, record.length, shortest=decisions.af_shortest)
-    beats = replace(beats, spans=spans | af, fs=true_record.fs, time_scale=float(time_scale))
-    return with_morphology(beats, true_record)
+    return label_record(screened(record, model, time_scale), model, given, time_scale, threads=threads)
+
+
+def label_record(
+    record: Record,
+    model: Model,
+    given: Positions | None,
+    time_scale: float | None,
+    *,
+    threads: int = 1,
+    look: Callable[[Piece, ColumnTable], None] | None = None,
+) -> Beats:
+    """The pipeline. ``look`` is shown each piece that has beats, with their judged table."""
+    scale, pieces = scaled_pieces(record, model, time_scale, given, threads=threads)
+    bank, parts, obscured, notices = Bank(), [], Spans(), Notices(record, is_scale_found=time_scale is None)
+    for piece in pieces:  # Leads, EMD, R peaks and gaps.
+        bank, table = match_beats(bank, piece.analysis, model)  # Windows, and DTW against the templates.
+        classified = None if table is None else classify(table, model)  # Templates, beats, and the rhythm.
+        parts.append(rows_of(piece, table, classified))
+        obscured |= piece.spans
+        notices.add(piece.analysis)
+        if look and table is not None:
+            look(piece, table)
+        del piece, table  # Or two pieces' samples would be held at once.
+    beats = assembled(parts, obscured, bank, record, scale)
+    return with_morphology(replace(beats, notices=notices.sentences(beats)))
 
 
 def detect_peaks(
@@ -104,7 +104,7 @@ def detect_peaks(
     fs: float | None = None,
     *,
     model: ModelLike = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     threads: int = 1,
 ) -> Positions:
     """Find the R peaks as `label` does, without the work of classifying them.
@@ -127,31 +127,6 @@ def detect_peaks(
     """
     check_threads(threads)
     model = as_model(model)
-    record = at_human_pace(screened(as_record(recording, fs), model, time_scale), time_scale)
-    return np.concatenate([piece.samples for piece in pieces(record, model, threads=threads)])
-
-
-def _classify(found: Detection, model: Model, threads: int, short: bool) -> Steps[tuple[Floats, ...]]:
-    """Class probabilities, chances of atrial fibrillation, traits and quality. A beat with no signal is Q."""
-    count, decisions = len(found.samples), model.settings.decisions
-    chances = np.array([[name == "Q" for name in CLASSES]], np.float32).repeat(count, axis=0)
-    in_af, traits = np.zeros(count, np.float32), np.zeros((count, TRAIT_COUNT), np.float32)
-    quality, waiting = np.zeros(count, np.float32), found.measured.nonzero()[0]
-
-    def judge(part: tuple[ColumnTable, slice]) -> list[Floats]:
-        block, own = part
-        fibrillating = af_chance(model.judge("beats", block), decisions)
-        classes = probabilities(class_odds(block, fibrillating, decisions), model.calibration).T
-        return [x[own] for x in (classes, fibrillating, block["traits"].T, block["quality"])]
-
-    blocks: Iterable[tuple[ColumnTable, slice]] = found.table.blocks()
-    if short:
-        blocks = list(blocks)
-        for block, _ in blocks:
-            yield from block.computing(model.stages["beats"].columns)
-    for judged in in_order(judge, blocks, threads):
-        rows, waiting = waiting[: len(judged[0])], waiting[len(judged[0]) :]
-        chances[rows], in_af[rows], traits[rows], quality[rows] = judged
-    if short:
-        yield
-    return chances, in_af, traits, quality
+    record = screened(as_record(recording, fs), model, time_scale)
+    _, pieces = scaled_pieces(record, model, time_scale, threads=threads)
+    return np.concatenate([piece.samples for piece in pieces])

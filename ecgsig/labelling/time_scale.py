@@ -9,9 +9,9 @@ from ecgsig.record import Record
 TIME_SCALES = (0.1, 25.0)  # Beyond a diving whale and a shrew.
 
 
-def check_time_scale(time_scale: float) -> None:
+def check_time_scale(time_scale: float | None) -> None:
     least, most = TIME_SCALES
-    if not (isinstance(time_scale, Real) and least <= time_scale <= most):
+    if time_scale is not None and not (isinstance(time_scale, Real) and least <= time_scale <= most):
         raise InputError(f"the time scale must be a number from {least:g} to {most:g}, not {time_scale!r}")
 
 

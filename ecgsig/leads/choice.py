@@ -71,13 +71,7 @@ def choose(leads: Leads, usable: Mask, quality: Floats, settings: LeadSettings) 
         steady = np.maximum(running_mean(quality, _REACH_S, _REACH_S), _LEAST_QUALITY)
         chosen = sorted(_best_together(np.where(usable & (quality > 0), steady, 0), chosen, settings))
     valid = leads.valid[chosen] & usable[chosen].repeat(SECOND, axis=1)[:, : leads.valid.shape[1]]
-    return replace(
-        leads,
-        numbers=tuple(leads.numbers[lead] for lead in chosen),
-        original=tuple(leads.original[lead] for lead in chosen),
-        signal=leads.signal[chosen],
-        valid=valid,
-    )
+    return replace(leads.take(chosen), valid=valid)
 
 
 def _best_together(quality: Floats, waiting: list[int], settings: LeadSettings) -> list[int]:

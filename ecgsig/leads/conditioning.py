@@ -1,6 +1,6 @@
 """From the samples of a recording to filtered leads at the working rate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Leads:
         Which of the record's leads they are.
     original
         One array of ``length`` samples per lead, at the recording's rate ``fs``, with gaps bridged.
+    scales
+        What brings each lead back to the record's unit.
     signal
         ``(leads, samples)`` at `WORK_HZ`, without baseline wander or mains hum.
     valid
@@ -36,6 +38,7 @@ class Leads:
 
     numbers: tuple[int, ...]
     original: tuple[Floats, ...]
+    scales: tuple[float, ...]
     fs: float
     length: int
     signal: Floats
@@ -43,6 +46,17 @@ class Leads:
 
     def __len__(self) -> int:
         return len(self.signal)
+
+    def take(self, rows: list[int]) -> "Leads":
+        """Some of the leads, by their rows here."""
+        return replace(
+            self,
+            numbers=tuple(self.numbers[row] for row in rows),
+            original=tuple(self.original[row] for row in rows),
+            scales=tuple(self.scales[row] for row in rows),
+            signal=self.signal[rows],
+            valid=self.valid[rows],
+        )
 
     @property
     def live_seconds(self) -> Mask:
@@ -60,17 +74,19 @@ class Leads:
 def prepare(samples: Floats, fs: float) -> Leads:
     """Condition the live leads of ``(samples, leads)``, in which NaN marks missing samples."""
     length = work_length(len(samples), fs)
-    numbers, originals, valid = [], [], []
+    numbers, originals, scales, valid = [], [], [], []
     for number, column in enumerate(samples.T):
-        original, live = _mend(np.require(column, np.float64, ["C", "W"]), fs)
+        original, scale, live = _mend(np.require(column, np.float64, ["C", "W"]), fs)
         if np.count_nonzero(live):
             numbers.append(number)
             originals.append(original)
+            scales.append(scale)
             valid.append(live)
     signal = [high_pass(to_work_rate(original, fs), _BASELINE_HZ) for original in originals]
     return Leads(
         numbers=tuple(numbers),
         original=tuple(originals),
+        scales=tuple(scales),
         fs=fs,
         length=len(samples),
         signal=np.array(signal, np.float32).reshape(len(numbers), length),
@@ -78,15 +94,15 @@ def prepare(samples: Floats, fs: float) -> Leads:
     )
 
 
-def _mend(column: Floats, fs: float) -> tuple[Floats, Mask]:
-    """Centre and scale a lead and draw a line across each dead stretch. Also says where it is live."""
+def _mend(column: Floats, fs: float) -> tuple[Floats, float, Mask]:
+    """A lead centred, scaled and with a line across each dead stretch; its scale; and where it is live."""
     live = np.ones(work_length(len(column), fs), bool)
     dead = np.zeros(len(column), bool)
     _mark_dead(column, min(round(DEAD_S * fs), len(column)), dead)
     gaps = Spans.from_mask("dead", dead).bounds if dead.any() else np.empty((0, 2), np.int64)
     some = (column[~dead] if len(gaps) else column)[:: 1 + len(column) // 2000]
     if not len(some):
-        return np.zeros(0, np.float32), ~live
+        return np.zeros(0, np.float32), 1.0, ~live
     centre = median(some)[0]
     scale = median(np.abs(some - centre))[0] or np.abs(some - centre).max() or 1.0
     mended = np.empty(len(column), np.float32)
@@ -97,7 +113,7 @@ def _mend(column: Floats, fs: float) -> tuple[Floats, Mask]:
         mended[dead] = np.interp(np.flatnonzero(dead), edges, mended[edges])
         for start, stop in gaps[gaps[:, 1] - gaps[:, 0] > _DROPOUT_S * fs] * (WORK_HZ / fs):
             live[int(start) : int(np.ceil(stop))] = False
-    return mended, live
+    return mended, float(scale), live
 
 
 @kernel

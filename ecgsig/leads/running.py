@@ -50,6 +50,11 @@ def shifted(values: Floats, by: int) -> Floats:
     return out
 
 
+def at_times(by_second: Floats, times_s: Floats) -> Floats:
+    """A value for each second, interpolated between their middles."""
+    return np.interp(times_s, np.arange(len(by_second)) + 0.5, by_second).astype(np.float32)
+
+
 def filled(values: Floats, fill: float = 0.0) -> Floats:
     """With ``fill`` in place of NaN, at a tenth of the cost of a call to `numpy.nan_to_num`."""
     out = values.copy()

@@ -5,6 +5,7 @@ does not depend on any library's file format.
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -83,6 +84,24 @@ def constant(log_odds: float) -> Forest:
     """One tree of one leaf."""
     leaf = np.full((1, 1), _LEAF, np.int32)
     return Forest(leaf, np.full((1, 1), log_odds, np.float32), leaf, leaf)
+
+
+def mean_of(forests: Sequence[Forest]) -> Forest:
+    return weighted_sum(forests, [1 / len(forests)] * len(forests))
+
+
+def weighted_sum(forests: Sequence[Forest], factors: Sequence[float]) -> Forest:
+    """One whose log odds are the sum of theirs, each times its factor."""
+    nodes = max(x.column.shape[1] for x in forests)
+
+    def joined(name: str, fill: int) -> Any:
+        parts = (getattr(x, name) for x in forests)
+        return np.vstack([np.pad(x, ((0, 0), (0, nodes - x.shape[1])), constant_values=fill) for x in parts])
+
+    column, value = joined("column", _LEAF), joined("value", 0)
+    factor = np.repeat(np.array(factors, np.float32), [len(x.column) for x in forests])[:, None]
+    value = np.where(column == _LEAF, factor * value, value)
+    return Forest(column, value, joined("left", _LEAF), joined("missing_left", 0))
 
 
 def grow(matrix: Floats, yes: Mask, weights: Floats, *, rounds: int, **options: Any) -> Forest:

@@ -1,15 +1,16 @@
 """What a trained model consists of."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.columns import Columns, ColumnTable
-from ecgsig.features.layers import Layers
-from ecgsig.features.templates import Templates
+from ecgsig.features.class_templates import Templates
+from ecgsig.layers import Layers
+from ecgsig.models.decoder import Decoder
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import STAGE_KINDS
 
@@ -44,7 +45,7 @@ class Model:
     settings
         Every threshold and weight.
     templates
-        The typical beats with which each beat is compared.
+        The typical normal and PVC beats with which the patient's own are compared.
     stages
         By their names in `ecgsig.models.stages.STAGE_KINDS`, in the order in which they run.
     calibration
@@ -55,6 +56,10 @@ class Model:
         Those whose log odds the stages read, by the table that they work on: ``seconds`` or ``beats``.
     inherited_records
         Like ``training_records``: the further ones that its networks learnt from, if those are borrowed.
+    decoders
+        The costs by which the ``activity`` of the timeline and the ``rhythm`` of the beats are decoded.
+    borrowed
+        The stages that are the shipped model's, and follow it from one release to the next.
     digest
         SHA-256 of its file, once it has been saved and loaded.
 
@@ -73,6 +78,8 @@ class Model:
     training_records: Mapping[str, str] = field(repr=False)
     networks: Mapping[str, Layers] = field(default_factory=dict, repr=False)
     inherited_records: Mapping[str, str] = field(default_factory=dict, repr=False)
+    decoders: Mapping[str, Decoder] = field(default_factory=dict, repr=False)
+    borrowed: tuple[str, ...] = ()
     digest: str = ""
 
     @property
@@ -85,8 +92,14 @@ class Model:
         return {
             "templates": self.templates,
             "template_settings": self.settings.templates,
+            "match_settings": self.settings.matching,
             "network": self.networks.get(table),
         }
+
+    def with_stages(self, stages: Mapping[str, Stage]) -> "Model":
+        """With these too, each where it runs."""
+        every = {**self.stages, **stages}
+        return replace(self, stages={name: every[name] for name in STAGE_KINDS if name in every})
 
     def stages_for(self, table: str) -> dict[str, Stage]:
         return {name: stage for name, stage in self.stages.items() if STAGE_KINDS[name].table == table}
@@ -99,3 +112,16 @@ class Model:
             shape = (len(odds), *table.shape(per_lead=kind.per_lead))
             table.values.update(zip(kind.outputs, odds.reshape(shape), strict=True))
         return table
+
+
+def borrowing(model: Model, lender: Model, names: Iterable[str]) -> Model:
+    """With the lender's stages of these names, and the network and the decoder that belong to them."""
+    stages = {name: lender.stages[name] for name in names}
+    networks = {"seconds": lender.networks["seconds"]} if "arrest" in stages else {}
+    decoders = {name: x for name, x in lender.decoders.items() if name in stages}
+    return replace(
+        model.with_stages(stages),
+        networks={**model.networks, **networks},
+        decoders={**model.decoders, **decoders},
+        borrowed=tuple(x for x in STAGE_KINDS if x in (*stages, *model.borrowed)),
+    )

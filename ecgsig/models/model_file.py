@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, fields
 from functools import lru_cache
 from io import BytesIO
@@ -16,20 +16,21 @@ import numpy as np
 from ecgsig import io
 from ecgsig.checked import checked
 from ecgsig.errors import ModelError
-from ecgsig.features.layers import Layers
+from ecgsig.features.class_templates import MATCH_COLUMNS, Templates
 from ecgsig.features.network import NETWORK, BeatNetwork
 from ecgsig.features.signal_network import SignalNetwork
-from ecgsig.features.templates import Templates
+from ecgsig.layers import Layers
+from ecgsig.models.decoder import ACTIVITY, RHYTHM, Decoder
+from ecgsig.models.earlier.migration import migrated
 from ecgsig.models.estimators import Estimator
 from ecgsig.models.forest import Forest
-from ecgsig.models.migration import from_version_1, with_safety_stages
-from ecgsig.models.model import Classifier, Model, Stage
+from ecgsig.models.model import Classifier, Model, Stage, borrowing
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import CLASS_TASKS, STAGE_KINDS, STAGE_OUTPUTS
 from ecgsig.paths import PathLike, as_path
 
 FORMAT = "ecgsig-model"
-VERSION = 2
+VERSION = 3
 SHIPPED = Path(__file__).parents[1] / "data" / "default.model"
 
 _MOST_BYTES = 1 << 30
@@ -54,9 +55,15 @@ def save_model(model: Model, path: PathLike) -> None:
     """
     arrays: dict[str, Any] = {"templates": model.templates.shapes, "calibration": model.calibration}
     for table, network in model.networks.items():
-        arrays |= {f"network.{table}.{name}": layer for name, layer in network.layers.items()}
+        if table != "seconds" or "arrest" not in model.borrowed:
+            arrays |= {f"network.{table}.{name}": layer for name, layer in network.layers.items()}
+    for name, decoder in model.decoders.items():
+        if name not in model.borrowed:
+            arrays |= {f"decoder.{name}.{part}": array for part, array in vars(decoder).items()}
     stages = []
     for name, stage in model.stages.items():
+        if name in model.borrowed:
+            continue
         arrays |= {f"{name}.probe": stage.probe, f"{name}.probe_answers": stage.log_odds(stage.probe)}
         kinds = []
         for number, classifier in enumerate(stage.classifiers):
@@ -70,6 +77,7 @@ def save_model(model: Model, path: PathLike) -> None:
         "settings": asdict(model.settings),
         "template_labels": model.templates.labels.tolist(),
         "stages": stages,
+        "borrowed": model.borrowed,
         "training_records": dict(model.training_records),
         "inherited_records": dict(model.inherited_records),
     }
@@ -131,9 +139,8 @@ def _put_together(archive: Any, digest: str) -> Model:
         raise ModelError("it is not an ecgsig model; `ecgsig train` makes one")
     if header["version"] > VERSION:
         raise ModelError(f"its format is version {header['version']}; upgrade ecgsig to read it")
-    shipped = load_model() if header["version"] == 1 else None
-    if shipped:
-        header = from_version_1(header, shipped.settings)
+    if header["version"] < VERSION:
+        header, archive = migrated(header, archive, load_model())
     settings = Settings.from_dict(header["settings"])
     templates = Templates(archive["templates"].astype(np.float32), np.array(header["template_labels"], str))
     calibration = archive["calibration"].astype(np.float32)
@@ -147,11 +154,24 @@ def _put_together(archive: Any, digest: str) -> Model:
     networks = dict(_networks(archive))
     if "beats" not in networks and any(settings.decisions.network_shares):
         raise ValueError("it has no network, though its settings need one")
-    _check_columns(header["stages"], templates, networks)
     stages = {entry["name"]: _stage(archive, entry["name"], entry) for entry in header["stages"]}
     own, inherited = dict(header["training_records"]), dict(header["inherited_records"])
-    model = Model(settings, templates, stages, calibration, own, networks, inherited, digest)
-    return with_safety_stages(model, shipped) if shipped else model
+    decoders = dict(_decoders(archive))
+    model = Model(settings, templates, stages, calibration, own, networks, inherited, decoders, (), digest)
+    _check_order(list(stages))
+    if header["borrowed"]:
+        model = borrowing(model, load_model(), header["borrowed"])
+    _check_columns(model)
+    return model
+
+
+def _decoders(archive: Any) -> Iterator[tuple[str, Decoder]]:
+    for name, states in (("activity", ACTIVITY), ("rhythm", RHYTHM)):
+        if f"decoder.{name}.costs" in archive:
+            decoder = Decoder(*(archive[f"decoder.{name}.{x.name}"].astype(float) for x in fields(Decoder)))
+            if not decoder.is_sound(len(states)):
+                raise ValueError(f"its decoder of the {name} is not valid")
+            yield name, decoder
 
 
 def _networks(archive: Any) -> Iterator[tuple[str, Layers]]:
@@ -164,29 +184,35 @@ def _networks(archive: Any) -> Iterator[tuple[str, Layers]]:
             yield table, kind(layers)
 
 
-def _check_columns(stages: list[dict[str, Any]], templates: Templates, networks: Collection[str]) -> None:
+def _check_order(names: list[str]) -> None:
+    if names != sorted(names, key=list(STAGE_KINDS).index):
+        raise ValueError("a stage of it comes before the one that gives its columns")
+
+
+def _check_columns(model: Model) -> None:
     """Refuse now what would otherwise fail on every record."""
     given: set[str] = set()
-    for entry in stages:
-        if (kind := STAGE_KINDS.get(entry["name"])) is None:
-            raise ModelError(f"it has a stage {entry['name']!r}, which this release lacks; upgrade ecgsig")
-        known = {*kind.columns, *(templates.match_columns if kind.matches_templates else ())}
-        if unknown := [column for column in entry["columns"] if column not in known]:
+    for name, stage in model.stages.items():
+        kind = STAGE_KINDS[name]
+        known = {*kind.columns, *kind.registry} - {*MATCH_COLUMNS} | {*model.templates.match_columns}
+        if unknown := [column for column in stage.columns if column not in known]:
             raise ModelError(
-                f"its stage {entry['name']} reads the column {unknown[0]!r}, which this release does not "
+                f"its stage {name} reads the column {unknown[0]!r}, which this release does not "
                 "compute; upgrade ecgsig, or train it again"
             )
-        roots = kind.registry.roots(entry["columns"])
-        if kind.table not in networks and not roots.isdisjoint(("network", *NETWORK)):
-            raise ValueError(f"its stage {entry['name']} reads a network that it lacks")
+        roots = kind.registry.roots(stage.columns)
+        if kind.table not in model.networks and not roots.isdisjoint(("network", *NETWORK)):
+            raise ValueError(f"its stage {name} reads a network that it lacks")
         if missing := (roots & STAGE_OUTPUTS) - given:
-            raise ValueError(f"its stage {entry['name']} comes before the one that gives {min(missing)}")
+            raise ValueError(f"its stage {name} comes before the one that gives {min(missing)}")
         given.update(kind.outputs)
-    if not given.issuperset(CLASS_TASKS):
-        raise ValueError("it has no stage that classifies beats")
+    if not {"leads", "arrest", "activity", "beats"} <= model.stages.keys() or len(model.decoders) < 2:
+        raise ValueError("it lacks a stage or a decoder that every model has")
 
 
 def _stage(archive: Any, name: str, header: dict[str, Any]) -> Stage:
+    if name not in STAGE_KINDS:
+        raise ModelError(f"it has a stage {name!r}, which this release lacks; upgrade ecgsig")
     columns = tuple(map(str, header["columns"]))
     probe = np.ascontiguousarray(archive[f"{name}.probe"], np.float32)
     kinds = header["classifiers"]
@@ -209,10 +235,10 @@ def _classifier(archive: Any, key: str, kind: str, columns: int) -> Classifier:
 
         used = archive.get(f"{key}.columns", np.arange(columns))  # Version 1 gave it all of them.
         return Estimator(tabular.loads(archive[f"{key}.estimator"].tobytes()), used)
-    trees = Forest(**{field.name: archive[f"{key}.{field.name}"] for field in fields(Forest)})
-    if not trees.is_sound(columns):
-        raise ValueError(f"its trees {key} are not valid")
-    return trees
+    forest = Forest(**{field.name: archive[f"{key}.{field.name}"] for field in fields(Forest)})
+    if kind != "forest" or not forest.is_sound(columns):
+        raise ValueError(f"its classifier {key} is not valid")
+    return forest
 
 
 def _take_apart(classifier: Classifier) -> tuple[str, dict[str, Any]]:

@@ -3,21 +3,26 @@
 from dataclasses import dataclass, field
 
 from ecgsig.columns import Registry
-from ecgsig.features import registry
 from ecgsig.features.arrest import ARREST
 from ecgsig.features.atrial import ATRIAL
 from ecgsig.features.atrial_rhythm import ATRIAL_RHYTHM
+from ecgsig.features.beat_shape import SHAPE
+from ecgsig.features.class_templates import NEAREST
 from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.peak_context import PEAK_CONTEXT
 from ecgsig.features.peaks import CANDIDATE_SHAPE
-from ecgsig.features.shape import SHAPE
+from ecgsig.features.recurrence import RECURRENCE
 from ecgsig.features.signal_windows import SIGNAL_WINDOWS
-from ecgsig.features.spikes import SPIKES
+from ecgsig.features.similarity import SIMILARITY, TEMPLATE_TASKS
+from ecgsig.features.spikes import SINGLE_SPIKES
 from ecgsig.features.surroundings import SURROUNDINGS
-from ecgsig.features.templates import NEAREST
+from ecgsig.features.template_columns import TEMPLATE_FORM, TEMPLATE_HISTORY, TEMPLATE_SPIKES
+from ecgsig.features.template_waves import TEMPLATE_WAVES
+from ecgsig.features.timeline import TIMELINE
 from ecgsig.features.timing import TIMING
-from ecgsig.features.ventricular_rhythm import VENTRICULAR_RHYTHM
+from ecgsig.features.ventricular_runs import VENTRICULAR_RUNS
+from ecgsig.models import registry
 
 CLASS_TASKS = {
     "paced_odds": ("Q", "NSVF"),
@@ -36,9 +41,10 @@ class StageKind:
     Attributes
     ----------
     table
-        What its rows are: the name of a table of `ecgsig.labelling.analysis.Analysis`.
+        What its rows are: ``seconds``, ``candidates``, the ``doubtful`` ones among those, ``timeline``,
+        ``templates`` or ``beats``.
     columns
-        Those that it may read, besides the similarity vector if it ``matches_templates``.
+        Those that it is trained on, besides the thresholded similarity to the model's templates.
     outputs
         The column of log odds that each of its binary tasks adds to the table.
     per_lead
@@ -50,13 +56,13 @@ class StageKind:
     columns: tuple[str, ...] = field(repr=False)
     outputs: tuple[str, ...]
     per_lead: bool = False
-    matches_templates: bool = False
 
 
+_DOUBTFUL_COLUMNS = tuple(dict.fromkeys((*PEAK_CONTEXT, *CANDIDATE_SHAPE, *RECURRENCE)))
+_TEMPLATE_COLUMNS = (*NEAREST, *TEMPLATE_FORM, *TEMPLATE_WAVES, *TEMPLATE_HISTORY, *TEMPLATE_SPIKES)
 _BEAT_COLUMNS = (
-    *(*NEAREST, *SHAPE, *ATRIAL, *SPIKES, "noise", *LOOKALIKE_SHAPE),
-    *(*TIMING, "beat_chance", *LOOKALIKE_RHYTHM),
-    *(*NETWORK, *NETWORK_IN_CONTEXT, *SURROUNDINGS, "quality"),
+    *(*NEAREST, *SHAPE, *ATRIAL, "noise", *LOOKALIKE_SHAPE, *TIMING, "beat_chance", *LOOKALIKE_RHYTHM),
+    *(*NETWORK, *NETWORK_IN_CONTEXT, *SURROUNDINGS, "quality", *SIMILARITY, *SINGLE_SPIKES),
 )
 STAGE_KINDS = {
     "leads": StageKind(
@@ -66,14 +72,20 @@ STAGE_KINDS = {
         ("ecg_odds", "clean_odds", "lead_tachycardia_odds", "lead_vf_odds", "lead_standstill_odds"),
         per_lead=True,
     ),
+    # Only in a model of format 2, whose own stages were fitted to the quality that it borrowed.
+    "released_quality": StageKind(
+        "seconds", registry.SECONDS, SIGNAL_WINDOWS, ("released_clean_odds",), per_lead=True
+    ),
     "arrest": StageKind(
         "seconds", registry.SECONDS, ARREST, ("tachycardia_odds", "vf_odds", "standstill_odds")
     ),
     "peaks": StageKind("candidates", registry.CANDIDATES, CANDIDATE_SHAPE, ("peak_odds",)),
-    "peaks_in_context": StageKind("candidates", registry.CANDIDATES, PEAK_CONTEXT, ("beat_odds",)),
-    "beats": StageKind(
-        "beats", registry.BEATS, _BEAT_COLUMNS, tuple(CLASS_TASKS), per_lead=True, matches_templates=True
+    "peaks_in_context": StageKind("doubtful", registry.DOUBTFUL, _DOUBTFUL_COLUMNS, ("beat_odds",)),
+    "activity": StageKind(
+        "timeline", registry.TIMELINE, TIMELINE, ("fibrillation_odds", "unreadable_odds", "silent_odds")
     ),
+    "templates": StageKind("templates", registry.TEMPLATES, _TEMPLATE_COLUMNS, TEMPLATE_TASKS, per_lead=True),
+    "beats": StageKind("beats", registry.BEATS, _BEAT_COLUMNS, tuple(CLASS_TASKS), per_lead=True),
     "af": StageKind(
         "beats",
         registry.BEATS,
@@ -88,11 +100,9 @@ STAGE_KINDS = {
         ),
         ("af_odds",),
     ),
-    "ventricular_rhythm": StageKind(
-        "beats", registry.BEATS, VENTRICULAR_RHYTHM, ("ventricular_rhythm_odds",)
-    ),
+    "ventricular_rhythm": StageKind("beats", registry.BEATS, VENTRICULAR_RUNS, ("ventricular_rhythm_odds",)),
 }
-SAFETY_STAGES = ("leads", "arrest", "ventricular_rhythm")
+SAFETY_STAGES = ("leads", "arrest", "activity", "ventricular_rhythm")
 """They need lethal rhythms to learn from. A model without such data takes the shipped ones."""
 
 STAGE_OUTPUTS = frozenset(output for kind in STAGE_KINDS.values() for output in kind.outputs)

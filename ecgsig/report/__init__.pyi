@@ -5,6 +5,7 @@ from .plots.confusion import plot_confusion as plot_confusion
 from .plots.emd import plot_emd as plot_emd
 from .plots.hrv import plot_hrv as plot_hrv
 from .plots.median import plot_median_beat as plot_median_beat
+from .plots.patient import plot_patient_templates as plot_patient_templates
 from .plots.strip import plot_strip as plot_strip
 from .plots.templates import plot_match as plot_match
 from .plots.templates import plot_templates as plot_templates

@@ -13,6 +13,7 @@ from ecgsig.rhythm import RhythmSettings
 from ecgsig.rhythm.episodes import episode_spans
 from ecgsig.rhythm.rates import Rates
 from ecgsig.rhythm.timeline import Event, Timeline
+from ecgsig.rhythm.wide_tachycardia import wide_tachycardias
 from ecgsig.spans import Span, Spans
 
 STRIP_S = 8.0
@@ -36,10 +37,11 @@ NAMED_BY_RATE = {
     "svt": "Supraventricular tachycardia",
     "slow_v_run": "Slow ventricular run",
     "bradycardia": "Bradycardia",
+    "wide_tachycardia": "Wide-complex tachycardia",
 }
 EXTREMES = {"highest": "Highest heart rate", "lowest": "Lowest heart rate"}
 TITLES = {**SPAN_NAMES, **EPISODE_NAMES, **NAMED_BY_RATE, **EXTREMES}
-DANGEROUS = (*LETHAL, "pause", "v_run")
+DANGEROUS = (*LETHAL, "wide_tachycardia", "pause", "v_run")
 SHOWN_AS = {"pause": "asystole", "v_run": "vt"}  # One event does not get a strip under both names.
 KINDS = (*DANGEROUS, "af", *list(EPISODE_NAMES)[2:], "highest", "lowest", "unreadable")
 
@@ -83,7 +85,7 @@ def notable_events(beats: Beats, settings: RhythmSettings) -> list[EventStrip]:
     """The largest spans and episodes of each kind, the gravest kinds first."""
     settings = settings.scaled(beats.time_scale)
     rates = Rates(beats, settings.rate_window_s).extremes(0, beats.length)
-    events = Spans((*beats.spans, *episode_spans(beats, settings), *rates))
+    events = Spans((*beats.spans, *episode_spans(beats, settings), *wide_tachycardias(beats), *rates))
     strips: list[EventStrip] = []
     for kind in KINDS:
         alike = events.of_kind(kind)

@@ -17,6 +17,7 @@ from ecgsig.paths import PathLike, as_path
 from ecgsig.record import Record
 from ecgsig.review.document import DECISIONS, FORMAT, VERSION, checked_span, read_fields
 from ecgsig.review.span_decisions import NOT_A_BEAT, SpanDecisions
+from ecgsig.rhythm import wide_tachycardia
 from ecgsig.rhythm.morphology import with_morphology
 from ecgsig.spans import Spans
 
@@ -248,10 +249,12 @@ class Corrections:
         if not len(self) and not self.spans:
             return corrected
         if beats.morphology is not None:
-            corrected = with_morphology(corrected, record)
+            corrected = with_morphology(corrected)
         spans = self.spans.apply(beats, corrected)
         outdated = [notice for kind, notice in SPAN_NOTICES.items() if not spans.of_kind(kind)]
-        return replace(corrected, spans=spans, notices=tuple(x for x in beats.notices if x not in outdated))
+        if not wide_tachycardia.wide_tachycardias(corrected := replace(corrected, spans=spans)):
+            outdated.append(wide_tachycardia.NOTICE)
+        return replace(corrected, notices=tuple(x for x in beats.notices if x not in outdated))
 
     def align(self, beats: Beats) -> tuple[Beats, Labels]:
         """`beats` with the decided beats that it lacks, and each one's decision or ``""``."""
@@ -335,6 +338,7 @@ def _added(beats: Beats, samples: Positions, labels: Labels) -> Beats:
         reviewed=None if beats.reviewed is None else np.ones(len(samples), bool),
         quality=quality,
         morphology=None,
+        template=None if beats.template is None else np.zeros(len(samples), np.int64),
     )
 
 

@@ -9,6 +9,7 @@ from ecgsig.beats import OBSCURED, Beats, SpanKind, check_complete
 from ecgsig.rhythm.episodes import episode_spans, named_by_rate
 from ecgsig.rhythm.rates import Rates
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
+from ecgsig.rhythm.wide_tachycardia import wide_tachycardias
 from ecgsig.spans import Spans
 
 
@@ -32,9 +33,8 @@ class Timeline:
         self.rates = Rates(beats, self.settings.rate_window_s)
         self.spans = beats.spans.crop(0, beats.length)
         episodes = episode_spans(beats, self.settings)
-        self.events = self._measured(
-            Spans((*self.spans, *episodes, *named_by_rate(beats, episodes, self.settings)))
-        )
+        named = (*named_by_rate(beats, episodes, self.settings), *wide_tachycardias(beats))
+        self.events = self._measured(Spans((*self.spans, *episodes, *named)))
 
     @cached_property
     def columns(self) -> dict[str, np.ndarray]:

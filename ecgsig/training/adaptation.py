@@ -11,13 +11,11 @@ from ecgsig import io
 from ecgsig.arrays import Labels, Positions
 from ecgsig.beats import OBSCURED
 from ecgsig.errors import InputError, ReadError
-from ecgsig.labelling.af_spans import af_chance
 from ecgsig.labelling.arguments import ModelLike, as_model
-from ecgsig.labelling.beat_table import columns_of
-from ecgsig.labelling.classes import class_odds, decide, probabilities
-from ecgsig.labelling.pieces import detect
+from ecgsig.labelling.classes import classify
+from ecgsig.labelling.pieces import PIECE_S, beat_tables, pieces
 from ecgsig.labelling.time_scale import at_human_pace
-from ecgsig.models.forest import Forest
+from ecgsig.models.estimators import Estimator
 from ecgsig.models.model import Model
 from ecgsig.paths import PathLike, Paths, as_path
 from ecgsig.record import Record
@@ -29,8 +27,9 @@ from ecgsig.training.residuals import Reviewed, with_residuals
 
 LOG = logging.getLogger("ecgsig")
 
-# Of each block of beats, which bounds the memory: those whose label changed, was confirmed, or was not seen.
+# Of each piece, which bounds the memory: those whose label changed, was confirmed, or was not seen.
 _MOST_CHANGED, _MOST_CONFIRMED, _MOST_UNSEEN = 2000, 2000, 250
+_LEAST_SHARE = 0.125  # Of those numbers, in each piece of a long record.
 
 
 def adapt(
@@ -76,7 +75,7 @@ def adapt(
     >>> model = ecgsig.adapt(ecgsig.SAMPLE, labels="out")
     """
     base = as_model(model)
-    if not all(isinstance(classifier, Forest) for classifier in base.stages["beats"].classifiers):
+    if any(isinstance(classifier, Estimator) for classifier in base.stages["beats"].classifiers):
         raise InputError("a model that was trained with --classifier cannot be adapted; train it again")
     kept = None if labels is None else _kept(as_path(labels))
     rows: list[Reviewed] = []
@@ -125,15 +124,13 @@ def _annotated(recording: Recording, annotator: str) -> Corrections | None:
 
 
 def _measured(record: Record, review: Corrections, model: Model) -> Iterator[Reviewed]:
-    """The beats as labelling sees them, a block at a time, with their decisions."""
-    stage, decisions, rng = model.stages["beats"], model.settings.decisions, np.random.default_rng(0)
-    for block, own in detect(
-        at_human_pace(record, review.time_scale), model, columns_of(model)
-    ).table.blocks():
-        odds = class_odds(block, af_chance(model.judge("beats", block), decisions), decisions)
-        automatic = decide(probabilities(odds, model.calibration), decisions)[0]
-        labels = _decided(review, block["position"], automatic)
-        order = rng.permutation(np.arange(len(block))[own])
+    """The beats as labelling sees them, a piece at a time, with their decisions."""
+    stage, rng = model.stages["beats"], np.random.default_rng(0)
+    for piece, table in beat_tables(pieces(at_human_pace(record, review.time_scale), model), model):
+        classified = classify(table, model)
+        odds, automatic = classified.odds, classified.labels
+        labels = _decided(review, table["position"] + piece.offset, automatic)
+        order = rng.permutation(np.flatnonzero(piece.own))
         order = order[labels[order] != NOT_A_BEAT]
         limits = [
             ((labels != "") & (labels != automatic), _MOST_CHANGED),
@@ -141,11 +138,12 @@ def _measured(record: Record, review: Corrections, model: Model) -> Iterator[Rev
             ((labels == "") & (automatic == "N"), _MOST_UNSEEN),
             ((labels == "") & (automatic != "N"), _MOST_UNSEEN // 2),
         ]
-        drawn = np.concatenate([order[kind[order]][:most] for kind, most in limits])
-        weights = block["weight"] / block["weight"].sum(axis=0)
+        share = min(1, max(PIECE_S * record.fs / record.length, _LEAST_SHARE))
+        drawn = np.concatenate([order[kind[order]][: round(share * most)] for kind, most in limits])
+        weights = table["weight"] / table["weight"].sum(axis=0)
         lead, beat = np.nonzero(weights[:, drawn] > 0)
         beat = drawn[beat]
-        matrix = block.matrix(stage.columns, per_lead=True)[:, lead * len(block) + beat]
+        matrix = table.matrix(stage.columns, per_lead=True)[:, lead * len(table) + beat]
         yield Reviewed(matrix, odds[:, beat], labels[beat], automatic[beat], weights[lead, beat])
 
 

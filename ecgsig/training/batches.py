@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask
-from ecgsig.features.layers import Layers
+from ecgsig.layers import Layers
 from ecgsig.training.tables import Tabulated
 
 

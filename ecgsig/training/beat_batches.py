@@ -14,6 +14,7 @@ from ecgsig.features.network import BeatNetwork
 from ecgsig.features.waveforms import P_WAVE, POINTS, QRS, TIMES
 from ecgsig.leads.running import running_mean
 from ecgsig.training import targets
+from ecgsig.training.augment.artefacts import ARTEFACTS
 from ecgsig.training.batches import Batch, Batches
 from ecgsig.training.tables import Tabulated
 from ecgsig.training.tasks import STAGE_TASKS
@@ -22,9 +23,14 @@ _SEQUENCES, _BEATS = 24, 48  # In a batch, and in a sequence.
 _PASSES, _STEPS = 8, (50, 6000)  # Over the beats. More than the most batches gained nothing.
 
 # These were chosen by cross-validation.
-_TASK_WEIGHTS = np.array([1, 1, 1, 0.25], np.float32)
+_TASK_WEIGHTS = np.array([0.7, 1, 1.3, 0.25], np.float32)
 _YES_WEIGHTS = np.array([1, 2, 1, 1.5], np.float32)
-_FAVOUR = {"paroxysmal": 2.0, "ectopy": 0.8}  # How much oftener a kind of example is drawn.
+# How much oftener a kind of example is drawn. The later ones are made for the templates and the timeline.
+_FAVOUR = {"paroxysmal": 2.0, "ectopy": 0.8}
+_FAVOUR |= dict.fromkeys(
+    ("alone", "takeover", "gain", "losing_capture", "drowned", "trembling", "jolted"), 0.2
+)
+_FAVOUR |= dict.fromkeys((*ARTEFACTS, "standstill", "complete_block"), 0.1)
 _UNMARKED_FAVOUR = 2.0  # Each record that has only a diagnosis is a new patient.
 _ECTOPY_FAVOUR, _ECTOPY_REACH = 2.0, 8
 _MIXING, _TURNING, _WARPING = 0.7, 0.8, 0.06  # Spreads: of the other lead's share, the slope's, and time.

@@ -13,8 +13,17 @@ from ecgsig import io
 
 _PACKAGE = Path(__file__).parents[1]
 
-_EXAMPLE_CODE = ("training/augment/*", "training/references", "training/strips", "training/folds", "spans")
-_TABLE_CODE = ("leads/*", "detection/*", "features/*", "labelling/*", "dtw/*", "columns", "training/tables")
+_EXAMPLE_CODE: tuple[str, ...] = (
+    "training/augment/*",
+    "training/references",
+    "training/strips",
+    "training/folds",
+    "training/sequences",
+    "spans",
+)
+_EXAMPLE_CODE += ("training/clear_beats", "leads/*", "detection/*", "templates/*")
+_TABLE_CODE: tuple[str, ...] = ("leads/*", "detection/*", "templates/*", "features/*", "labelling/*", "dtw/*")
+_TABLE_CODE += ("columns", "layers", "models/decoder", "models/stages", "training/tables")
 _CODE = {"examples": _EXAMPLE_CODE, "tables": _TABLE_CODE, "stages": ("training/*", "models/*", "tabular/*")}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.errors import ReadError
-from ecgsig.features.templates import TEMPLATE_CLASSES, Templates, learn_templates
+from ecgsig.features.class_templates import TEMPLATE_CLASSES, Templates, learn_templates
 from ecgsig.models.model import Model
 from ecgsig.training.cache import Entry
 from ecgsig.training.fitting import EVERYTHING, Tables, in_parallel
@@ -17,6 +17,7 @@ _PER_RECORD = 60  # Beats of each class, so that no patient shapes the templates
 
 
 def fit_templates(tables: Tables, models: Mapping[int, Model]) -> dict[int, Templates]:
+    """From the windows of the real records' beats."""
     model = models[EVERYTHING]
     found = list(in_parallel(_some_windows, [(entry, model) for _, entry in tables]))
     templates = {}

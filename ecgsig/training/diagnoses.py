@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from requests.structures import CaseInsensitiveDict
 
@@ -16,20 +17,51 @@ from ecgsig.record import Record
 from ecgsig.spans import Span, Spans
 from ecgsig.training.recordings import Recording
 from ecgsig.training.rhythm_labels import RHYTHMS
+from ecgsig.training.statements import statements_of
 
 DIAGNOSES, PATIENTS = "REFERENCE.csv", "PATIENTS.csv"
 """Beside the recordings, each with two columns: a record's name, and its diagnosis or patient."""
 
+QUALITY = "QUALITY.csv"
+"""The same for the PhysioNet Challenge 2011. Whatever its verdict on a record, nobody was in arrest."""
+
 _DIAGNOSES = {"n": "normal", "a": "af", "o": "other", "~": "noise"} | {kind: kind for kind in RHYTHMS}
+
+
+class Vocabulary(NamedTuple):
+    """The codes for each kind of finding. With one that is ``unsure``, a beat may be of any class."""
+
+    af: set[str]
+    sinus: set[str]
+    atrial: set[str]
+    pvc: set[str]
+    unsure: set[str]
+
+    def rhythms(self, codes: set[str]) -> list[str]:
+        kinds = ["af"] if codes & self.af else []
+        if not kinds and codes & (self.sinus | self.atrial):
+            kinds = ["other" if codes & (self.atrial | self.pvc | self.unsure) else "normal"]
+        if not kinds or codes & self.unsure:
+            return kinds
+        return [*kinds, "pvc_within" if codes & self.pvc else "conducted"]
+
 
 # SNOMED CT codes, as in the PhysioNet Challenges of 2020 and 2021.
 _SNOMED_AF = {"164889003", "164890007"}
 _SNOMED_SINUS = {"426783006", "426177001", "427084000", "427393009"}
-_SNOMED_OTHER_BEATS = {
-    *("17338001", "427172004", "164884008", "11157007", "251180001", "75532003", "13640000"),  # Ventricular
-    *("284470004", "63593006", "251173003", "251164006", "426995002", "713422000", "426761007"),  # Above
-    "10370003",  # Paced
-}
+_SNOMED_PVC = {"17338001", "427172004", "164884008", "11157007", "251180001"}
+_SNOMED_NOT_CONDUCTED = {"75532003", "13640000", "10370003"}  # Escape, fusion and paced beats.
+_SNOMED_ATRIAL = {"284470004", "63593006", "251173003", "251164006", "426995002", "713422000", "426761007"}
+_SNOMED = Vocabulary(_SNOMED_AF, _SNOMED_SINUS, _SNOMED_ATRIAL, _SNOMED_PVC, _SNOMED_NOT_CONDUCTED)
+
+# SCP-ECG statements, as in PTB-XL. Bigeminy, trigeminy and "premature complexes" may have either origin.
+_SCP = Vocabulary(
+    af={"afib", "aflt"},
+    sinus={"sr", "stach", "sbrad", "sarrh"},
+    atrial={"pac", "svarr", "svtac", "psvt"},
+    pvc={"pvc"},
+    unsure={"pace", "bigu", "trigu", "prc(s)", "3avb"},
+)
 
 # In the PhysioNet Challenge 2015, a record ends with an alarm, whose cause starts in its last ten seconds.
 _ALARMS = ("asystole", "ventricular_flutter_fib", "ventricular_tachycardia", "bradycardia", "tachycardia")
@@ -62,6 +94,8 @@ def database_of(recording: Recording) -> Database:
 def patient_of(recording: Recording) -> str:
     """From `PATIENTS`, or a header comment such as ``patient 7``. Failing those, each record is a patient."""
     name, pattern = recording.record.name, database_of(recording).patient
+    if (statements := statements_of(recording.path)) and not _listed(recording, PATIENTS):
+        return f"PTB-XL:patient {statements.patient}"  # Its records lie in many folders.
     comments = (re.match(r"patient\W*(\d+)", line) for line in _comments(recording))
     stated = _listed(recording, PATIENTS) or next((match[1] for match in comments if match), "")
     if not stated and pattern and re.fullmatch(pattern, name):
@@ -83,10 +117,11 @@ def diagnosed_rhythms(recording: Recording) -> Spans | None:
             )
         kind = _DIAGNOSES[listed]
     elif codes := {code for line in comments if line.startswith("dx:") for code in re.findall(r"\d+", line)}:
-        sinus = "other" if codes & _SNOMED_OTHER_BEATS else "normal"
-        if not codes & (_SNOMED_AF | _SNOMED_SINUS):
-            return Spans()
-        kind = "af" if codes & _SNOMED_AF else sinus
+        return Spans(Span(x, 0, record.length) for x in _SNOMED.rhythms(codes))
+    elif statements := statements_of(recording.path):
+        return Spans(Span(x, 0, record.length) for x in _SCP.rhythms(statements.codes))
+    elif _listed(recording, QUALITY):
+        kind = "not_lethal"
     elif stated := next((line for line in comments if line.startswith("rhythm:")), None):
         kind = "af" if "atrial f" in stated else "not_lethal" if "sinus" in stated else ""
     return Spans([Span(kind, 0, record.length)]) if kind else None

@@ -1,18 +1,19 @@
 """The table of beats that the classifier sees, for other classifiers to use."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ecgsig import io, scoring
 from ecgsig.arrays import Floats, Positions
+from ecgsig.columns import ColumnTable
 from ecgsig.errors import EcgsigError, NoEcgError
 from ecgsig.labelling.arguments import ModelLike, as_model
-from ecgsig.labelling.heartbeats import check_heartbeats, screened
-from ecgsig.labelling.pieces import detect
-from ecgsig.labelling.pipeline import label
-from ecgsig.labelling.time_scale import at_human_pace
+from ecgsig.labelling.heartbeats import check_heartbeats, needs_heartbeats, screened
+from ecgsig.labelling.pieces import Piece
+from ecgsig.labelling.pipeline import label_record
+from ecgsig.models.earlier.released import RELEASED
 from ecgsig.models.model import Model
 from ecgsig.paths import PathLike, Paths
 from ecgsig.scoring.comparison import WINDOW_S
@@ -31,7 +32,7 @@ def beat_table(
     annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     notify: Notify = LOG.warning,
 ) -> "pd.DataFrame":
     """Measure the features of every beat, as ``ecgsig features`` does.
@@ -64,11 +65,10 @@ def beat_table(
     """
     import pandas as pd
 
-    loaded, recordings = as_model(model), each_recording(paths, records, lead=lead, fs=fs)
-    return pd.concat(
-        (frame for x in recordings for frame in _frames(x, loaded, at, annotator, lead, time_scale, notify)),
-        ignore_index=True,
-    )
+    loaded, frames = as_model(model), list["pd.DataFrame"]()
+    for recording in each_recording(paths, records, lead=lead, fs=fs):
+        _tabulate(recording, loaded, frames.append, at, annotator, lead, time_scale, notify)
+    return pd.concat(frames, ignore_index=True)
 
 
 def write_beat_table(
@@ -81,76 +81,83 @@ def write_beat_table(
     annotator: str | None = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     progress: Callable[[float, int], None] | None = None,
     notify: Notify = LOG.warning,
 ) -> tuple[int, list[EcgsigError]]:
-    """Write `beat_table` as CSV, a block at a time. Returns its rows, and why any records are left out."""
+    """Write `beat_table` as CSV, a piece at a time. Returns its rows, and why any records are left out."""
     check_output(out, paths)
     failures: list[EcgsigError] = []
     loaded, recordings = (
         as_model(model),
         each_recording(paths, records, lead=lead, fs=fs, failed=failures.append, progress=progress),
     )
-    rows = 0
+    counts: list[int] = []
     with io.keeping_edits(out, notify) as partial, partial.open("wb") as file:
+
+        def write(frame: "pd.DataFrame") -> None:
+            frame = frame.assign(record=frame["record"].map(io.as_text_cell)).round({"time_s": 4})
+            frame.to_csv(file, header=not file.tell(), index=False, lineterminator="\n")
+            counts.append(len(frame))
+
         for recording in recordings:
-            whole_until, whole_rows = file.tell(), rows
+            whole_until, whole = file.tell(), len(counts)
             try:
-                for frame in _frames(recording, loaded, at, annotator, lead, time_scale, notify):
-                    frame["record"] = io.as_text_cell(recording.name)
-                    frame.round({"time_s": 4}).to_csv(
-                        file, header=not file.tell(), index=False, lineterminator="\n"
-                    )
-                    rows += len(frame)
+                _tabulate(recording, loaded, write, at, annotator, lead, time_scale, notify)
             except EcgsigError as error:
                 failures.append(error)
                 file.truncate(file.seek(whole_until))
-                rows = whole_rows
+                del counts[whole:]
         if not file.tell():
             raise failures[-1]
-    return rows, failures
+    return sum(counts), failures
 
 
-def _frames(
+def _columns(model: Model) -> tuple[str, ...]:
+    """Those that the model reads. Today's default recipe gives the released ones too, and first."""
+    own = model.stages["beats"].columns
+    if model.settings.earlier or not model.settings.context:
+        return own
+    return tuple(dict.fromkeys((*model.templates.match_columns, *RELEASED, *own)))
+
+
+def _tabulate(
     recording: Recording,
     model: Model,
+    keep: Callable[["pd.DataFrame"], None],
     at: str | None,
     annotator: str | None,
     lead: str | None,
-    time_scale: float,
+    time_scale: float | None,
     notify: Notify,
-) -> Iterator["pd.DataFrame"]:
-    """The rows of one recording, a block at a time."""
+) -> None:
+    """Give ``keep`` the rows of one recording, a piece at a time. The last frame is empty."""
     import pandas as pd
 
-    columns, record = model.stages["beats"].columns, screened(recording.record, model, time_scale)
-    paced = at_human_pace(record, time_scale)
+    columns, record = _columns(model), screened(recording.record, model, time_scale)
     given = None if at is None else io.beats_within(record, recording.path, at).samples
-    beats = label(record, model=model, at=given, time_scale=time_scale)
-    try:
-        check_heartbeats(recording.path, record, beats, lead)
-        warn(recording.name, beats.warnings, notify)
-    except NoEcgError as error:
-        notify(f"skipped: {error}")
-        given = np.empty(0, np.int64)
     annotations = recording.reference(annotator or at or "atr")
     reference = annotations and io.annotations_to_beats(annotations, fs=record.fs, length=record.length)
     trained_on = io.fingerprint(recording.record) in model.seen_records.values()
 
-    def frame(samples: Positions, values: Floats) -> "pd.DataFrame":
+    def frame(samples: Positions, values: Floats, paced_fs: float) -> "pd.DataFrame":
         classes = np.full(len(samples), None)
         if reference:
-            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * paced.fs))
+            pairs = scoring.match(reference.samples, samples, window=round(WINDOW_S * paced_fs))
             classes[pairs.test] = reference.labels[pairs.reference]
         where = {"record": io.escaped(recording.name), "sample": samples, "time_s": samples / record.fs}
         about = {**where, "reference": classes, "template_source": trained_on}
         return pd.DataFrame(about | dict(zip(columns, values, strict=True)))
 
-    empty = True
-    for block, own in detect(paced, model, columns, given).table.blocks():
-        samples, empty = block["position"][own], False
-        cleanest = block["weight"].argmax(axis=0) * len(block) + np.arange(len(block))
-        yield frame(samples, block.matrix(columns, per_lead=True)[:, cleanest[own]])
-    if empty:
-        yield frame(np.empty(0, np.int64), np.empty((len(columns), 0), np.float32))
+    def look(piece: Piece, table: ColumnTable) -> None:
+        cleanest = table["weight"].argmax(axis=0) * len(table) + np.arange(len(table))
+        values = table.matrix(columns, per_lead=True)[:, cleanest[piece.own]]
+        keep(frame(piece.samples, values, piece.analysis.all_leads.fs))
+
+    try:
+        if needs_heartbeats(record, lead):  # No row may be kept before that is known.
+            check_heartbeats(recording.path, record, label_record(record, model, given, time_scale), lead)
+        warn(recording.name, label_record(record, model, given, time_scale, look=look).warnings, notify)
+    except NoEcgError as error:
+        notify(f"skipped: {error}")
+    keep(frame(np.empty(0, np.int64), np.empty((len(columns), 0), np.float32), record.fs))

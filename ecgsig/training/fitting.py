@@ -13,7 +13,7 @@ import joblib
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.features.templates import NEAREST
+from ecgsig.features.class_templates import NEAREST
 from ecgsig.models.model import Model, Stage
 from ecgsig.models.stages import STAGE_KINDS
 from ecgsig.training.cache import Entry
@@ -21,7 +21,7 @@ from ecgsig.training.learners import NEVER, fit
 from ecgsig.training.rows import Rows
 from ecgsig.training.tables import load_tables
 from ecgsig.training.targets import settled
-from ecgsig.training.tasks import StageTasks
+from ecgsig.training.tasks import BinaryTask, StageTasks
 
 EVERYTHING = -1
 """The fold that holds out nothing: its model is the one that is kept."""
@@ -35,11 +35,11 @@ Tables = Sequence[tuple[int, Entry]]
 
 
 def in_parallel(
-    function: Callable[..., Any], arguments: Sequence[tuple], *, prefer: str = ""
+    function: Callable[..., Any], arguments: Sequence[tuple], *, prefer: str = "", jobs: int = 0
 ) -> Iterator[Any]:
     """The results in order. Short examples spend their time in Python, so many get worker processes."""
     prefer = prefer or ("threads" if len(arguments) < _BUNDLES_FOR_PROCESSES else "processes")
-    jobs = min(joblib.cpu_count(), _MOST_JOBS)
+    jobs = jobs or min(joblib.cpu_count(), _MOST_JOBS)
     # joblib's sharing of large arrays prints tracebacks once loky has been imported too.
     run = joblib.Parallel(jobs, prefer=prefer, return_as="generator", batch_size=1, max_nbytes=None)
     return run(joblib.delayed(function)(*each) for each in arguments)
@@ -69,10 +69,11 @@ def cross_fit(
     """
     kind = STAGE_KINDS[name]
     shared = tuple(x for x in kind.columns if x not in (*without, *NEAREST))
-    own = {
-        fold: tuple(x for x in model.templates.match_columns + NEAREST if x not in without)
-        if kind.matches_templates
-        else ()
+    nearest = tuple(x for x in NEAREST if x in kind.columns)
+    own = {  # These depend on the fold's normal and PVC templates.
+        fold: tuple(
+            x for x in (model.templates.match_columns * (name == "beats") + nearest) if x not in without
+        )
         for fold, model in models.items()
     }
     gather = partial(_gather, name, tasks, models, shared, own)
@@ -85,24 +86,28 @@ def cross_fit(
             return dict.fromkeys(models, Stage(shared, (NEVER,) * len(tasks.tasks), probe))
         parts = {fold: (own, rows.matrices[0]) for fold, own in zip(models, rows.matrices[1:], strict=True)}
 
-        def fit_without(fold: int, number: int) -> Any:
-            task = tasks.tasks[number]
+        def fit_without(fold: int, task: BinaryTask) -> Any:
             usable, yes = settled(rows.targets, task.yes, task.no)
             index = np.flatnonzero(usable & (rows.folds != fold))
             columns = np.flatnonzero([x not in task.hidden for x in own[fold] + shared])
             return fit(task.learner, Rows(parts[fold], index, columns, yes[index], rows.weights[index]))
 
-        fitted = in_parallel(fit_without, list(product(models, range(len(tasks.tasks)))), prefer="threads")
+        fitted = in_parallel(fit_without, list(product(models, tasks.tasks)), prefer="threads")
         classifiers, count = list(fitted), len(tasks.tasks)
-        some = np.linspace(0, len(rows.targets) - 1, _PROBE_ROWS).astype(int)
         return {
             fold: Stage(
                 own[fold] + shared,
                 tuple(classifiers[number * count : (number + 1) * count]),
-                np.hstack([part[some] for part in parts[fold]]).T.copy(),
+                probe_of(parts[fold]),
             )
             for number, fold in enumerate(models)
         }
+
+
+def probe_of(parts: Sequence[Floats]) -> Floats:
+    """A few ``(columns, rows)`` of ``(rows, columns)`` matrices that stand side by side."""
+    some = np.linspace(0, len(parts[0]) - 1, _PROBE_ROWS).astype(int)
+    return np.hstack([part[some] for part in parts]).T.copy()
 
 
 def _gather(
@@ -124,6 +129,8 @@ def _gather(
             continue
         table = models[fold].judge(kind.table, example.table)
         matrices = [table.matrix(shared, per_lead=kind.per_lead)]
+        if own[fold]:
+            table["windows"]  # Once, for every fold's templates.
         for other, model in models.items():
             with_its_templates = replace(table, values=table.values | {"templates": model.templates})
             matrices.append(with_its_templates.matrix(own[other], per_lead=kind.per_lead))

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import joblib
 
 from ecgsig.errors import InputError
-from ecgsig.features.layers import Layers
+from ecgsig.layers import Layers
 from ecgsig.models.model import Model
 from ecgsig.training.batches import Batches
 from ecgsig.training.beat_batches import BeatBatches
@@ -33,7 +33,8 @@ def fit_networks(name: str, tables: Tables, models: Mapping[int, Model], scratch
     with TemporaryDirectory(dir=scratch) as folder:
         joblib.dump(batches, file := Path(folder) / "batches")
         del batches
-        fitted = in_parallel(_fit, [(file, fold) for fold in models], prefer="processes")
+        # All at once, since five fits in turn would leave one of two cores idle. They share the file.
+        fitted = in_parallel(_fit, [(file, fold) for fold in models], prefer="processes", jobs=len(models))
         return dict(zip(models, fitted, strict=True))
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from ecgsig.errors import ReadError
 from ecgsig.labelling.pieces import PIECE_S, piece_bounds
+from ecgsig.training.augment.episodes import Episodes
 from ecgsig.training.augment.examples import augmented
-from ecgsig.training.augment.intervals import Episodes
 from ecgsig.training.augment.noise import Recorded
 from ecgsig.training.references import Reference
 from ecgsig.training.strips import Example

@@ -40,7 +40,10 @@ def fit(learner: Learner, rows: Rows) -> Classifier:
 
 @dataclass(frozen=True)
 class Boosting:
-    """XGBoost on ``rows`` rows, or more of a large table. A small pilot forest picks out the hard ones."""
+    """XGBoost on ``rows`` rows, or more of a large table. A small pilot forest picks out the hard ones.
+
+    The log odds are the mean over ``bags`` forests, each from its own draw of the rows and columns.
+    """
 
     rounds: int
     leaves: int
@@ -48,18 +51,21 @@ class Boosting:
     rate: float = 0.15
     column_share: float = 0.4
     yes_weight: float = 1.0
+    bags: int = 1
 
     def __call__(self, rows: Rows) -> forest.Forest:
-        rng, count = np.random.default_rng(0), max(self.rows, _USED_SHARE * len(rows))
+        return forest.mean_of([self._bag(rows, seed) for seed in range(self.bags)]).reading(rows.columns)
+
+    def _bag(self, rows: Rows, seed: int) -> forest.Forest:
+        rng, count = np.random.default_rng(seed), max(self.rows, _USED_SHARE * len(rows))
         rows = replace(rows, weights=np.where(rows.yes, self.yes_weight * rows.weights, rows.weights))
         if len(rows) > count:
             pilot = self._grow(rows.drawn(rows.balanced_chance(_PILOT_ROWS), rng), rounds=14, rate=0.5)
             need = np.sqrt(np.abs(rows.yes - chance_of(rows.log_odds(pilot)))) * rows.weights
             rows = rows.drawn(np.clip(need * count / need.sum(), _LEAST_SHARE, 1), rng)
-        trees = self._grow(rows, rounds=self.rounds, rate=self.rate)
-        return trees.reading(rows.columns)
+        return self._grow(rows, rounds=self.rounds, rate=self.rate, seed=seed)
 
-    def _grow(self, rows: Rows, *, rounds: int, rate: float) -> forest.Forest:
+    def _grow(self, rows: Rows, *, rounds: int, rate: float, seed: int = 0) -> forest.Forest:
         return forest.grow(
             rows.matrix(),
             rows.yes,
@@ -74,6 +80,7 @@ class Boosting:
             min_child_weight=min(8.0, rows.weights.sum() / 5000),
             reg_lambda=min(20.0, rows.weights.sum() / 2000),
             max_delta_step=2,
+            seed=seed,
         )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ecgsig.arrays import Floats
-from ecgsig.features.layers import Layers
+from ecgsig.layers import Layers
 from ecgsig.training.batches import Batches
 
 _RATE, _DECAY, _WARM_SHARE, _LARGEST_GRADIENT = 5e-3, 0.2, 0.1, 0.3  # Chosen by cross-validation.
@@ -20,7 +20,14 @@ class _InTorch(Layers):
         return values.relu()
 
     def _dropped(self, values: torch.Tensor, share: float) -> torch.Tensor:
-        return torch.nn.functional.dropout(values, share)
+        """Random bytes are several times as quick to draw as `torch.nn.functional.dropout`'s mask."""
+        draws = torch.randint(2**62, (values.numel() // 7 + 1,)).view(torch.uint8).reshape(-1, 8)[:, :7]
+        return values * ((draws.reshape(-1)[: values.numel()] >= 256 * share) / (1 - share)).view(
+            values.shape
+        )
+
+    def _dense(self, name: str, inputs: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.linear(inputs, self.layers[name][:-1].T, self.layers[name][-1])
 
 
 def fit_network(batches: Batches, *, without_fold: int) -> Layers:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig.errors import InputError, ReadError
-from ecgsig.features.templates import MOST_PER_CLASS, TEMPLATE_CLASSES, Templates, scaled
-from ecgsig.features.windows import cut
+from ecgsig.features.class_templates import MOST_PER_CLASS, TEMPLATE_CLASSES, Templates, scaled
 from ecgsig.paths import PathLike, as_path
+from ecgsig.templates.windows import cut
 
 OwnTemplates = Mapping[str, ArrayLike] | PathLike
 

@@ -9,9 +9,9 @@ from ecgsig import io, scoring
 from ecgsig.beats import CLASSES
 from ecgsig.errors import ReadError
 from ecgsig.io.kinds import kind_of
-from ecgsig.labelling import label
 from ecgsig.scoring.comparison import WINDOW_S
 from ecgsig.spans import Span, Spans
+from ecgsig.training.clear_beats import tall_crests
 from ecgsig.training.diagnoses import DIAGNOSES, database_of, diagnosed_rhythms, patient_of
 from ecgsig.training.recordings import Recording
 from ecgsig.training.rhythm_labels import ANY_CLASS, RHYTHM_OF_NOTE
@@ -19,7 +19,6 @@ from ecgsig.training.strips import Strip, Truth, without_ecg
 
 _LONGEST_MARKED_GAP_S = 15.0  # Labels may cover only parts of a recording.
 _MARKED_REACH_S = 2.0  # Beyond the last mark of such a part.
-_CLEAR = 0.9  # The confidence of a beat that no annotator would overlook.
 _MOST_OVERLOOKED = 0.2  # Of the clear beats. If more are unmarked, the marks were not meant to be complete.
 
 
@@ -93,15 +92,13 @@ def _with_unmarked_beats(strip: Strip) -> Strip:
     truth = strip.truth
     if not len(truth.positions):
         return strip
-    found = label(strip.samples, strip.fs)
-    unmarked = np.zeros(len(found), bool)
-    unmarked[scoring.match(truth.positions, found.samples, window=round(WINDOW_S * strip.fs)).extra] = True
-    unmarked &= truth.marked.holds(found.samples)
-    clear = (found.confidence > _CLEAR) & truth.marked.holds(found.samples)
-    if (unmarked & clear).sum() <= _MOST_OVERLOOKED * clear.sum():
+    peaks, shape = tall_crests(strip.samples, strip.fs)
+    peaks = peaks[(shape >= 0) & truth.marked.holds(peaks)]
+    unmarked = peaks[scoring.match(truth.positions, peaks, window=round(WINDOW_S * strip.fs)).extra]
+    if len(unmarked) <= _MOST_OVERLOOKED * len(peaks):
         return strip
     used = set("".join(np.unique(truth.labels)).replace("V", "VF"))  # Whoever marks PVCs marks their fusions.
     others = ANY_CLASS if "N" in used else "".join(x for x in CLASSES if x not in used)
-    positions = np.concatenate((truth.positions, found.samples[unmarked]))
-    labels, order = np.concatenate((truth.labels, np.full(unmarked.sum(), others))), np.argsort(positions)
+    positions = np.concatenate((truth.positions, unmarked))
+    labels, order = np.concatenate((truth.labels, np.full(len(unmarked), others))), np.argsort(positions)
     return replace(strip, truth=replace(truth, positions=positions[order], labels=labels[order]))

@@ -11,13 +11,13 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ecgsig.arrays import Floats, Labels, Mask
-from ecgsig.models.forest import Forest, from_xgboost
+from ecgsig.models.forest import Forest, from_xgboost, weighted_sum
 from ecgsig.models.model import Model
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.odds import chance_of
 
 # Chosen with the simulated reviewer of benchmarks/adaptation.py, on training patients held out of the model.
-_ROUNDS = 60
+_ROUNDS = 80
 _TREES = {"eta": 0.3, "max_depth": 3, "reg_lambda": 3, "min_child_weight": 0, "colsample_bytree": 0.15}
 _RARER_WEIGHT = 2.0  # Of the positive class of each task.
 _ANCHOR_WEIGHT = 2.0  # Of each kind of anchor together, in a short review.
@@ -47,7 +47,7 @@ class Reviewed(NamedTuple):
 
 
 def with_residuals(model: Model, parts: Sequence[Reviewed]) -> Model:
-    """The model, whose stage ``beats`` must be of trees, with more trees for each task that it got wrong."""
+    """The model, whose stage ``beats`` must hold trees, with more trees for each task that it got wrong."""
     rows = Reviewed(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
     stage = model.stages["beats"]
     anchors, anchor_weights = _anchors(rows, stage.probe)
@@ -59,7 +59,7 @@ def with_residuals(model: Model, parts: Sequence[Reviewed]) -> Model:
         if np.any((np.abs(chance_of(odds) - yes) > _LEAST_ERROR) & (rows.labels != rows.automatic)[used]):
             weights = rows.weights[used] * np.where(yes, _RARER_WEIGHT, 1)
             added = _fit(np.hstack([rows.matrix[:, used], anchors]), odds, yes, weights, anchor_weights)
-            classifiers[task] = _joined(cast(Forest, classifiers[task]), added, 1 / slope)
+            classifiers[task] = weighted_sum([cast(Forest, classifiers[task]), added], [1, 1 / slope])
     return replace(model, stages={**model.stages, "beats": replace(stage, classifiers=tuple(classifiers))})
 
 
@@ -94,15 +94,3 @@ def _fit(matrix: Floats, odds: Floats, yes: Mask, weights: Floats, anchor_weight
 
     options = _TREES | {"base_score": 0, "max_delta_step": 2, "max_bin": 64, "nthread": 1}
     return from_xgboost(xgboost.train(options, xgboost.DMatrix(matrix.T, nthread=1), _ROUNDS, obj=loss))
-
-
-def _joined(trees: Forest, added: Forest, factor: float) -> Forest:
-    """One forest whose log odds are those of ``trees``, and ``factor`` times those of ``added``."""
-    added = replace(added, value=np.where(added.column < 0, np.float32(factor) * added.value, added.value))
-    nodes = max(trees.value.shape[1], added.value.shape[1])
-
-    def stacked(name: str) -> np.ndarray:
-        arrays = (getattr(forest, name) for forest in (trees, added))
-        return np.vstack([np.pad(x, ((0, 0), (0, nodes - x.shape[1])), constant_values=-1) for x in arrays])
-
-    return Forest(**{name: stacked(name) for name in vars(trees)})

@@ -19,20 +19,26 @@ class Held(IntFlag):
 
 
 class Rhythm(NamedTuple):
-    """What its leads may hold, the classes that an unmarked beat may have, and what drives the heart."""
+    """What its leads may hold, the classes that an unmarked beat may have, and what drives the heart.
+
+    ``dominant`` is the classes that a beat of the dominant shape may have.
+    """
 
     holds: Held
     classes: str = ANY_CLASS
     af: bool | None = None
     ventricular: bool | None = False
+    dominant: str = ANY_CLASS
 
 
 RHYTHMS = {
     "normal": Rhythm(Held.CLEAN, "N", af=False),  # Sinus rhythm without ectopy.
-    "af": Rhythm(Held.CLEAN, "NVFQ", af=True),  # Flutter too.
-    "other": Rhythm(Held.CLEAN, af=False),  # Any other rhythm from above the ventricles, or a paced one.
+    "af": Rhythm(Held.CLEAN, "NVFQ", af=True, dominant="NQ"),  # Flutter too.
+    "other": Rhythm(Held.CLEAN, af=False, dominant="NSQ"),  # From above the ventricles, or paced.
+    "conducted": Rhythm(Held.CLEAN, "NS"),  # Any rhythm with no ventricular or paced beat, however wide.
+    "pvc_within": Rhythm(Held.CLEAN, "NSVF", dominant="NS"),  # Somewhere in it.
     "noise": Rhythm(Held.NOISY | Held.NO_ECG, af=False),  # False beats must not pass for fibrillation.
-    "not_lethal": Rhythm(Held.CLEAN | Held.NOISY | Held.NO_ECG),  # Any of the four above.
+    "not_lethal": Rhythm(Held.CLEAN | Held.NOISY | Held.NO_ECG),  # Any of those above.
     "not_vf": Rhythm(Held.ANYTHING & ~Held.VF & ~Held.NO_ECG, ventricular=None),
     "vt_within": Rhythm(Held.ANYTHING & ~Held.NO_ECG, ventricular=None),  # Somewhere in it.
     "idioventricular": Rhythm(Held.CLEAN | Held.NOISY | Held.STANDSTILL, "V", ventricular=True),

@@ -4,7 +4,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import ASYSTOLE_S
-from ecgsig.detection.silence import AFTER_BEAT_S
+from ecgsig.features.timeline import AFTER_BEAT_S
 from ecgsig.leads.running import running_mean
 from ecgsig.spans import Spans
 from ecgsig.training.rhythm_labels import FAULTS, RHYTHMS, Held
@@ -13,9 +13,11 @@ from ecgsig.training.targets import VT_RR_S, ventricular_runs
 
 _WINDOW_REACH_S = 1.0  # A second's window shows this much to each side of its middle.
 _FULL_WEIGHT_S = 200  # One patient's seconds in one state are much alike, so beyond these each weighs less.
-_BRIEF_S = (
-    20  # A record's lethal seconds weigh more if they are fewer, or sustained attacks would drown them.
-)
+_BRIEF_S = 20  # A record's lethal seconds weigh more if they are fewer, or long attacks would drown them.
+# In one filtered window these look like fibrillation or asystole, which more weight would cost.
+# Later stages tell them apart by their size, their hum and the beats that run through them.
+_LIKE_ARREST = dict.fromkeys(("humming", "handled", "swinging", "drowned", "jolted"), 0.01)
+_LIKE_ARREST |= {"trembling": 0.2}
 
 
 def lead_targets(example: Tabulated) -> tuple[Ints, Floats]:
@@ -33,7 +35,8 @@ def lead_targets(example: Tabulated) -> tuple[Ints, Floats]:
                     states[inside] & Held.CLEAN, states[inside] & ~Held.CLEAN | held, states[inside]
                 )
             )
-    return targets, _weights(example, targets) * table["live"] / max(len(table.leads) / 2, 1)
+    weights = _weights(example, targets) * _LIKE_ARREST.get(example.kind, 1)
+    return targets, weights * table["live"] / max(len(table.leads) / 2, 1)
 
 
 def heart_targets(example: Tabulated) -> tuple[Ints, Floats]:

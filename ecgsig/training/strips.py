@@ -8,6 +8,9 @@ import numpy as np
 from ecgsig.arrays import Floats, Labels, Mask, Positions
 from ecgsig.spans import Span, Spans
 
+GIVEN = "given"
+"""The kind of example whose beats are given, with some left out, in place of being detected."""
+
 _QRS_REACH_S = 0.06
 _ENOUGH_BEATS = 200
 

@@ -1,13 +1,21 @@
 """How each stage is fitted: where its targets come from, and a learner for each of its binary tasks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ecgsig.arrays import Floats, Ints
+from ecgsig.beats import CLASSES
+from ecgsig.features.atrial import ATRIAL
+from ecgsig.features.beat_shape import SHAPE
+from ecgsig.features.class_templates import MATCH_COLUMNS, NEAREST
+from ecgsig.features.lookalikes import LOOKALIKE_SHAPE
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
-from ecgsig.features.spikes import SPIKES
+from ecgsig.features.similarity import SIMILARITY
+from ecgsig.features.spikes import SINGLE_SPIKES
+from ecgsig.features.template_columns import TEMPLATE_SPIKES
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.training import signal_targets, targets
+from ecgsig.training.activity_targets import BEATING, SILENT, UNREADABLE, VF, activity_targets
 from ecgsig.training.learners import Boosting, Learner
 from ecgsig.training.rhythm_labels import Held
 from ecgsig.training.tables import Tabulated
@@ -29,17 +37,34 @@ class StageTasks:
     tasks: tuple[BinaryTask, ...]
 
 
+SPIKES = (*SINGLE_SPIKES, *TEMPLATE_SPIKES)
+
+
 def _class_task(output: str, learner: Learner, hidden: tuple[str, ...] = SPIKES) -> BinaryTask:
     """The spike columns alone depend on the recorder's rate and on hum, so only pacing may rest on them."""
     yes, no = map(targets.class_bits, CLASS_TASKS[output])
+    no |= targets.ARTEFACT if "N" in CLASS_TASKS[output][1] else 0
     return BinaryTask(learner, yes, no, hidden)
 
 
 # The network knows nothing of pacing, and trees that read it for V take over its errors on new patients.
 _NETWORK = (*NETWORK, *NETWORK_IN_CONTEXT)
+_OWN_WAVES = (
+    *SHAPE,
+    *ATRIAL,
+    *LOOKALIKE_SHAPE,
+    *MATCH_COLUMNS,
+    *NEAREST,
+)
+_NOT_OWN = (
+    *SPIKES,
+    *SIMILARITY,
+)  # The templates' odds are added later, so that the two err in different places.
 _ECTOPY = Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25)
+_FUSION = Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
 # Paced patients are few, so that forest is made to lean on no one column.
 _PACING = Boosting(rounds=150, leaves=12, rows=30_000, rate=0.12, column_share=0.15, yes_weight=5)
+_ACTIVITY = Boosting(rounds=140, leaves=20, rows=40_000, column_share=0.25, bags=2)
 
 
 def _held_task(learner: Learner, yes: Held, *, ignoring: int = 0) -> BinaryTask:
@@ -66,29 +91,49 @@ STAGE_TASKS = {
                 ignoring=Held.STANDSTILL,
             ),
             *_arrest_tasks(
-                Boosting(rounds=60, leaves=14, rows=50_000, rate=0.2, column_share=0.3, yes_weight=3)
+                Boosting(rounds=100, leaves=18, rows=50_000, rate=0.17, column_share=0.25, yes_weight=3)
             ),
         ),
     ),
     "arrest": StageTasks(
-        signal_targets.heart_targets, _arrest_tasks(Boosting(rounds=40, leaves=8, rows=30_000, rate=0.2))
+        signal_targets.heart_targets,
+        _arrest_tasks(Boosting(rounds=60, leaves=10, rows=30_000, rate=0.2, yes_weight=1.5)),
     ),
     "ventricular_rhythm": StageTasks(
         targets.rhythm_targets, (BinaryTask(Boosting(rounds=120, leaves=14, rows=50_000, column_share=0.3)),)
     ),
     "peaks": StageTasks(targets.peak_targets, (BinaryTask(Boosting(rounds=150, leaves=24, rows=130_000)),)),
     "peaks_in_context": StageTasks(
-        targets.peak_targets, (BinaryTask(Boosting(rounds=70, leaves=20, rows=70_000)),)
+        targets.doubtful_targets,
+        (BinaryTask(Boosting(rounds=220, leaves=32, rows=200_000, rate=0.1, column_share=0.25, bags=2)),),
+    ),
+    "activity": StageTasks(
+        activity_targets,
+        (
+            BinaryTask(replace(_ACTIVITY, yes_weight=3), VF, BEATING | SILENT | UNREADABLE),
+            BinaryTask(_ACTIVITY, UNREADABLE, BEATING | SILENT),
+            BinaryTask(Boosting(rounds=60, leaves=12, rows=20_000, rate=0.2, yes_weight=3), SILENT, BEATING),
+        ),
+    ),
+    "templates": StageTasks(
+        targets.template_targets,
+        (
+            _class_task("paced_odds", replace(_PACING, rounds=250, leaves=16, rows=60_000), ()),
+            _class_task(
+                "ventricular_odds",
+                Boosting(rounds=300, leaves=32, rows=120_000, rate=0.08, column_share=0.15, yes_weight=2),
+            ),
+            _class_task("fusion_odds", _FUSION),
+            BinaryTask(_FUSION, targets.ARTEFACT, targets.class_bits(CLASSES), SPIKES),
+        ),
     ),
     "beats": StageTasks(
         targets.class_targets,
         (
-            _class_task("paced_odds", _PACING, hidden=_NETWORK),
-            _class_task("ventricular_odds", _ECTOPY, hidden=(*SPIKES, *_NETWORK)),
-            _class_task(
-                "fusion_odds", Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
-            ),
-            _class_task("atrial_odds", _ECTOPY),
+            _class_task("paced_odds", _PACING, (*_NETWORK, *_OWN_WAVES)),
+            _class_task("ventricular_odds", _ECTOPY, (*_NOT_OWN, *_NETWORK)),
+            _class_task("fusion_odds", _FUSION, _NOT_OWN),
+            _class_task("atrial_odds", _ECTOPY, _NOT_OWN),
         ),
     ),
     "af": StageTasks(

@@ -12,18 +12,18 @@ import numpy as np
 
 from ecgsig import io
 from ecgsig.errors import InputError
-from ecgsig.features.templates import Templates
-from ecgsig.models.migration import with_safety_stages
-from ecgsig.models.model import Model
+from ecgsig.features.class_templates import NEAREST, Templates
+from ecgsig.models.model import Model, borrowing
 from ecgsig.models.model_file import load_model
-from ecgsig.models.settings import RECIPES, Settings
+from ecgsig.models.settings import RECIPES, TREES_ALONE, Settings
 from ecgsig.models.stages import CLASS_TASKS, SAFETY_STAGES, STAGE_KINDS
-from ecgsig.paths import PathLike, Paths, as_path
-from ecgsig.training.augment.intervals import Episodes, read_episodes
+from ecgsig.paths import PathLike, Paths, as_path, as_paths
+from ecgsig.training.augment.episodes import Episodes, episodes_of
 from ecgsig.training.augment.noise import Recorded, read_noise
 from ecgsig.training.cache import Cache, Entry
 from ecgsig.training.calibration import calibrate
 from ecgsig.training.class_templates import fit_templates
+from ecgsig.training.decoders import fit_decoder
 from ecgsig.training.fitting import EVERYTHING, Tables, cross_fit, in_parallel
 from ecgsig.training.fold_networks import check_torch, fit_networks
 from ecgsig.training.folds import Bundle, bundles, deal
@@ -31,6 +31,7 @@ from ecgsig.training.learners import learner_for
 from ecgsig.training.own_templates import OwnTemplates, own_templates
 from ecgsig.training.recordings import Names, find_recordings
 from ecgsig.training.references import read_reference
+from ecgsig.training.sequences import read_sequences
 from ecgsig.training.tables import tabulate
 from ecgsig.training.tasks import STAGE_TASKS
 
@@ -61,7 +62,7 @@ def train(
     templates: OwnTemplates | None = None,
     annotator: str = "atr",
     noise: Sequence[PathLike] = (),
-    intervals: PathLike | None = None,
+    intervals: Paths | None = None,
     network: bool = False,
     lead: str | None = None,
     fs: float | None = None,
@@ -91,7 +92,8 @@ def train(
     noise
         WFDB records of noise alone, to be mixed into the training beats beside made-up noise.
     intervals
-        A folder of annotations in atrial fibrillation, such as afdb's, whose intervals drive made-up rhythms.
+        Folders of labelled beats without their signals, such as afdb's and ltafdb's. They drive made-up
+        rhythms.
     network
         Whether to fit the networks too, which needs PyTorch. Otherwise the shipped ones are used.
     lead, fs
@@ -130,7 +132,7 @@ def cross_validate(
     templates: OwnTemplates | None = None,
     annotator: str = "atr",
     noise: Sequence[PathLike] = (),
-    intervals: PathLike | None = None,
+    intervals: Paths | None = None,
     network: bool = False,
     lead: str | None = None,
     fs: float | None = None,
@@ -147,7 +149,7 @@ def cross_validate(
     intervals, network, lead, fs, cache, progress
         As for `train`.
     without
-        Columns that the stage which classifies beats must not see.
+        Columns that the stages which classify templates and beats must not see.
 
     Returns
     -------
@@ -168,13 +170,14 @@ def cross_validate(
     settings = recipe if isinstance(recipe, Settings) else RECIPES.get(recipe)
     if settings is None:
         raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(RECIPES)}")
-    if not settings.context:  # It has no network.
-        settings = replace(settings, decisions=replace(settings.decisions, network_shares=(0.0,) * 3))
+    settings = replace(settings, earlier=None)  # They may be those of a stored model.
+    if not settings.context:  # It has no other stage for its beats, and no network.
+        settings = replace(settings, decisions=replace(settings.decisions, **TREES_ALONE))
     learner = learner_for(classifier, rows)
     bank = None if templates is None else own_templates(templates, settings.templates.length)
     if network:
         check_torch()
-    episodes = [] if intervals is None else read_episodes(intervals)
+    episodes = episodes_of([x for folder in as_paths(intervals or []) for x in read_sequences(folder)])
     recorded = [read_noise(path) for path in noise]
     if isinstance(records, str) and records.lower() == "shipped":
         records = list(load_model().training_records)
@@ -184,17 +187,16 @@ def cross_validate(
 
     tasks = dict(STAGE_TASKS) if settings.context else {"beats": STAGE_TASKS["beats"]}
     in_vf = {x.patient for x in references if x.truth.rhythms.of_kind("vf")}
-    blank = _blank_model(settings)
+    blank, lent = _blank_model(settings), list[str]()
     if len(in_vf) < _LEAST_VF_PATIENTS or not settings.context:
         tasks = {name: each for name, each in tasks.items() if name not in SAFETY_STAGES}
-        lent = with_safety_stages(blank, load_model())
-        blank = replace(lent, stages=lent.stages_for("seconds"))
+        lent = [x for x in SAFETY_STAGES if settings.context or STAGE_KINDS[x].table != "beats"]
+        blank = borrowing(blank, load_model(), [x for x in lent if STAGE_KINDS[x].table != "beats"])
     if learner:
-        tasks["beats"] = replace(
-            tasks["beats"], tasks=tuple(replace(x, learner=learner) for x in tasks["beats"].tasks)
-        )
+        learnt = tuple(replace(x, learner=learner) for x in tasks["beats"].tasks)
+        tasks["beats"] = replace(tasks["beats"], tasks=learnt)
     if not settings.context:
-        without = STAGE_KINDS["beats"].columns
+        without = (*STAGE_KINDS["beats"].columns, *NEAREST)
     names = [f"{x.recording.folder.name}/{x.recording.record.name}" for x in references]
     models = {fold: blank for fold in (EVERYTHING, *sorted({bundle.fold for bundle in work}))}
 
@@ -204,24 +206,28 @@ def cross_validate(
         for done, name in enumerate(filter(tasks.__contains__, STAGE_KINDS), 1):
             if progress:
                 progress(done, len(tasks) + 2)
-            kind = STAGE_KINDS[name]
-            if kind.table not in tables:
-                tables[kind.table] = _tables(kind.table, examples, models, store)
-            if kind.matches_templates:
-                banks = dict.fromkeys(models, bank) if bank else fit_templates(tables[kind.table], models)
+            table = STAGE_KINDS[name].table
+            source = "beats" if table == "templates" else table
+            if source not in tables:
+                tables[source] = _tables(source, examples, models, store)
+            if source == "beats" and not len(models[EVERYTHING].templates.labels):
+                banks = dict.fromkeys(models, bank) if bank else fit_templates(tables[source], models)
                 models = {fold: replace(model, templates=banks[fold]) for fold, model in models.items()}
             if name in _FIRST_TO_READ_A_NETWORK and settings.context:
-                models = _with_networks(kind.table, tables[kind.table], models, store, fit=network)
-            left_out = sorted(without) if name == "beats" else []
+                models = _with_networks(table, tables[source], models, store, fit=network)
+            left_out = sorted(without) if source == "beats" else []
             entry = store.entry(
-                "stages", name, *(x for _, x in tables[kind.table]), models, tasks[name], left_out
+                "stages", name, *(x for _, x in tables[source]), models, tasks[name], left_out
             )
-            entry.fill(
-                partial(cross_fit, name, tasks[name], tables[kind.table], models, left_out, store.folder)
-            )
+            entry.fill(partial(cross_fit, name, tasks[name], tables[source], models, left_out, store.folder))
             stages = entry.load()
-            models = {fold: replace(x, stages={**x.stages, name: stages[fold]}) for fold, x in models.items()}
-        models = {fold: with_safety_stages(model, load_model()) for fold, model in models.items()}
+            models = {fold: x.with_stages({name: stages[fold]}) for fold, x in models.items()}
+            if name == "activity":
+                models = _with_decoder(name, tables[source], models, store)
+        models = {
+            fold: borrowing(model, load_model(), lent) if lent else model for fold, model in models.items()
+        }
+        models = _with_decoder("rhythm", tables["beats"], models, store)
         calibration = calibrate(tables["beats"], models)
 
     for held_out, model in models.items():
@@ -285,6 +291,14 @@ def _with_networks(
         entry.fill(partial(fit_networks, name, tables, models, store.folder))
     networks = entry.load() if fit else dict.fromkeys(models, load_model().networks[name])
     return {fold: replace(x, networks={**x.networks, name: networks[fold]}) for fold, x in models.items()}
+
+
+def _with_decoder(name: str, tables: Tables, models: Mapping[int, Model], store: Cache) -> dict[int, Model]:
+    """All folds share its few numbers."""
+    entry = store.entry("stages", "decoder", name, *(x for _, x in tables), models)
+    entry.fill(partial(fit_decoder, name, tables, models))
+    decoder = entry.load()
+    return {fold: replace(x, decoders={**x.decoders, name: decoder}) for fold, x in models.items()}
 
 
 def _tables(name: str, examples: Tables, models: Mapping[int, Model], store: Cache) -> Tables:

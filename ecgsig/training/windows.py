@@ -17,7 +17,6 @@ from ecgsig import io
 from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import Beats
 from ecgsig.errors import EcgsigError, InputError, NoEcgError
-from ecgsig.features.windows import RESTING_RR_S, RR_RANGE_S, cut
 from ecgsig.io.units import MILLIVOLTS
 from ecgsig.labelling import label
 from ecgsig.labelling.arguments import ModelLike, as_model
@@ -26,6 +25,7 @@ from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.leads.running import running_mean
 from ecgsig.paths import PathLike, Paths
 from ecgsig.record import MAX_FS, Record
+from ecgsig.templates.windows import RESTING_RR_S, RR_RANGE_S, cut
 from ecgsig.training.recordings import LOG, Names, Notify, check_output, each_recording, warn
 
 Arrays: TypeAlias = dict[str, np.ndarray]
@@ -246,7 +246,7 @@ def _plan(
     model: ModelLike = None,
     lead: str | None = None,
     fs: float | None = None,
-    time_scale: float = 1.0,
+    time_scale: float | None = None,
     notify: Notify = LOG.warning,
 ) -> _Export:
     check_time_scale(time_scale)
@@ -258,8 +258,9 @@ def _plan(
     names, files, rates, leads, is_mv = zip(
         *((x.name, x.path, x.record.fs, x.record.leads, _is_mv(x.record)) for x in recordings), strict=True
     )
-    usual = (0.5, 0.5) if adaptive else (BEFORE_S / time_scale, AFTER_S / time_scale)
-    usual_rate = min(rates) / (time_scale if adaptive else 1)  # A stretched second is a human's.
+    stated = time_scale or 1.0  # All the records share one size of window, whatever scale is found in each.
+    usual = (0.5, 0.5) if adaptive else (BEFORE_S / stated, AFTER_S / stated)
+    usual_rate = min(rates) / (stated if adaptive else 1)  # A stretched second is a human's.
     shape = _Cut(
         usual[0] if before is None else before,
         usual[1] if after is None else after,
@@ -280,7 +281,7 @@ def _plan(
                 notify(f"skipped: {error}")
                 return beats[:0]
         else:
-            beats = replace(io.beats_within(record, path, at), time_scale=time_scale, notices=record.notices)
+            beats = replace(io.beats_within(record, path, at), time_scale=stated, notices=record.notices)
         warn(name, (*beats.warnings, *[UNSCALED] * (is_mixed and name in unscaled)), notify)
         return beats
 

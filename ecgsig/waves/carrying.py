@@ -5,8 +5,9 @@ import numpy as np
 from ecgsig.arrays import Floats, Ints
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
+from ecgsig.templates.alignment import vertex
 from ecgsig.waves.marks import P_OFFSET, P_ONSET, P_WAVE, QRS_OFFSET, QRS_ONSET, T_OFFSET, T_PEAK, T_WAVE
-from ecgsig.waves.shapes import BEFORE, LENGTH, Shapes, vertex
+from ecgsig.waves.shapes import BEFORE, LENGTH, Shapes
 
 _REACH = 8  # 67 ms to either side.
 _STIFFNESS = 0.15  # A wave moves by one sample only if that lessens its misfit by this share.

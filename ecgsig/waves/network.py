@@ -4,21 +4,21 @@ It gives each mark a probability at every time of the window. `benchmarks/waves`
 """
 
 import os
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.jit import kernel
+from ecgsig.layers import Layers, Shapes
 from ecgsig.waves.marks import BEFORE_S, FINE_HZ, FINE_TIMES_S, MARKS
 
 SHIPPED = Path(__file__).parents[1] / "data" / "waves.npz"
 
 STRIDE = 4  # The layers work on steps of this many samples.
-CHANNELS = 4
+CHANNELS, WIDTH = 4, 32
 DILATIONS = (1, 2, 4, 8, 16, 1, 2, 4, 8, 1)  # Of the residual layers: each step sees 0.8 s to either side.
 
 _TIMES = len(FINE_TIMES_S)
@@ -46,42 +46,36 @@ class Reading(NamedTuple):
     odds: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Network:
-    """Weights are ``(taps * inputs, outputs)``. The stem has a bias for each step, which tells the time."""
+class Network(Layers):
+    """The layer ``time`` has a row for each step, which tells the others where in the window they are."""
 
-    stem: Floats
-    stem_bias: Floats
-    layers: Floats
-    layer_biases: Floats
-    head: Floats
-    head_bias: Floats
+    SHAPES: ClassVar[Shapes] = {
+        "stem": (3 * STRIDE * CHANNELS, WIDTH),
+        "time": (_STEPS, WIDTH),
+        **{f"along_{number}": (3 * WIDTH, WIDTH) for number in range(len(DILATIONS))},
+        "head": (WIDTH, STRIDE * len(MARKS) + 2),
+    }
 
     def read(self, beats: Floats, neighbours_s: Floats) -> Reading:
         """Mark ``(leads, beats, times)``, given the ``(beats, 2)`` times of the peaks before and after."""
         leads, count = beats.shape[:2]
         given = inputs(beats.reshape(-1, _TIMES), np.concatenate([neighbours_s] * leads))
-        parts = [_decode(self.outputs(given[i : i + _BATCH])) for i in range(0, len(given), _BATCH)]
+        parts = [_decode(self.log_odds(given[i : i + _BATCH])) for i in range(0, len(given), _BATCH)]
         return Reading(*(np.concatenate(x).reshape(leads, count, -1) for x in zip(*parts, strict=True)))
 
-    def outputs(self, given: Floats) -> Floats:
-        """``(beats, steps, STRIDE * marks + 2)``: logits of the marks at each time, then of the two waves."""
-        count = len(given)
-        state = np.zeros((count * _STEPS, self.stem.shape[1]), np.float32)
-        taps = np.empty((len(state), 3 * state.shape[1]), np.float32)
-        first = np.empty((len(state), len(self.stem)), np.float32)
-        _gather(given.reshape(len(state), -1), 1, first)
-        _add_rectified(first @ self.stem, self.stem_bias, state)
-        for weights, bias, dilation in zip(self.layers, self.layer_biases, DILATIONS, strict=True):
-            _gather(state, dilation, taps)
-            _add_rectified(taps @ weights, bias, state)
-        return (state @ self.head + self.head_bias).reshape(count, _STEPS, -1)
+    def log_odds(self, given: Floats) -> Floats:
+        """``(beats, steps, STRIDE * marks + 2)``: of the marks at each time, and then of the two waves."""
+        steps = given.reshape(len(given), _STEPS, -1).swapaxes(0, 1)
+        state = self._rectified(self._convolved("stem", steps, 1) + self.layers["time"][:-1, None])
+        for number, dilation in enumerate(DILATIONS):
+            state += self._rectified(self._convolved(f"along_{number}", state, dilation))
+        return self._dense("head", state).swapaxes(0, 1).copy()
 
 
 @cache
 def load_network(path: str | os.PathLike[str] = SHIPPED) -> Network:
     with np.load(path) as arrays:
-        return Network(**{name: arrays[name].astype(np.float32) for name in arrays.files})
+        return Network({name: arrays[name].astype(np.float32) for name in arrays.files})
 
 
 @kernel
@@ -108,29 +102,6 @@ def inputs(beats: Floats, neighbours_s: Floats) -> Floats:
                 if away < 1:  # Never for a neighbour that is unknown.
                     out[row, i, 3] += 1 - away
     return out
-
-
-@kernel
-def _gather(state: Floats, dilation: int, taps: Floats) -> None:
-    """Lay each step's three taps side by side, so that a convolution is one product of matrices."""
-    width = state.shape[1]
-    for row in range(len(state)):
-        for tap in range(3):
-            offset, target = (tap - 1) * dilation, taps[row, tap * width : (tap + 1) * width]
-            if 0 <= row % _STEPS + offset < _STEPS:
-                source = state[row + offset]
-                for i in range(width):
-                    target[i] = source[i]
-            else:
-                target[:] = 0
-
-
-@kernel
-def _add_rectified(sums: Floats, bias: Floats, state: Floats) -> None:
-    for row in range(len(state)):
-        own = bias[row % len(bias)]
-        for i in range(state.shape[1]):
-            state[row, i] += max(sums[row, i] + own[i], np.float32(0))
 
 
 @kernel

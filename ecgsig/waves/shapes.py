@@ -1,4 +1,4 @@
-"""Sorting beats by the shape of their QRS complex, aligning them, and averaging each shape."""
+"""Averaging the beats of each template, with the noisy ones weighing less."""
 
 from dataclasses import dataclass
 
@@ -8,15 +8,26 @@ from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.jit import kernel
 from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
+from ecgsig.leads.running import median
+from ecgsig.templates.alignment import line_up
+from ecgsig.templates.matching import (
+    SHAPE_BEFORE,
+    SHAPE_LENGTH,
+    UNMATCHED,
+    MatchSettings,
+    match,
+    shapes_at,
+    spread,
+)
+from ecgsig.templates.windows import cut, differences, norm, ratio
 from ecgsig.waves.marks import AFTER_S, BEFORE_S, FINE_HZ, FINE_TIMES_S
 
 BEFORE, LENGTH = round(BEFORE_S * WORK_HZ), round((BEFORE_S + AFTER_S) * WORK_HZ)
 """The samples of a window before its beat, and in all, at `WORK_HZ`."""
 
-_QRS_BEFORE, _QRS_LENGTH = 12, 32  # From 0.1 s before the peak to 0.17 s after it.
-_SLIDE = 7  # 58 ms: one shape's peak may be put on its R wave in one beat, and on its S wave in the next.
-_ALIKE = 0.12  # Squared difference over summed energy, which is a correlation of 0.88 at equal size.
-_NOISE_MARGIN, _LEAST_ALIKE = 1.5, 0.35  # In noise the limit follows the usual distance between neighbours.
+_MATCHING = MatchSettings(threshold=0.3)  # Looser than for labelling, since an average needs many beats.
+_CLEAN = 100.0  # A lead weighs a quarter if its complexes' squared slopes are this many times its median one.
+_ENOUGH = round(60 * WORK_HZ)
 _DEAD_SHARE = 0.05  # Of a window. A lead that is missing for longer says nothing about that beat.
 
 
@@ -50,9 +61,29 @@ class Shapes:
 
 def find_shapes(leads: Leads, peaks: Ints, kinds: Ints) -> Shapes:
     """Sort the beats at ``peaks``, which count the record's samples. A shape has beats of one kind only."""
-    shape, centres = _sort(leads.signal, peaks * (WORK_HZ / leads.fs), kinds)
+    at = peaks * (WORK_HZ / leads.fs)
+    weight = np.repeat(_lead_weights(leads.signal, at)[:, None], len(at), axis=1)
+    centres, _ = line_up(leads.signal, at, weight, _MATCHING)
+    template = match(shapes_at(leads.signal, centres), weight, _MATCHING).nearest
+    alone = -1 - np.arange(len(at))
+    keys = np.where(
+        template == UNMATCHED, alone, np.unique(kinds, return_inverse=True)[1] * len(at) + template
+    )
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    shape = np.argsort(np.argsort(first))[inverse]
+    centres += (np.bincount(shape, at - centres) / np.bincount(shape))[shape]
     windows, weights, templates = _weigh(leads.signal, leads.valid, centres, shape)
     return Shapes(shape, centres / WORK_HZ, windows, weights, templates)
+
+
+def _lead_weights(signal: Floats, at: Floats) -> Floats:
+    """By how far the complexes stand out. They sum to one."""
+    slopes = np.square(norm(differences(cut(signal, spread(at) - SHAPE_BEFORE, SHAPE_LENGTH)))) / SHAPE_LENGTH
+    steep = median(slopes)[:, 0]
+    share = np.square(
+        ratio(steep, steep + _CLEAN * median(np.square(differences(signal[:, :_ENOUGH])))[:, 0])
+    )
+    return ((share + 1e-9) / (share + 1e-9).sum()).astype(np.float32)
 
 
 def fine_averages(leads: Leads, shapes: Shapes) -> Floats:
@@ -80,13 +111,6 @@ def add_windows(
 
 
 @kernel
-def vertex(before: float, at: float, after: float) -> float:
-    """How far from the middle one of three values the parabola through them is lowest."""
-    curve = before - 2 * at + after
-    return min(max((before - after) / (2 * curve), -0.5), 0.5) if 0 < curve < np.inf else 0.0
-
-
-@kernel
 def _between(signal: Floats, position: float) -> float:
     """Linear interpolation, level beyond the ends."""
     position = min(max(position, 0.0), len(signal) - 1.0)
@@ -107,69 +131,6 @@ def curved(signal: Floats, position: float) -> float:
             weight *= (x - other) * (1 / (i - other)) if other != i else 1.0
         value += weight * signal[left + i]
     return value
-
-
-@kernel
-def _sort(signal: Floats, peaks: Floats, kinds: Ints) -> tuple[Ints, Floats]:
-    """Each beat joins the likest shape so far, or starts one. Then all are aligned with their means."""
-    count = len(peaks)
-    around = np.empty((count, len(signal), _QRS_LENGTH + 2 * _SLIDE), np.float32)
-    for beat in range(count):
-        for lead in range(len(signal)):
-            for i in range(around.shape[2]):
-                around[beat, lead, i] = _between(signal[lead], peaks[beat] - _QRS_BEFORE - _SLIDE + i)
-    means = np.zeros((count, len(signal), _QRS_LENGTH), np.float32)
-    sizes, kind_of, shape = np.zeros(count), np.empty(count, np.int64), np.empty(count, np.int64)
-    distances, shapes = np.empty(2 * _SLIDE + 1), 0
-    alike = min(max(_ALIKE, _NOISE_MARGIN * _usual_distance(around)), _LEAST_ALIKE)
-    for beat in range(count):
-        best, least, lag = shapes, alike, _SLIDE
-        for other in range(shapes):
-            if kind_of[other] == kinds[beat]:
-                _slide(around[beat], means[other], distances)
-                if distances.min() < least:
-                    best, least, lag = other, distances.min(), int(distances.argmin())
-        shapes, shape[beat], kind_of[best] = max(shapes, best + 1), best, kinds[beat]
-        sizes[best] += 1
-        for lead in range(len(signal)):
-            for i in range(_QRS_LENGTH):
-                means[best, lead, i] += (around[beat, lead, lag + i] - means[best, lead, i]) / sizes[best]
-    lags, mean_lags = np.zeros(count), np.zeros(shapes)
-    for beat in range(count):
-        _slide(around[beat], means[shape[beat]], distances)
-        lag = int(distances[1:-1].argmin()) + 1
-        lags[beat] = lag + vertex(distances[lag - 1], distances[lag], distances[lag + 1])
-        mean_lags[shape[beat]] += lags[beat] / sizes[shape[beat]]
-    for beat in range(count):
-        lags[beat] += peaks[beat] - mean_lags[shape[beat]]
-    return shape, lags
-
-
-@kernel
-def _usual_distance(around: Floats) -> float:
-    """The median distance from a beat to the nearer of the two before it, one of which bigeminy spares."""
-    nearest, distances = np.full(max(len(around) - 2, 0), np.inf), np.empty(2 * _SLIDE + 1)
-    for beat in range(len(nearest)):
-        for earlier in (beat, beat + 1):
-            _slide(around[beat + 2], around[earlier, :, _SLIDE : _SLIDE + _QRS_LENGTH].copy(), distances)
-            nearest[beat] = min(nearest[beat], distances.min())
-    return np.median(nearest) if len(nearest) > 2 else 0.0
-
-
-@kernel
-def _slide(around: Floats, mean: Floats, distances: Floats) -> None:
-    """At each lag, the squared difference as a share of the two energies. Levels do not count."""
-    for lag in range(len(distances)):
-        product, energy = 0.0, 1e-12
-        for lead in range(len(mean)):
-            x, y = around[lead, lag : lag + _QRS_LENGTH], mean[lead]
-            sum_x = sum_y = products = squares = np.float32(0)
-            for i in range(_QRS_LENGTH):
-                sum_x, sum_y = sum_x + x[i], sum_y + y[i]
-                products, squares = products + x[i] * y[i], squares + x[i] * x[i] + y[i] * y[i]
-            product += float(products - sum_x * sum_y / _QRS_LENGTH)
-            energy += float(squares - (sum_x * sum_x + sum_y * sum_y) / _QRS_LENGTH)
-        distances[lag] = 1 - 2 * product / energy
 
 
 @kernel

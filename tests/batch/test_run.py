@@ -51,8 +51,8 @@ def test_bad_records_fail_alone(inputs, out, make_record, summary):
 
 
 def test_an_unexpected_fault_costs_one_record(inputs, out, monkeypatch, summary):
-    real = task.label_in_steps
-    monkeypatch.setattr(task, "label_in_steps", lambda r, **kw: 1 / 0 if r.name == "b" else real(r, **kw))
+    real = task.label
+    monkeypatch.setattr(task, "label", lambda r, **kw: 1 / 0 if r.name == "b" else real(r, **kw))
     assert label_folder(inputs, out).counts == {"ok": 2, "failed": 1}
     assert "ZeroDivisionError" in summary(out)["b"]["reason"]
 

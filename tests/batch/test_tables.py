@@ -23,7 +23,7 @@ def test_no_beats_give_a_header(tmp_path):
     )
     assert (
         tmp_path / "beats.csv"
-    ).read_text() == "sample,time_s,label,confidence,reviewed,rr_ms,is_nn,quality,morphology\n"
+    ).read_text() == "sample,time_s,label,confidence,reviewed,rr_ms,is_nn,quality,morphology,template\n"
 
 
 def test_names_stay_text_in_a_spreadsheet(tmp_path, summary):

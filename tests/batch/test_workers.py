@@ -12,7 +12,6 @@ import pytest
 from ecgsig.batch import Manifest, label_folder, run, task, workers
 from ecgsig.batch.files import OUTPUTS, PAGE
 from ecgsig.labelling import pieces
-from ecgsig.labelling.steps import in_turns
 from ecgsig.sample import SAMPLE
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
@@ -78,15 +77,11 @@ def test_processes_give_the_same_files_in_parcels(many_inputs, many_outputs, out
     assert contents(out) == many_outputs
 
 
-def test_records_that_take_turns_fail_alone(many_inputs, many_outputs, out, contents, monkeypatch):
-    def fail_midway(record, **options):
-        yield
-        return 1 / 0 if record.name == "r050" else (yield from real(record, **options))
-
-    real, sizes = task.label_in_steps, []
-    monkeypatch.setattr(task, "label_in_steps", fail_midway)
+def test_a_record_in_a_parcel_fails_alone(many_inputs, many_outputs, out, contents, monkeypatch):
+    real, run_parcel, sizes = task.label, workers._run_parcel, []
+    monkeypatch.setattr(task, "label", lambda x, **options: 1 / 0 if x.name == "r050" else real(x, **options))
     monkeypatch.setattr(workers, "PARCEL_S", 1e9)
-    monkeypatch.setattr(workers, "in_turns", lambda works: sizes.append(len(x := in_turns(works))) or x)
+    monkeypatch.setattr(workers, "_run_parcel", lambda run, x: sizes.append(len(x)) or run_parcel(run, x))
     assert label_folder(many_inputs, out, jobs=1).counts == {"ok": 79, "failed": 1}
     assert max(sizes) == workers.LARGEST_PARCEL
     differences = {name for name, _ in contents(out).items() ^ many_outputs.items()}

@@ -5,7 +5,7 @@ import pytest
 
 from ecgsig import SAMPLE, Corrections, Span, detect_peaks, read
 from ecgsig.cli import main
-from ecgsig.labelling.pipeline import label_in_steps
+from ecgsig.labelling import pipeline
 
 
 def label(*arguments):
@@ -31,10 +31,10 @@ def test_corrections_are_acknowledged(tmp_path, capsys):
 
 def test_warnings_are_printed_and_stored_and_survive_resuming(tmp_path, capsys, monkeypatch):
     def alarming(*given, **options):
-        beats = yield from label_in_steps(*given, **options)
+        beats = pipeline.label(*given, **options)
         return replace(beats, spans=[Span("vf", 0, 720)], notices=("V1 is no ECG.",))
 
-    monkeypatch.setattr("ecgsig.batch.task.label_in_steps", alarming)
+    monkeypatch.setattr("ecgsig.batch.task.label", alarming)
     warnings = ["Suspected ventricular flutter or fibrillation for 2 s.", "V1 is no ECG."]
     for reused in (False, True):
         assert label(SAMPLE, "-o", tmp_path) == 0

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from ecgsig.detection.candidates import TICK, PeakSettings, find_candidates, strongest
-from ecgsig.detection.placement import place_on_r_waves
 from ecgsig.leads.conditioning import prepare
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models import RECIPES
+from ecgsig.training.clear_beats import tall_crests
 from tests.signals import FS, errors, sinus, steady
 
 TIMES = steady(70, 40)
@@ -20,9 +20,7 @@ def test_the_tall_candidates_are_the_beats(settings):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_peaks_are_placed_within_a_sample_of_the_tip_of_the_r_wave(sign):
     signal = sinus(TIMES, 40)
-    leads = prepare(sign * signal[:, None], FS)
-    found = find_candidates(leads, PeakSettings())
-    placed = np.rint(place_on_r_waves(leads, found, found.positions[found.fused[found.positions] > 0.6]))
+    placed, _ = tall_crests(sign * signal[:, None], FS)
     near = np.rint(TIMES * FS).astype(int)[:, None] + np.arange(-20, 21)
     assert np.abs(placed - near[np.arange(len(near)), signal[near].argmax(axis=1)]).max() <= 1
 

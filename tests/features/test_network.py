@@ -5,8 +5,7 @@ from ecgsig.features import network
 from ecgsig.features.network import DILATIONS, NETWORK, BeatNetwork
 from ecgsig.features.surroundings import CONTEXT
 from ecgsig.features.waveforms import POINTS
-from ecgsig.labelling.analysis import Analysis
-from ecgsig.models import load_model
+from tests.features.tables import measured
 from tests.signals import FS, two_leads
 
 
@@ -50,7 +49,7 @@ def test_the_network_equals_a_naive_one(leads, beats):
 
 
 def odds_of(signal):
-    return Analysis(signal, FS, load_model()).beats.stack(NETWORK)
+    return measured(signal).stack(NETWORK)
 
 
 def test_its_columns_depend_on_no_block_size_unit_or_polarity(sample_signal, monkeypatch):
@@ -63,5 +62,5 @@ def test_its_columns_depend_on_no_block_size_unit_or_polarity(sample_signal, mon
 
 def test_it_reads_the_leads_that_were_not_chosen(sample_signal):
     signal = np.column_stack([two_leads(sample_signal), 0.6 * sample_signal + np.gradient(sample_signal)])
-    table = Analysis(signal[: 60 * FS], FS, load_model()).beats
+    table = measured(signal[: 60 * FS])
     assert (len(table.leads), len(table["waveforms"])) == (2, 3)

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from ecgsig.columns import ColumnTable
-from ecgsig.features import peak_context, registry
+from ecgsig.features import peak_context
 from ecgsig.leads.filters import WORK_HZ
+from ecgsig.models import registry
 
 
 def test_of_two_doubtful_candidates_the_one_that_fills_a_gap_is_the_beat():

@@ -3,7 +3,7 @@ import numpy as np
 from ecgsig import load_model
 from ecgsig.features.fusion import by_quality
 from ecgsig.features.peaks import _REACH_S, _higher_neighbours
-from ecgsig.labelling.analysis import Analysis
+from ecgsig.labelling.analysis import find_beats
 from ecgsig.leads.filters import WORK_HZ
 from tests.signals import FS, sinus, steady
 
@@ -29,7 +29,7 @@ def test_one_lead_is_ranked_as_it_is_beside_a_dead_one():
 def test_a_spike_alone_leaves_no_slow_wave_and_a_beat_does():
     signal, lone_s = sinus(steady(60, 10), 12), 11.0
     signal[round(lone_s * FS) :][:2] += (6, -6)
-    table = Analysis(signal[:, None], FS, load_model()).candidates
+    table = find_beats(signal[:, None], FS, load_model()).candidates
     beats, spike = (
         np.abs(table["position"] / WORK_HZ - np.c_[x]).argmin(axis=1) for x in (steady(60, 10), [lone_s])
     )

@@ -1,13 +1,15 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ecgsig
-from ecgsig.features import registry
-from ecgsig.features.timing import overall_rhythm
-from ecgsig.labelling.analysis import Analysis
+from ecgsig.labelling.analysis import find_beats, match_beats
+from ecgsig.labelling.classes import classify
+from ecgsig.models import registry
 from ecgsig.models.stages import STAGE_KINDS
+from ecgsig.templates.bank import Bank
 from tests.signals import FS, two_leads
 
 GROUPS = {
@@ -15,30 +17,29 @@ GROUPS = {
     for kind in STAGE_KINDS.values()
     for group in kind.registry.values()
     if group.needs is not None
+    and group.name != "class_similarity"  # Its columns follow the model's templates.
 }
 
 
 @pytest.fixture(scope="module")
-def analysis(sample_signal):
-    analysis = Analysis(two_leads(sample_signal[: 30 * FS]), FS, ecgsig.load_model())
-    analysis.beats.values |= overall_rhythm(analysis.beats["rr_s"])
-    analysis.model.judge("beats", analysis.beats)
-    return analysis
+def tables(sample_signal):
+    model = ecgsig.load_model()
+    piece = find_beats(two_leads(sample_signal[: 30 * FS]), FS, model)
+    classify(beats := match_beats(Bank(), piece, model)[1], model)
+    return vars(piece) | {"beats": beats, "templates": beats["patient_templates"]}
 
 
 @pytest.mark.parametrize(("table", "name"), GROUPS)
-def test_a_group_gives_what_it_declares_from_what_it_declares(analysis, table, name):
-    group, whole = GROUPS[table, name], getattr(analysis, table)
+def test_a_group_gives_what_it_declares_from_what_it_declares(tables, table, name):
+    group, whole = GROUPS[table, name], tables[table]
     assert set(group.compute(whole.detached(whole.registry.roots(group.columns)))) == set(group.columns)
 
 
 def test_only_the_columns_that_a_model_reads_are_computed(sample_signal, monkeypatch):
-    model = ecgsig.load_model()
-    stage = model.stages["beats"]
-    blind = tuple("noise" if "spike" in name else name for name in stage.columns)
-    for name in registry.BEATS["own_spike_clarity"].columns:
-        monkeypatch.setitem(registry.BEATS, name, replace(registry.BEATS[name], compute=None))
-    without_spikes = replace(model, stages={**model.stages, "beats": replace(stage, columns=blind)})
-    assert np.sum(ecgsig.label(sample_signal, fs=FS, model=without_spikes).labels == "N") > 300
+    for table in (registry.CANDIDATES, registry.BEATS):
+        for name, group in table.items():
+            if group.name in ("candidates_lookalikes", "lookalikes_spikes", "ventricular_rhythm"):
+                monkeypatch.setitem(table, name, replace(group, compute=None))
+    assert np.sum(ecgsig.label(sample_signal, fs=FS).labels == "N") > 300
     with pytest.raises(TypeError):
-        ecgsig.label(sample_signal, fs=FS)
+        ecgsig.label(sample_signal, fs=FS, model=Path(__file__).parents[1] / "released" / "format-1.model")

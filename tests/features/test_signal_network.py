@@ -3,7 +3,7 @@ import pytest
 
 from ecgsig.features import signal_network
 from ecgsig.features.signal_network import SECOND_LOOKS, WINDOW, SignalNetwork
-from ecgsig.labelling.analysis import Analysis
+from ecgsig.labelling.analysis import find_beats
 from ecgsig.models import load_model
 from tests.signals import FS, two_leads
 
@@ -36,7 +36,7 @@ def test_the_network_equals_a_naive_one():
 
 def test_only_doubtful_seconds_get_a_second_look_whatever_the_unit_or_block(sample_signal, monkeypatch):
     def odds_of(signal):
-        seconds = Analysis(signal, FS, load_model()).seconds
+        seconds = find_beats(signal, FS, load_model()).seconds
         return seconds.stack(SECOND_LOOKS), seconds.stack(SECOND_LOOKS.values())
 
     signal = two_leads(sample_signal)

@@ -11,7 +11,9 @@ def medians(spike, hum):
     signal = sinus(TIMES, 60) + hum * np.sin(2 * np.pi * 50 * np.arange(60 * FS) / FS)
     signal[np.rint((TIMES - 0.08) * FS).astype(int)] += spike
     table = measured(signal, TIMES)
-    return {x: np.median(table[f"early_spike_{x}"]) for x in ("clarity", "time_s", "jitter_s", "size")}
+    return {
+        x: np.median(table[f"early_spike_{x}"]) for x in ("clarity", "time_s", "jitter_s", "size", "contrast")
+    }
 
 
 @pytest.mark.parametrize("hum", [0, 0.3])
@@ -22,3 +24,4 @@ def test_a_spike_before_the_complex_is_found_under_any_hum(spike, hum):
     assert paced["jitter_s"] < 0.003
     assert paced["size"] > 1.3 * unpaced["size"]
     assert paced["clarity"] > unpaced["clarity"]
+    assert paced["contrast"] > 3 * unpaced["contrast"]

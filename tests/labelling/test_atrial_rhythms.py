@@ -1,10 +1,7 @@
-import itertools
-
 import numpy as np
 import pytest
 
 import ecgsig
-from ecgsig.labelling.af_spans import _posterior
 from tests.signals import FS, normal_beat, sinus, steady
 
 
@@ -53,12 +50,3 @@ def test_a_lone_pvc_in_ten_seconds_does_not_follow_the_normal_beats(sample_signa
         signal[start : start + len(pvc)] += pvc - np.linspace(pvc[0], pvc[-1], len(pvc))
         assert "".join(ecgsig.label(signal, fs=FS).labels) == "NNNNNVNNNNN"
     assert len(pvcs) == 8
-
-
-@pytest.mark.parametrize("switch", [0.003, 0.2, 0.5])
-def test_the_chance_of_fibrillation_equals_a_sum_over_all_paths(switch):
-    own = np.random.default_rng(0).uniform(0.02, 0.98, 9).astype(np.float32)
-    paths = np.array(list(itertools.product((0, 1), repeat=len(own))))
-    weights = np.where(paths, own, 1 - own).prod(axis=1) ** 0.3
-    weights *= np.where(np.diff(paths), switch, 1 - switch).prod(axis=1)
-    assert _posterior(own, 0.3, switch) == pytest.approx(weights @ paths / weights.sum(), abs=1e-5)

@@ -6,22 +6,12 @@ from scipy.signal import firwin
 
 import ecgsig
 from ecgsig.labelling import pieces
-from tests.signals import FS, errors, normal_beat, sinus, steady
-
-LAG = np.arange(-40, 130)
+from tests.signals import FS, errors, median_pvc, normal_beat, sinus, steady, with_beats
 
 
 @pytest.fixture(scope="module")
-def pvc(sample_signal):
-    beats = ecgsig.label(sample_signal, fs=FS)
-    beat = np.median(sample_signal[beats.samples[beats.labels == "V"][1:-1, None] + LAG], axis=0)
-    return beat - np.linspace(beat[0], beat[-1], len(beat))
-
-
-def with_beats(signal, beat, times):
-    for at in np.rint(times * FS).astype(int):
-        signal[at + LAG] += beat
-    return signal
+def pvc():
+    return median_pvc()
 
 
 def seconds_of(beats, *kinds):
@@ -53,6 +43,54 @@ def test_bundle_branch_block_at_an_ordinary_rate_is_normal(per_minute):
     at, signal = np.rint(steady(per_minute, 90) * FS).astype(int), sinus([], 90)
     signal[at[:, None] + lag] += np.interp(lag - np.clip(lag, -32, 32) / 2, lag, normal_beat())
     assert set(ecgsig.label(signal, fs=FS).labels) == {"N"}
+
+
+def test_a_tachycardia_of_the_patients_pvc_stays_ventricular_for_many_pieces(pvc, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_S", 120.0)
+    times, fast = steady(65, 100), 100 + steady(150, 900)
+    early = np.arange(len(times)) % 9 == 4
+    signal = with_beats(sinus(times[~early], 1000), pvc, np.append(times[early] - 0.35, fast))
+    beats = ecgsig.label(signal, fs=FS)
+    assert beats.labels[beats.times_s > 100].tolist() == ["V"] * len(fast)
+    assert [(x.kind, round((x.stop - x.start) / FS, -1)) for x in beats.spans] == [("vt", 900)]
+
+
+def test_the_normal_complex_at_a_slow_rate_with_no_p_wave_is_not_ventricular():
+    signal, without_p = sinus(steady(70, 60), 360), normal_beat()[50:]
+    at = np.rint((60 + steady(39, 300)) * FS).astype(int)
+    signal[at[:, None] + np.arange(-22, 130)] += without_p - np.linspace(without_p[0], 0, len(without_p))
+    beats = ecgsig.label(signal, fs=FS)
+    assert np.sum(beats.times_s > 60) == len(at)
+    assert "V" not in beats.labels
+
+
+@pytest.mark.parametrize("name", ["long-vt-116", "long-vt-201"])
+def test_recorded_tachycardias_that_outnumber_the_normal_beats(database, name):
+    beats = ecgsig.label(ecgsig.read(database("faults") / "signals" / name))
+    assert beats.labels[beats.times_s > 600.2].tolist() == ["V"] * 1198
+    assert len(beats.spans_of("vt").crop(600 * FS, beats.length)) == 1
+
+
+def test_a_recorded_junctional_rhythm_holds_no_v(database):
+    beats = ecgsig.label(ecgsig.read(database("faults") / "signals" / "junctional-39"))
+    assert len(late := beats.labels[beats.times_s > 60]) == 195
+    assert "V" not in late
+
+
+@pytest.mark.parametrize("name", ["418", "427", "430"])
+def test_no_complex_of_a_real_tachycardia_is_counted_twice(database, name):
+    record = ecgsig.read(database("vfdb") / name)
+    assert np.diff(ecgsig.detect_peaks(record)).min() > 0.15 * record.fs
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_two_beats_lie_within_150_ms(pvc, seed, monkeypatch):
+    """Notched complexes at any distance from each other, across seams."""
+    monkeypatch.setattr(pieces, "PIECE_S", 20.0)
+    monkeypatch.setattr(pieces, "_SHORTEST_S", 20.0)
+    times = 1 + np.cumsum(np.random.default_rng(seed).uniform(0.05, 0.6, 300))
+    signal = with_beats(sinus([], times[-1] + 1), pvc + np.roll(pvc, 15 + 8 * seed), times)
+    assert np.diff(ecgsig.detect_peaks(np.append(sinus(steady(70, 30), 30), signal), fs=FS)).min() > 0.15 * FS
 
 
 def silenced(start_s, stop_s, seconds, *, p_waves=False):

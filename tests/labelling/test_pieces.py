@@ -6,7 +6,7 @@ import pytest
 
 import ecgsig
 from ecgsig.errors import InputError
-from ecgsig.labelling import beat_table, pieces
+from ecgsig.labelling import pieces
 from tests.signals import FS, agreement, errors, normal_beat, sinus, steady
 
 
@@ -37,8 +37,7 @@ def test_a_real_signal_in_pieces_gives_what_it_gives_whole(sample_signal, reques
     assert alike >= 0.95
 
 
-def test_the_result_does_not_depend_on_the_threads(sample_signal, short_pieces, monkeypatch):
-    monkeypatch.setattr(beat_table, "BLOCK_BEATS", 120)
+def test_the_result_does_not_depend_on_the_threads(sample_signal, short_pieces):
     record, readers = ecgsig.Record.from_array(sample_signal, fs=FS), set()
 
     def source(start, stop):

@@ -1,6 +1,6 @@
 """The shipped model's error counts on real records, so that they cannot quietly worsen.
 
-Each limit is a little above today's count, for rounding that differs between processors.
+Each limit is a little above the count of the model that set it, for rounding that differs between processors.
 """
 
 import numpy as np
@@ -24,7 +24,7 @@ def labelled(database, tmp_path_factory):
         pytest.param(
             "ds2", {"QRS": (16, 24), "V": (68, 34), "S": (452, 176), "F": (192, 22), "Q": (7, 4)}, id="ds2"
         ),
-        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (172, 6)}, id="paced"),
+        pytest.param(splits.PACED_TEST, {"QRS": (3, 2), "V": (7, 3), "Q": (80, 6)}, id="paced"),
         pytest.param(
             splits.TRAINING["mitdb"], {"QRS": (10, 28), "V": (54, 52), "S": (144, 36)}, id="training"
         ),
@@ -32,13 +32,12 @@ def labelled(database, tmp_path_factory):
 )
 def test_missed_and_false_beats(database, labelled, records, limits):
     gross = ecgsig.evaluate(database("mitdb"), labelled, records=records).gross
-    for kind, (most_missed, most_false) in limits.items():
-        score = gross.score(kind)
-        assert score.actual - score.hits <= most_missed, kind
-        assert score.claimed - score.hits <= most_false, kind
+    scores = {kind: gross.score(kind) for kind in limits}
+    errors = {kind: (x.actual - x.hits, x.claimed - x.hits) for kind, x in scores.items()}
+    assert not {kind: x for kind, x in errors.items() if np.greater(x, limits[kind]).any()}
 
 
-@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.87), ("201", "af", 0.9)])
+@pytest.mark.parametrize(("name", "kind", "least_f1"), [("207", "vf", 0.92), ("201", "af", 0.9)])
 def test_fibrillation_is_marked(database, name, kind, least_f1):
     record = ecgsig.read(database("mitdb") / name)
     annotations = io.read_annotations(database("mitdb") / name, "atr")

@@ -44,12 +44,13 @@ def test_a_saved_model_labels_as_before(tmp_path, sample_signal):
 @pytest.mark.parametrize(
     ("header", "arrays", "cause"),
     [
-        ({"version": 3}, {}, "version 3; upgrade"),
+        ({"version": 4}, {}, "version 4; upgrade"),
         ({"format": "other"}, {}, "not an ecgsig model"),
         ({"stages": {}}, {}, "damaged"),
         ({}, {"templates": lambda x: x[:, :-1]}, "templates do not match"),
         ({}, {"calibration": lambda x: x * np.nan}, "calibration"),
-        ({}, {"beats.1.column": lambda x: x + 10_000}, "trees beats.1 are not valid"),
+        ({}, {"decoder.rhythm.costs": lambda x: x[1:]}, "decoder of the rhythm"),
+        ({}, {"beats.1.column": lambda x: x + 10_000}, "classifier beats.1 is not valid"),
         ({}, {"beats.1.value": lambda x: x * 1.1}, "no longer gives the answers"),
     ],
 )
@@ -93,7 +94,7 @@ def test_what_this_release_cannot_run_is_refused_on_loading(tmp_path, change, ca
 
 @pytest.mark.parametrize(
     "decision",
-    [{"class_weights": (1, 1, 1e-6, 1, 1)}, {"least_beat_chance": 0.999}, {"lookalike_shares": (0,) * 4}],
+    [{"class_weights": (1, 1, 1e-6, 1, 1)}, {"least_beat_chance": 0.999}, {"network_shares": (0,) * 3}],
 )
 def test_a_model_holds_its_own_thresholds_and_weights(tmp_path, sample_signal, decision):
     model = ecgsig.load_model()

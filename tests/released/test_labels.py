@@ -14,7 +14,7 @@ import ecgsig
 from ecgsig.scoring import match
 
 HERE = Path(__file__).parent
-MODELS = tuple(f"format-2.{kind}" for kind in ("default", "paper", "classifier", "shipped"))
+MODELS = ("format-1", *(f"format-2.{kind}" for kind in ("default", "paper", "classifier", "shipped")))
 LEAST_SHARE = 0.995
 
 

@@ -1,49 +1,21 @@
-"""A format-1 model answers as it did in release 0.1.0. Neither of its two files may ever be written again.
+"""A stored model keeps its own parts and the meaning of its columns. No fixture may ever be written again.
 
-``format-1.model`` was trained on the bundled sample. ``format-1.answers.npz`` holds what that release gave
+``format-1.model`` was trained on the bundled sample. ``format-1.answers.npz`` holds what release 0.1.0 gave
 each of its stages, and the beats that came out, for the input below.
 """
 
-from dataclasses import replace
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ecgsig
-from ecgsig.labelling import peaks
-from tests.signals import FS, two_leads
+from ecgsig.models.stages import SAFETY_STAGES
+from tests.released.test_labels import MODELS
+from tests.signals import FS, agreement, two_leads
 
 HERE = Path(__file__).parent
-STAGES = ("peaks", "peaks_in_context", "beats", "af")
-
-
-class Recorder:
-    def __init__(self, classifier):
-        self.classifier, self.matrix = classifier, None
-
-    def log_odds(self, matrix):
-        self.matrix = matrix.copy()
-        return self.classifier.log_odds(matrix)
-
-
-def answers_for(signal):
-    model = ecgsig.load_model(HERE / "format-1.model")
-    stages = {x: replace(s, classifiers=tuple(map(Recorder, s.classifiers))) for x, s in model.stages.items()}
-    beats = ecgsig.label(two_leads(signal[: 70 * FS]), fs=FS, model=replace(model, stages=stages))
-    return {
-        **{name: stages[name].classifiers[0].matrix for name in STAGES},
-        **{f"{name}.columns": np.array(stages[name].columns) for name in STAGES},
-        **{x: getattr(beats, x) for x in ("samples", "labels", "confidence", "probabilities", "traits")},
-    }
-
-
-@pytest.fixture(scope="module")
-def now(sample_signal, released):
-    """With the peaks where that release put them. Placement is no part of a model, and has moved a little."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(peaks, "place_on_r_waves", lambda *_: released["samples"])
-        return answers_for(sample_signal)
 
 
 @pytest.fixture(scope="module")
@@ -52,23 +24,54 @@ def released():
         return dict(archive)
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_every_column_keeps_its_meaning(now, released, stage):
-    """Another processor rounds differently, which can tip a few beats to another lookalike or tree branch."""
-    assert now[f"{stage}.columns"].tolist() == released[f"{stage}.columns"].tolist()
-    kept = np.isclose(now[stage], released[stage], rtol=2e-3, atol=2e-3, equal_nan=True).mean(axis=1)
-    assert released[f"{stage}.columns"][kept < 0.97].tolist() == []
+@pytest.fixture(scope="module")
+def signal(sample_signal):
+    return two_leads(sample_signal[: 70 * FS])
 
 
-def test_the_same_beats_are_found_and_labelled_alike(sample_signal, released):
-    found = answers_for(sample_signal)
-    assert np.array_equal(found["labels"], released["labels"])
-    assert np.quantile(np.abs(found["samples"] - released["samples"]), 0.95) <= 2
+def test_the_same_beats_are_found_and_labelled_alike(signal, released):
+    found = ecgsig.label(signal, fs=FS, model=HERE / "format-1.model")
+    assert np.array_equal(found.labels, released["labels"])
+    assert {"N", "V"} <= set(found.labels)
+    assert np.quantile(np.abs(found.samples - released["samples"]), 0.95) <= 2
 
 
-def test_the_answers_are_the_same(now, released):
-    assert np.array_equal(now["labels"], released["labels"])
-    assert {"N", "V"} <= set(now["labels"])
-    for name in ("probabilities", "confidence", "traits"):
-        assert np.isclose(now[name], released[name], rtol=0, atol=1e-3).mean() >= 0.97
-    assert np.allclose(now["probabilities"], released["probabilities"], rtol=0, atol=0.05)
+@pytest.mark.parametrize("name", MODELS)
+def test_every_part_that_its_owner_trained_is_kept_and_the_rest_follow_the_shipped_model(name):
+    model, shipped = ecgsig.load_model(HERE / f"{name}.model"), ecgsig.load_model()
+    with np.load(HERE / f"{name}.model") as stored:
+        own = {key.split(".")[0] for key in stored if key.endswith(".probe")}
+        own -= set() if name == "format-2.shipped" else set(SAFETY_STAGES)  # It borrowed none.
+        assert own == model.stages.keys() - {*model.borrowed, "released_quality"}
+        if "leads.probe" in stored and "leads" not in own:  # Its own stages were fitted to this quality.
+            quality = model.stages["released_quality"].log_odds(stored["leads.probe"])
+            assert quality[0] == pytest.approx(stored["leads.probe_answers"][1], abs=1e-3)
+        for stage in own:
+            answers = model.stages[stage].log_odds(stored[f"{stage}.probe"])
+            assert answers == pytest.approx(stored[f"{stage}.probe_answers"], abs=1e-3)
+        assert np.array_equal(model.calibration, stored["calibration"])
+        assert np.array_equal(model.templates.shapes, stored["templates"])
+    assert all(model.stages[stage] is shipped.stages[stage] for stage in model.borrowed)
+
+
+def test_safety_stages_of_its_own_are_kept(tmp_path, signal):
+    """With other probes, these stages are no longer copies of those that 0.2.0 shipped."""
+    with np.load(HERE / "format-2.shipped.model") as stored:
+        parts = {key: value[..., ::-1] if ".probe" in key else value for key, value in stored.items()}
+    with (tmp_path / "own.model").open("wb") as file:
+        np.savez(file, **parts)
+    model = ecgsig.load_model(tmp_path / "own.model")
+    stored_columns = {x["name"]: x["columns"] for x in json.loads(parts["header"].tobytes())["stages"]}
+    assert model.borrowed == ("activity",)
+    assert list(model.stages["ventricular_rhythm"].columns) == stored_columns["ventricular_rhythm"]
+    own, lent = (ecgsig.label(signal, fs=FS, model=x) for x in (model, HERE / "format-2.shipped.model"))
+    assert min(agreement(own, lent)) > 0.99
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_it_is_saved_again_without_loss(name, signal, tmp_path):
+    ecgsig.save_model(ecgsig.load_model(HERE / f"{name}.model"), tmp_path / "again.model")
+    before, after = (
+        ecgsig.label(signal, fs=FS, model=x) for x in (HERE / f"{name}.model", tmp_path / "again.model")
+    )
+    assert np.array_equal(before.probabilities, after.probabilities)

@@ -11,7 +11,7 @@ from ecgsig import Beats, Record, Span
 from ecgsig.errors import InputError
 from ecgsig.report import write_page
 from ecgsig.review.corrections import Corrections
-from ecgsig.rhythm import hourly_table, with_morphology
+from ecgsig.rhythm import hourly_table
 from tests.report import drawn
 from tests.report.driving import go_to, press, printed, save, text, visit
 
@@ -120,7 +120,8 @@ def test_ten_seconds_of_twelve_leads_are_a_sheet(tab, tmp_path):
 
 def test_the_hours_the_trend_and_the_morphologies(tab, tmp_path):
     record = drawn.record(7200, fs=100)
-    beats = with_morphology(drawn.beats(7200, fs=100), record)
+    beats = drawn.beats(7200, fs=100)
+    beats = replace(beats, morphology=(beats.labels == "V").astype(int))
     visit(tab, write_page(tmp_path / "p.html", record, beats, groups=2, clock=True))
     cells = [row.split() for row in tab.locator("#hours tbody tr").all_inner_texts()]
     assert [row[:4] for row in cells] == [

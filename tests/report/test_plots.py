@@ -9,8 +9,8 @@ import ecgsig
 from ecgsig import Record, Span, scoring
 from ecgsig.beats import SPAN_NAMES
 from ecgsig.errors import InputError
-from ecgsig.features.templates import template_distances
-from ecgsig.labelling.pieces import pieces
+from ecgsig.features.class_templates import template_distances
+from ecgsig.labelling.pieces import beat_tables, pieces
 from ecgsig.report import plot_confusion, plot_emd, plot_match, plot_strip, plot_templates
 
 
@@ -78,7 +78,7 @@ def test_emd_marks_the_pipelines_peaks_in_a_later_piece(sample_signal):
 
 def test_match_shows_the_distance_that_the_pipeline_used(record, beats):
     model, index = ecgsig.load_model(), int(np.argmax(beats.labels == "V"))
-    windows = next(pieces(record, model)).analysis.beats["windows"]
+    windows = next(beat_tables(pieces(record, model, beats.samples), model))[1]["windows"]
     distances = template_distances(windows, model.templates, model.settings.templates.radius)[:, 0, index]
     ax = plot_match(record, beats, index)
     assert f"{distances.min():.3f}" in ax.get_title()
@@ -115,3 +115,14 @@ def test_what_cannot_be_drawn_is_explained(record, beats):
         plot_match(record, beats, 50_000)
     with pytest.raises(InputError, match="no live lead"):
         plot_emd(Record.from_array(np.zeros(3600), fs=360))
+
+
+def test_the_patients_templates_are_drawn_with_their_numbers_and_counts(beats):
+    ax = ecgsig.report.plot_patient_templates(beats, 4)
+    assert [text.get_text() for text in ax.texts] == [
+        f"{number}: {np.sum(beats.template == number)} {beats.templates.labels[number - 1]}"
+        for number in (1, 2, 3, 4)
+    ]
+    assert np.corrcoef(ax.lines[0].get_ydata(), beats.templates.signal[0, :, 0])[0, 1] == pytest.approx(1)
+    with pytest.raises(ecgsig.EcgsigError, match="no templates"):
+        ecgsig.report.plot_patient_templates(ecgsig.label(np.zeros(3600), fs=360))

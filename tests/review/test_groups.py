@@ -7,7 +7,6 @@ import ecgsig
 from benchmarks.review import simulate
 from ecgsig import Beats, io, scoring
 from ecgsig.errors import InputError
-from ecgsig.review.clustering import divide
 from ecgsig.review.groups import default_count, group_beats
 
 
@@ -70,15 +69,14 @@ def test_members_run_from_typical_to_outlying():
     assert (group.typical, group.members[-1]) == (3, 0)
 
 
-def test_clusters_are_those_of_scikit_learn_on_separate_blobs():
-    from sklearn.cluster import KMeans
-    from sklearn.datasets import make_blobs
-
-    points, _ = make_blobs(600, n_features=5, centers=7, random_state=0)
-    weights = np.random.default_rng(0).uniform(0.1, 1, 600)
-    theirs = KMeans(7, n_init=5, random_state=0).fit_predict(points, sample_weight=weights)
-    ours = divide(points, weights, np.full(600, "N"), 7)
-    assert as_sets(ours) == as_sets(np.flatnonzero(theirs == number) for number in range(7))
+def test_beats_that_differ_only_in_their_template_are_told_apart(beats):
+    alike = replace(
+        beats[np.isin(beats.template, [1, 1 + np.argmax(beats.templates.labels == "V")])],
+        traits=None,
+        probabilities=None,
+    )
+    blind = replace(steady(len(alike)), template=alike.template, templates=alike.templates)
+    assert [len(set(blind.template[group.members])) for group in group_beats(blind, 2)] == [1, 1]
 
 
 @pytest.mark.parametrize(("name", "kind", "least_f1"), [("106", "V", 0.97), ("209", "S", 0.85)])

@@ -93,7 +93,7 @@ def test_every_output_follows(tmp_path):
 @pytest.mark.parametrize("kind", ["unreadable", "asystole"])
 def test_each_notice_of_the_pipeline_goes_with_its_last_span(kind):
     beats = beating((kind, 2000, 4000))
-    beats = replace(beats, notices=Notices(RECORD, flat=kind == "unreadable").sentences(beats.spans))
+    beats = replace(beats, notices=Notices(RECORD, False, flat=kind == "unreadable").sentences(beats))
     assert len(EMPTY.remove_span(kind, 2000, 2200).apply(beats, RECORD).notices) == 1
     assert not EMPTY.add_span("vf", 2000, 4000).apply(beats, RECORD).notices
 

@@ -9,10 +9,9 @@ import ecgsig
 from ecgsig.cli import main
 from ecgsig.errors import InputError, ReadError
 from ecgsig.models.estimators import Estimator
-from ecgsig.models.forest import constant
+from ecgsig.models.forest import constant, weighted_sum
 from ecgsig.review.kept import KEPT_CORRECTIONS
 from ecgsig.training import adaptation
-from ecgsig.training.residuals import _joined
 
 MINUTE = 60 * 360
 
@@ -141,4 +140,6 @@ def test_joined_trees_add_up():
     stage = ecgsig.load_model().stages["beats"]
     trees = stage.classifiers[1]
     expected = 2 + 0.5 * trees.log_odds(stage.probe)
-    assert _joined(constant(2), trees, 0.5).log_odds(stage.probe) == pytest.approx(expected, abs=1e-4)
+    assert weighted_sum([constant(2), trees], [1, 0.5]).log_odds(stage.probe) == pytest.approx(
+        expected, abs=1e-4
+    )

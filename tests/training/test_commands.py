@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -71,4 +72,7 @@ def test_compare_splits_the_table_by_record(run, annotated, tmp_path):
     assert run("features", annotated, "-o", tmp_path / "beats.csv").returncode == 0
     table = tabular.read_table(tmp_path / "beats.csv")
     assert set(table.groups) == {"a", "b", "c"}
-    assert tuple(table.columns) == ecgsig.load_model().stages["beats"].columns
+    earlier = ecgsig.load_model(Path(__file__).parents[1] / "released" / "format-2.shipped.model")
+    released = earlier.stages["beats"].columns
+    assert tuple(table.columns)[: len(released)] == released
+    assert set(table.columns) == {*released, *ecgsig.load_model().stages["beats"].columns}

@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 import ecgsig
-from ecgsig.features import registry
 from ecgsig.features.signal_network import windows_at
-from ecgsig.labelling.analysis import Analysis
+from ecgsig.models import registry
 from ecgsig.training import cross_validate, fold_networks
 from ecgsig.training.augment.arrests import arrested
 from ecgsig.training.augment.distortions import excerpt, only_noise
 from ecgsig.training.signal_batches import SignalBatches
 from ecgsig.training.strips import Example, Strip, Truth
 from ecgsig.training.tables import tabulate
+from tests.features.tables import measured
 from tests.signals import FS
 
 
@@ -34,7 +34,7 @@ def test_a_fitted_network_finds_the_pvcs_of_a_record_that_it_has_not_seen(annota
     assert len({x.networks["beats"].layers["head"].tobytes() for x in models}) == 3
     signal = ecgsig.read(annotated / "c").read()
     beats = ecgsig.label(signal, fs=FS)
-    odds = Analysis(signal, FS, trained.model, beats.samples).beats["network_ventricular_odds"]
+    odds = measured(signal, beats.times_s, trained.model)["network_ventricular_odds"]
     assert np.mean(odds[beats.labels == "V"] > np.quantile(odds[beats.labels == "N"], 0.98)) > 0.9
 
 

@@ -51,19 +51,20 @@ def test_rhythm_annotations_are_labels_without_any_beats(folder):
 
 
 @pytest.mark.parametrize(
-    ("listed", "stated", "kind"),
+    ("listed", "stated", "kinds"),
     [
         ("A", "", "af"),
         ("normal", "", "normal"),
-        ("", "Dx: 164889003,59118001", "af"),
-        ("", "Dx: 426783006,17338001", "other"),
+        ("", "Dx: 164889003,59118001", "af conducted"),
+        ("", "Dx: 426783006,17338001", "other pvc_within"),
+        ("", "Dx: 426783006,10370003", "other"),
     ],
 )
-def test_a_diagnosis_labels_the_whole_record(folder, listed, stated, kind):
+def test_a_diagnosis_labels_the_whole_record(folder, listed, stated, kinds):
     (folder / "a.atr").unlink()
     (folder / "REFERENCE.csv").write_text(f"a,{listed}\n")
     comment(folder, "a", stated)
-    assert references(folder)[0].truth.rhythms == (Span(kind, 0, LENGTH),)
+    assert references(folder)[0].truth.rhythms == tuple(Span(kind, 0, LENGTH) for kind in kinds.split())
 
 
 @pytest.mark.parametrize(
@@ -91,6 +92,35 @@ def test_a_list_that_is_unclear_is_refused(folder, text, cause):
     (folder / "PATIENTS.csv").write_text(text)
     with pytest.raises(ReadError, match=rf"PATIENTS\.csv.*{cause}"):
         references(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "db/00000/STATEMENTS.csv",
+            "record,patient,fold,statements\na,7,1,SR NORM\nb,8,1,AFIB PVC\nc,7,2,PACE\n",
+        ),
+        (
+            "db/00000/STATEMENTS.csv",
+            "My list\n\nStatements;Record;Patient\nsr norm;A;7\n;;\nafib pvc;b.hea;8\npace;c;7",
+        ),
+        (
+            "ptbxl_database.csv",
+            "ecg_id,patient_id,scp_codes,filename_lr\n"
+            """1,7.0,"{'NORM': 100.0, 'SR': 0.0}",db/00000/a_lr\n"""
+            """2,8.0,"{'AFIB': 0.0, 'PVC': 100.0}",db/00000/b_lr\n"""
+            """3,7.0,"{'PACE': 100.0}",db/00000/c_lr\n""",
+        ),
+    ],
+)
+def test_ptb_xls_table_gives_the_diagnoses_and_the_patients(annotated, tmp_path, name, text):
+    folder = shutil.copytree(annotated, tmp_path / "db" / "00000", ignore=shutil.ignore_patterns("*.atr"))
+    (tmp_path / name).write_text(text)
+    a, b, c = references(folder)
+    kinds = [[span.kind for span in x.truth.rhythms] for x in (a, b, c)]
+    assert kinds == [["normal", "conducted"], ["af", "pvc_within"], []]
+    assert a.patient == c.patient != b.patient
 
 
 def test_an_unknown_diagnosis_is_refused(folder):

@@ -1,16 +1,12 @@
-from itertools import islice
-
 import numpy as np
 import pytest
-import wfdb
 from scipy.signal import detrend
 
 import ecgsig
 from ecgsig.training.augment.arrests import arrested
 from ecgsig.training.augment.distortions import filtered
 from ecgsig.training.augment.ectopy import with_ectopy
-from ecgsig.training.augment.intervals import read_episodes
-from ecgsig.training.augment.rhythms import SCRIPTS, play
+from ecgsig.training.augment.rhythms import SCRIPTS
 from ecgsig.training.augment.synthesis import synthesise
 from ecgsig.training.augment.waves import take_apart
 from ecgsig.training.strips import Strip, Truth
@@ -26,6 +22,12 @@ PROMISED = {
     "junctional": "S",
     "fusing": "F",
     "paced": "Q",
+    "competing": "Q",
+    "losing_capture": "Q",
+    "idioventricular": "V",
+    "recurring": "V",
+    "septal": "V",
+    "escaping": "S",
 }
 
 
@@ -101,20 +103,6 @@ def test_ectopy_put_into_a_real_rhythm_is_early_and_leaves_no_stray_complex(stri
     assert np.median(rr[np.isin(labels, ["S", "V"])]) < 0.9 * np.median(np.diff(strip.truth.positions))
     found = ecgsig.detect_peaks(made.samples, FS)
     assert sum(errors(made.truth.positions / FS, found / FS, 0.1)) <= 2
-
-
-def test_recorded_intervals_drive_the_fibrillation(tmp_path):
-    rr = np.random.default_rng(0).choice([100, 200], 400)
-    beats = np.cumsum(np.append(np.full(100, 250), rr))
-    wfdb.wrann("a", "qrs", beats, ["N"] * 500, fs=250, write_dir=str(tmp_path))
-    marks = np.array([1, beats[99]])
-    wfdb.wrann("a", "atr", marks, ["+"] * 2, aux_note=["(N", "(AFIB"], fs=250, write_dir=str(tmp_path))
-    (episode,) = read_episodes(tmp_path)
-    assert (episode.rr_s.tolist(), episode.flutter) == ((rr / 250).tolist(), False)
-    played = [list(islice(play("fibrillating", np.random.default_rng(x), [episode]), 50)) for x in range(10)]
-    assert sum(len({x.rr_s for x in cycles if x.label == "N"}) == 2 for cycles in played) >= 4
-    with pytest.raises(ecgsig.EcgsigError, match=r"no \.qrs file"):
-        read_episodes(tmp_path / "elsewhere")
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -7,22 +7,22 @@ from ecgsig.waves.marks import FINE_TIMES_S
 def naive_outputs(weights, given):
     def convolve(x, matrix, dilation):
         padded = np.pad(x, ((dilation, dilation), (0, 0)))
-        return np.array(
-            [padded[step : step + 2 * dilation + 1 : dilation].ravel() @ matrix for step in range(len(x))]
-        )
+        taps = [padded[step : step + 2 * dilation + 1 : dilation].ravel() for step in range(len(x))]
+        return np.array(taps) @ matrix[:-1] + matrix[-1]
 
     steps = given.reshape(-1, network.STRIDE * network.CHANNELS).astype(float)
-    state = np.maximum(convolve(steps, weights.stem, 1) + weights.stem_bias, 0)
-    for matrix, bias, dilation in zip(weights.layers, weights.layer_biases, network.DILATIONS, strict=True):
-        state = state + np.maximum(convolve(state, matrix, dilation) + bias, 0)
-    return state @ weights.head + weights.head_bias
+    layers = weights.layers
+    state = np.maximum(convolve(steps, layers["stem"], 1) + layers["time"][:-1], 0)
+    for number, dilation in enumerate(network.DILATIONS):
+        state = state + np.maximum(convolve(state, layers[f"along_{number}"], dilation), 0)
+    return state @ layers["head"][:-1] + layers["head"][-1]
 
 
 def test_equals_a_plain_convolution():
     weights = network.load_network()
     given = np.random.default_rng(0).normal(size=(3, len(FINE_TIMES_S), network.CHANNELS)).astype(np.float32)
     expected = [naive_outputs(weights, one) for one in given]
-    np.testing.assert_allclose(weights.outputs(given), expected, rtol=1e-3, atol=1e-2)
+    np.testing.assert_allclose(weights.log_odds(given), expected, rtol=1e-3, atol=1e-2)
 
 
 def test_a_reading_does_not_depend_on_the_other_beats_or_on_scale():

@@ -11,9 +11,10 @@ from ecgsig.arrays import Floats
 from ecgsig.beats import Beats
 from ecgsig.checked import checked
 from ecgsig.errors import InputError
-from ecgsig.features.templates import template_distances
+from ecgsig.features.class_templates import template_distances
 from ecgsig.labelling.arguments import ModelLike, as_model
-from ecgsig.labelling.pieces import pieces
+from ecgsig.labelling.pieces import beat_tables, pieces
+from ecgsig.labelling.time_scale import at_human_pace
 from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.report.palette import CLASS_LOOKS
@@ -113,9 +114,10 @@ def plot_match(
 
 def _window(record: Record, beats: Beats, sample: int, model: Model) -> Floats:
     """The beat's window as the pipeline cuts it, which depends on the rhythm and the usual beat around it."""
-    piece = next(piece for piece in pieces(record, model, beats.samples) if sample < piece.stop)
-    measured = piece.analysis.beats
-    if measured is None:
-        raise InputError(f"{record.name} has no live lead at sample {sample}; choose another beat")
-    beat = np.searchsorted(measured["position"], sample - piece.offset)
-    return measured["windows"][measured["weight"][:, beat].argmax(), :, beat]
+    for piece, table in beat_tables(
+        pieces(at_human_pace(record, beats.time_scale), model, beats.samples), model
+    ):
+        if piece.start <= sample < piece.stop:
+            beat = np.searchsorted(table["position"], sample - piece.offset)
+            return table["windows"][table["weight"][:, beat].argmax(), :, beat]
+    raise InputError(f"{record.name} has no live lead at sample {sample}; choose another beat")

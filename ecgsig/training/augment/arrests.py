@@ -9,7 +9,7 @@ from ecgsig.arrays import Floats
 from ecgsig.spans import Span, Spans
 from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
 from ecgsig.training.augment.other_signals import fibrillation, polymorphic_tachycardia
-from ecgsig.training.augment.waves import Donor
+from ecgsig.training.augment.waves import Donor, taller_p
 from ecgsig.training.strips import Strip, log_uniform
 
 _AFTER_BEAT_S, _BEFORE_BEAT_S = 0.42, 0.25  # The signal is cut where it is near its baseline.
@@ -39,7 +39,7 @@ def arrested(
     if stop - start < _SHORTEST_S * fs:
         return None
 
-    size = strip.qrs_size()
+    size, samples = strip.qrs_size(), strip.samples.copy()
     made = (
         make_noise(stop - start, leads, fs, recorded, rng)
         if rng.random() < 0.6
@@ -53,11 +53,10 @@ def arrested(
         attack = Span(kind, start, start + short) if rng.random() < 0.5 else Span(kind, stop - short, stop)
     if kind != "asystole":
         made[attack.start - start : attack.stop - start] += size * _attack(attack, leads, fs, rng)
-    elif donor is not None and rng.random() < 0.6:
+    elif donor is not None and rng.random() < 0.7:
         gain = log_uniform(rng, 0.7, 1.6)
         for number, at_s in enumerate(np.arange(0.5, (stop - start) / fs, log_uniform(rng, 0.5, 1.2))):
             donor.p.add_to(made, fs, at_s + rng.normal(0, 0.01), number * (gain < 1.2), gain=gain)
-    samples = strip.samples.copy()
     ends = np.nan_to_num(samples[[max(start - 1, 0) if first else stop, stop if first < room else start - 1]])
     samples[start:stop] = made + np.linspace(ends[0], ends[1], stop - start)
 
@@ -68,6 +67,14 @@ def arrested(
         rhythms=(truth.rhythms - span) | span,
     )
     return Strip(samples, fs, truth)
+
+
+def with_taller_p(strip: Strip, donor: Donor, rng: np.random.Generator) -> tuple[Strip, Donor]:
+    """Both with P waves that could pass for beats."""
+    samples, truth, (donor, more) = strip.samples.copy(), strip.truth, taller_p(donor, rng)
+    for at in truth.positions[(truth.labels == "N") & ~truth.in_af]:
+        more.add_to(samples, strip.fs, at / strip.fs, 0)
+    return replace(strip, samples=samples), donor
 
 
 def _attack(span: Span, leads: int, fs: float, rng: np.random.Generator) -> Floats:

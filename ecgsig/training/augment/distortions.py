@@ -11,6 +11,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ecgsig.arrays import Mask
 from ecgsig.spans import Span
+from ecgsig.training.augment.artefacts import QUIET_SIZE
 from ecgsig.training.augment.noise import Recorded, make_noise, steady_noise
 from ecgsig.training.strips import Strip, log_uniform, without_ecg
 
@@ -19,8 +20,7 @@ _MOST_HURRY = 2.6
 _HISSING_SHARE = 0.4
 _HISS_SIZE = (0.005, 0.05)  # Of the usual range of a second.
 _HIGH_PASS_HZ, _LOW_PASS_HZ = (0.4, 7.0), (15.0, 60.0)  # From a bedside monitor's band to a sports strap's.
-_FAINT_SIZE = 0.07  # Noise below this leaves a lead legible,
-_QUIET_SIZE = 0.05  # and in place of the ECG cannot be told from asystole.
+_FAINT_SIZE = 0.07  # Noise below this leaves a lead legible.
 
 
 def excerpt(strip: Strip, seconds: float, rng: np.random.Generator) -> Strip:
@@ -96,7 +96,7 @@ def faint_in_one_lead(strip: Strip, rng: np.random.Generator) -> Strip:
     return replace(strip, samples=np.column_stack((own, other))[:, rng.permutation(2)])
 
 
-def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
+def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator, *, louder: float = 1.0) -> Strip:
     """Stretches of noise from a few seconds to two minutes long, on one lead or all."""
     if not len(strip.truth.positions):
         return strip
@@ -106,7 +106,7 @@ def noisy(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
     while start < len(samples) - strip.fs:
         stretch = samples[start : start + round(log_uniform(rng, 4, 120) * strip.fs)]
         if rng.random() < 0.65:
-            strength = log_uniform(rng, *_NOISE_SIZE) * np.exp(rng.normal(0, 0.2, len(size)))
+            strength = louder * log_uniform(rng, *_NOISE_SIZE) * np.exp(rng.normal(0, 0.2, len(size)))
             if len(size) > 1 and rng.random() < 0.3:
                 strength[rng.integers(len(size))] *= 0.05
             fade = np.minimum(
@@ -129,6 +129,15 @@ def perhaps_humming(strip: Strip, rng: np.random.Generator) -> Strip:
         return strip
     hum = np.sin(2 * np.pi * rng.choice([50, 60]) / strip.fs * np.arange(len(strip.samples)))[:, None]
     return replace(strip, samples=strip.samples + hum * strip.qrs_size() * log_uniform(rng, 0.02, 0.5))
+
+
+def perhaps_wandering(strip: Strip, rng: np.random.Generator) -> Strip:
+    """Now and then with a baseline that follows the breath."""
+    if rng.random() > 0.3:
+        return strip
+    phase = 2 * np.pi * log_uniform(rng, 0.1, 0.4) / strip.fs * np.arange(len(strip.samples))[:, None]
+    sizes = strip.qrs_size() * log_uniform(rng, 0.03, 0.3)
+    return replace(strip, samples=strip.samples + np.sin(phase + rng.uniform(0, 6, len(sizes))) * sizes)
 
 
 def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
@@ -157,9 +166,16 @@ def faulty(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:
             strength = log_uniform(rng, 0.003, 1)
             samples[span, hit], lost[span, hit] = (noise * size * strength)[:, hit], True
             for lead in np.flatnonzero(hit):
-                faults[lead].append(Span("off" if strength > _QUIET_SIZE else "quiet", start, span.stop))
+                faults[lead].append(Span("off" if strength > QUIET_SIZE else "quiet", start, span.stop))
     truth = strip.truth.keeping(np.any(~lost[strip.truth.positions], axis=1))
     return Strip(samples, strip.fs, truth.with_faults(faults))
+
+
+def other_gain(strip: Strip, rng: np.random.Generator) -> Strip:
+    """With a step in gain. Beats may shrink to the size of a standstill's P waves, but keep their shape."""
+    samples = strip.samples - np.nanmedian(strip.samples, axis=0)
+    samples[round(rng.uniform(0.2, 0.8) * len(samples)) :] *= log_uniform(rng, 3, 15) ** rng.choice([-1, 1])
+    return replace(strip, samples=samples)
 
 
 def only_noise(strip: Strip, recorded: Recorded, rng: np.random.Generator) -> Strip:

@@ -4,19 +4,22 @@ The public databases hold few patients with pacemakers, atrial fibrillation, lon
 slow or fast hearts. These scripts are played with a training patient's own beats, in `synthesis`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.training.augment.intervals import Episodes
+from ecgsig.training.augment.episodes import NO_EPISODES, Episodes
+from ecgsig.training.sequences import Atria as Recorded
 from ecgsig.training.strips import log_uniform
 
 Atria = Literal["sinus", "ectopic", "junctional", "paced", "silent", "fibrillating", "fluttering"]
-Ventricles = Literal["conducted", "blocked", "ectopic", "fused", "paced", "uncaptured", "none"]
+Ventricles = Literal[
+    "conducted", "blocked", "ectopic", "fused", "paced", "paced_fusion", "uncaptured", "none"
+]
 
 
 class Cycle(NamedTuple):
@@ -39,7 +42,7 @@ class Cycle(NamedTuple):
     def label(self) -> str:
         if self.ventricles in ("conducted", "blocked"):
             return "S" if self.atria in ("ectopic", "junctional") else "N"
-        return {"ectopic": "V", "fused": "F", "paced": "Q"}[self.ventricles]
+        return {"ectopic": "V", "fused": "F", "paced": "Q", "paced_fusion": "Q"}[self.ventricles]
 
 
 @dataclass
@@ -144,6 +147,17 @@ def _wide_at_times(rng: np.random.Generator) -> Iterator[Cycle]:
                 yield Cycle(sinus.next_s(), "sinus", "blocked")
 
 
+def _intermittent(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A bundle-branch block that lets up now and then: as the heart slows, or in 2:1 block."""
+    sinus, slowing, halved = _Sinus.drawn(rng, 0.55, 1.1), rng.uniform(1, 1.3), rng.random() < 0.3
+    while True:
+        for _ in range(round(log_uniform(rng, 15, 200))):
+            yield Cycle(sinus.next_s(), "sinus", "blocked")
+        for _ in range(round(log_uniform(rng, 3, 60))):
+            yield from [Cycle(sinus.next_s(), ventricles="none")] * halved
+            yield Cycle(sinus.next_s() * (1 if halved else slowing))
+
+
 def _atrial(rng: np.random.Generator) -> Iterator[Cycle]:
     """Premature atrial beats: single, in bigeminy that is barely early, and in runs."""
     sinus = _Sinus.drawn(rng, 0.6, 1.4)
@@ -228,10 +242,48 @@ def _sustained(rng: np.random.Generator) -> Iterator[Cycle]:
             yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", "ectopic")
 
 
+def _idioventricular(rng: np.random.Generator) -> Iterator[Cycle]:
+    """One ventricular focus at any rate, with no other beat to compare it with."""
+    own_s, jitter = log_uniform(rng, 0.3, 1.7), log_uniform(rng, 0.002, 0.04)
+    while True:
+        yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", "ectopic")
+
+
+def _recurring(rng: np.random.Generator) -> Iterator[Cycle]:
+    """Lone premature beats, and then their focus takes over for good."""
+    own_s, jitter = log_uniform(rng, 0.3, 0.62), log_uniform(rng, 0.002, 0.04)
+    yield from islice(_ventricular(rng), round(log_uniform(rng, 20, 120)))
+    while True:
+        yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", "ectopic")
+
+
+def _escaping(rng: np.random.Generator) -> Iterator[Cycle]:
+    """The sinus node stops for good, and the junction keeps a slow rhythm with the patient's own complex."""
+    sinus, own_s, jitter = (
+        _Sinus.drawn(rng, 0.6, 1.2),
+        log_uniform(rng, 1.05, 2.1),
+        log_uniform(rng, 0.002, 0.04),
+    )
+    for _ in range(round(log_uniform(rng, 8, 70))):
+        yield Cycle(sinus.next_s())
+    while True:
+        yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "junctional")
+
+
+def _speeding(rng: np.random.Generator) -> Iterator[Cycle]:
+    """From rest to a lasting tachycardia with the same complex, by degrees or at once."""
+    sinus, fast_s, pace = _Sinus.drawn(rng, 0.6, 1.1), log_uniform(rng, 0.33, 0.52), log_uniform(rng, 0.03, 1)
+    for _ in range(round(log_uniform(rng, 10, 70))):
+        yield Cycle(rr_s := sinus.next_s())
+    while True:
+        rr_s += pace * (fast_s - rr_s)
+        yield Cycle(rr_s * np.exp(rng.normal(0, 0.008)), "ectopic" if pace > 0.5 else "sinus")
+
+
 def _bursts(rng: np.random.Generator) -> Iterator[Cycle]:
     """Short, fast ventricular runs amid sinus rhythm or atrial fibrillation."""
     between = (
-        _fibrillating(rng, (), 0)
+        _fibrillating(rng, NO_EPISODES, 0)
         if rng.random() < 0.3
         else map(Cycle, iter(_Sinus.drawn(rng, 0.5, 1.1).next_s, None))
     )
@@ -251,16 +303,16 @@ def _fibrillating(
     """Atrial fibrillation or flutter throughout, perhaps with ventricular beats."""
     flutter, ventricular = rng.random() < flutter_share, rng.choice([0, 0.02, 0.15])
     atria: Atria = "fluttering" if flutter else "fibrillating"
-    for rr_s in _conducted_s(rng, [x.rr_s for x in episodes if x.flutter == flutter], flutter):
+    for rr_s in _conducted_s(rng, episodes.flutter if flutter else episodes.fibrillation, flutter):
         if rng.random() < ventricular:
             yield Cycle(float(np.clip(rr_s * rng.uniform(0.55, 0.8), 0.3, 0.7)), atria, "ectopic")
         yield Cycle(rr_s, atria)
 
 
-def _conducted_s(rng: np.random.Generator, recorded: list[Floats], flutter: bool) -> Iterator[float]:
+def _conducted_s(rng: np.random.Generator, recorded: Sequence[Floats], flutter: bool) -> Iterator[float]:
     """The intervals of a real patient, a little faster or slower, or else made-up ones."""
     if recorded and rng.random() < (0.4 if flutter else 0.85):
-        rr_s = recorded[rng.integers(len(recorded))]
+        rr_s = recorded[int(rng.integers(len(recorded)))]
         yield from cycle(np.roll(rr_s, -rng.integers(len(rr_s))) * log_uniform(rng, 0.9, 1.3))
     wave_s, conduction = rng.uniform(0.19, 0.26), rng.dirichlet([0.6, 0.3, 0.6])
     mean_s, scatter = log_uniform(rng, 0.42, 1.4), rng.uniform(0.14, 0.42)
@@ -281,6 +333,34 @@ def _paroxysmal(rng: np.random.Generator, episodes: Episodes) -> Iterator[Cycle]
         yield first._replace(rr_s=min(first.rr_s, rng.uniform(0.4, 0.6)))
         yield from islice(attack, round(log_uniform(rng, 10, 70)))
         yield Cycle(rng.uniform(0.9, 1.8))
+
+
+def _recorded(rng: np.random.Generator, episodes: Episodes) -> Iterator[Cycle]:
+    """A real patient's ectopy, beat for beat."""
+    if not episodes.ectopy:
+        yield from _atrial(rng)
+    excerpt = episodes.ectopy[int(rng.integers(len(episodes.ectopy)))]
+    for rr_s, label, state in cycle(zip(*excerpt, strict=True)):
+        atria: Atria = "silent" if label == "V" else "ectopic" if label == "S" else "sinus"
+        atria = "fibrillating" if state >= Recorded.FIBRILLATING else atria
+        yield Cycle(float(rr_s + rng.normal(0, 0.002)), atria, "ectopic" if label == "V" else "conducted")
+
+
+def _standstill(rng: np.random.Generator) -> Iterator[Cycle]:
+    """For seconds at a time no P wave is conducted, and nothing escapes."""
+    sinus = _Sinus.drawn(rng, 0.55, 1.1)
+    while True:
+        for ventricles, least, most in (("conducted", 10, 45), ("none", 5, 35)):
+            for _ in range(round(log_uniform(rng, least, most))):
+                yield Cycle(sinus.next_s(), "sinus", cast(Ventricles, ventricles))
+
+
+def _complete_block(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A slow escape rhythm, narrow or wide, which the P waves outnumber."""
+    own_s, jitter = log_uniform(rng, 1.2, 2.7), log_uniform(rng, 0.002, 0.03)
+    ventricles: Ventricles = "ectopic" if rng.random() < 0.6 else "conducted"
+    while True:
+        yield Cycle(own_s * np.exp(rng.normal(0, jitter)), "silent", ventricles)
 
 
 def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
@@ -305,6 +385,28 @@ def _paced(rng: np.random.Generator) -> Iterator[Cycle]:
             for _ in range(rng.geometric(0.3)):
                 share = rng.uniform(0.6 if atria == "fibrillating" else 0.9, 0.98)
                 yield Cycle(escape_s * share, atria if atria == "fibrillating" else "sinus")
+
+
+def _losing_capture(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A heart that depends on its pacemaker, whose spikes go on in vain for seconds at a time."""
+    escape_s, atria = rng.uniform(0.66, 1.1), rng.choice(["silent", "silent", "paced"])
+    while True:
+        yield from [Cycle(escape_s, atria, "paced")] * round(log_uniform(rng, 6, 30))
+        yield from [Cycle(escape_s, atria, "uncaptured")] * round(log_uniform(rng, 3, 25))
+
+
+def _competing(rng: np.random.Generator) -> Iterator[Cycle]:
+    """A pacemaker at about the sinus rate. Spells of its beats, the heart's own, and their fusions."""
+    escape_s, spell_mean = rng.uniform(0.7, 1.05), log_uniform(rng, 2, 15)
+    spells = (
+        Cycle(escape_s, "silent", "paced"),
+        Cycle(escape_s, "sinus", "paced_fusion"),
+        Cycle(0.95 * escape_s),
+    )
+    while True:
+        cycle = spells[rng.choice(len(spells), p=(0.5, 0.3, 0.2))]
+        for _ in range(rng.geometric(1 / spell_mean)):
+            yield cycle._replace(rr_s=cycle.rr_s * np.exp(rng.normal(0, 0.01)))
 
 
 def _atrial_paced(rng: np.random.Generator) -> Iterator[Cycle]:
@@ -334,22 +436,32 @@ _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] =
     "fusing": _fusing,
     "racing": _racing,
     "wide_at_times": _wide_at_times,
+    "intermittent": _intermittent,
     "atrial": _atrial,
     "tachycardic": _tachycardic,
     "mostly_atrial": _mostly_atrial,
     "ventricular": _ventricular,
+    "septal": _ventricular,
     "bursts": _bursts,
     "sustained": _sustained,
+    "idioventricular": _idioventricular,
+    "recurring": _recurring,
+    "escaping": _escaping,
+    "speeding": _speeding,
+    "standstill": _standstill,
+    "complete_block": _complete_block,
     "paced": _paced,
+    "competing": _competing,
+    "losing_capture": _losing_capture,
     "atrial_paced": _atrial_paced,
     "vainly_paced": _vainly_paced,
 }
-_WITH_EPISODES = {"fibrillating": _fibrillating, "paroxysmal": _paroxysmal}
+_WITH_EPISODES = {"fibrillating": _fibrillating, "paroxysmal": _paroxysmal, "recorded": _recorded}
 SCRIPTS = (*_WITHOUT_EPISODES, *_WITH_EPISODES)
 
 
-def play(script: str, rng: np.random.Generator, episodes: Episodes = ()) -> Iterator[Cycle]:
-    """The endless cycles of one of `SCRIPTS`. Fibrillation takes its intervals from any ``episodes``."""
+def play(script: str, rng: np.random.Generator, episodes: Episodes = NO_EPISODES) -> Iterator[Cycle]:
+    """The endless cycles of one of `SCRIPTS`. Some take their intervals from any ``episodes``."""
     if script in _WITH_EPISODES:
         return _WITH_EPISODES[script](rng, episodes)
     return _WITHOUT_EPISODES[script](rng)

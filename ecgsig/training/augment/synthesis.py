@@ -8,13 +8,15 @@ import numpy as np
 from ecgsig.arrays import Floats
 from ecgsig.spans import Span, Spans
 from ecgsig.training.augment import waves
-from ecgsig.training.augment.intervals import Episodes
+from ecgsig.training.augment.episodes import NO_EPISODES, Episodes
 from ecgsig.training.augment.noise import Recorded, make_noise
 from ecgsig.training.augment.rhythms import Cycle, play
 from ecgsig.training.strips import Strip, Truth, log_uniform
 
 _CHAOTIC = ("fibrillating", "fluttering")
 _TACHYCARDIAS = ("sustained", "bursts")
+_BLOCKS = ("standstill", "complete_block")
+_FUSED_WITH = {"fused": "ectopic", "paced_fusion": "paced"}
 _FLUTTER_WAVE_S = 0.225
 _FASTEST_BLOCK_BPM = 118  # A faster wide rhythm with no other beats to compare must count as ventricular.
 
@@ -29,15 +31,18 @@ def synthesise(
     fs: float,
     recorded: Recorded,
     rng: np.random.Generator,
-    episodes: Episodes = (),
+    episodes: Episodes = NO_EPISODES,
 ) -> Strip:
-    """A strip in the rhythm ``script``. Some patients are also given a wide QRS or a tall T wave."""
+    """A strip in the rhythm ``script``. Some patients are also given a wide QRS, or a tall T or P wave."""
     own, timeline = donor, _timeline(play(script, rng, episodes), seconds, rng)
+    if rng.random() < (0.75 if script in _BLOCKS else 0.06):
+        donor, _ = waves.taller_p(donor, rng)
     ordinary_rate = len(timeline) < _FASTEST_BLOCK_BPM / 60 * seconds or script not in ("plain", "racing")
     if (
-        script not in ("paced", "wide_at_times")
+        script not in ("paced", "competing", "losing_capture", "wide_at_times", "intermittent")
+        and not waves.is_wide(donor)
         and ordinary_rate
-        and rng.random() < (0.45 if script == "plain" else 0.2)
+        and rng.random() < (0.45 if script in ("plain", "speeding", "septal") else 0.2)
     ):
         donor = waves.bundle_branch_block(donor, rng)
     elif rng.random() < 0.12:
@@ -48,9 +53,9 @@ def synthesise(
     samples = make_noise(round(seconds * fs), len(donor.size), fs, recorded, rng)
     samples *= donor.size * log_uniform(rng, 0.002, 0.015)
     samples += rng.standard_normal(samples.shape) * donor.size * rng.choice([0, 0.003, 0.01])
-    _add_beats(samples, fs, timeline, donor, own, script in _TACHYCARDIAS, rng)
+    _add_beats(samples, fs, timeline, donor, own, script, rng)
     _add_f_waves(samples, fs, timeline, donor, rng)
-    dissociated = script == "paced" or (script == "sustained" and rng.random() < 0.5)
+    dissociated = script in ("paced", "complete_block") or (script == "sustained" and rng.random() < 0.5)
     if dissociated and all(cycle.atria == "silent" for _, cycle in timeline[:3]):
         for number, p_s in enumerate(np.arange(0, seconds, rng.uniform(0.55, 1.0))):  # Complete heart block.
             donor.p.add_to(samples, fs, p_s + rng.normal(0, 0.01), number)
@@ -70,7 +75,7 @@ def synthesise(
 
 
 def _rhythm(cycle: Cycle, script: str) -> str:
-    if cycle.ventricles == "uncaptured":
+    if cycle.ventricles == "uncaptured" or (script == "standstill" and not cycle.is_beat):
         return "asystole"
     return "af" if cycle.atria in _CHAOTIC and script != "paced" else "other"
 
@@ -91,11 +96,13 @@ def _add_beats(
     timeline: Timeline,
     donor: waves.Donor,
     own: waves.Donor,
-    tachycardia: bool,
+    script: str,
     rng: np.random.Generator,
 ) -> None:
     """Conducted beats come from ``donor``, and the others from the patient's ``own`` unaltered waves."""
-    blocked = waves.bundle_branch_block(donor, rng)
+    tachycardia, blocked = script in _TACHYCARDIAS, waves.bundle_branch_block(donor, rng)
+    if script == "intermittent" and waves.is_wide(donor):
+        blocked, donor = donor, waves.unblocked(donor, rng)
     atrial = {"sinus": donor.p, "ectopic": waves.ectopic_p(donor, rng)}
     ventricular = {
         "conducted": donor.qrst,
@@ -103,6 +110,10 @@ def _add_beats(
         "ectopic": (waves.tachycardia_qrst if tachycardia else waves.ectopic_qrst)(own, rng),
         "paced": waves.paced_qrst(own, rng),
     }
+    if script in ("idioventricular", "complete_block"):
+        ventricular["ectopic"] = waves.escape_qrst(own, rng)
+    if script == "septal":
+        ventricular["ectopic"] = waves.septal_qrst(donor.qrst, own, rng)
     atrial_spike, ventricular_spike = waves.pacing_spikes(ventricular["paced"], rng)
     atrial["paced"] = atrial["ectopic"]
     # A run may wax and wane, and twist about its axis.
@@ -117,11 +128,13 @@ def _add_beats(
             p_wave.add_to(samples, fs, at_s + lateness_s - cycle.delay_s, number)
         if cycle.atria == "paced":
             atrial_spike.add_to(samples, fs, at_s, 0)
-        if cycle.ventricles in ("paced", "uncaptured"):
+        if cycle.ventricles in ("paced", "paced_fusion", "uncaptured"):
             ventricular_spike.add_to(samples, fs, at_s, 0)
-        if cycle.ventricles == "fused":
-            share = rng.uniform(0.2, 0.65)
-            ventricular["ectopic"].add_to(samples, fs, at_s, number, repolarisation, share)
+        if cycle.ventricles in _FUSED_WITH:
+            share = rng.uniform(0.2 * (cycle.ventricles == "fused"), 0.65)
+            ventricular[_FUSED_WITH[cycle.ventricles]].add_to(
+                samples, fs, at_s, number, repolarisation, share
+            )
             ventricular["conducted"].add_to(samples, fs, at_s, number, repolarisation, 1 - share)
         elif cycle.is_beat:
             twist = twisting * (cycle.ventricles == "ectopic") * np.exp(1j * turn * number)

@@ -10,8 +10,9 @@ from ecgsig.training.strips import Strip, log_uniform
 
 _LEAST_DONORS = 4
 _ROOMY = 0.93  # Of the usual interval: a shorter one brings the next P wave into the beat.
-_RINGING_SHARE = 0.5  # Of the made-up pacemakers.
-_NOTCHED_SHARE = 0.3  # Of the made-up bundle-branch blocks.
+_TALL_P = (0.1, 0.42)  # In QRS heights.
+_NOTCHED_SHARE, _LATE_SHARE = 0.3, 0.25  # Of the made-up bundle-branch blocks.
+_WIDE_S = 0.105  # Between the first and the last steep slope, which is less than the clinical duration.
 _LARGE_T_SHARE = 0.2  # Of the wide complexes.
 _TURNED_BLUR_S = 0.02
 _QRS_END_S = 0.08  # After the peak. The wave beyond it shortens with the heart rate.
@@ -94,6 +95,19 @@ def take_apart(strip: Strip) -> Donor | None:
     return Donor(usual_s, strip.qrs_size(), p, qrst, ectopic)
 
 
+def is_wide(donor: Donor) -> bool:
+    onset_s, end_s = _qrs_span_s(donor.qrst)
+    return end_s - onset_s > _WIDE_S
+
+
+def unblocked(donor: Donor, rng: np.random.Generator) -> Donor:
+    """A patient with a bundle-branch block, as they might be without it."""
+    narrow = donor.qrst.stretched(rng.uniform(0.45, 0.65))
+    t_wave = np.interp(narrow.times_s, (0.05, 0.12), (0, 1))[:, None] * rng.uniform(0.3, 1.6, len(donor.size))
+    gains = np.exp(rng.normal(-0.2, 0.3, len(donor.size))) * (1 - t_wave)
+    return replace(donor, qrst=replace(narrow, copies=narrow.copies * gains))
+
+
 def ectopic_p(donor: Donor, rng: np.random.Generator) -> Waves:
     """A P wave from elsewhere in the atria: of another size or sign, at another distance from the QRS."""
     copies, leads = donor.p.copies, len(donor.size)
@@ -104,8 +118,21 @@ def ectopic_p(donor: Donor, rng: np.random.Generator) -> Waves:
     return moved.plus(hump, np.ptp(mean, axis=0) * rng.normal(0, 0.4, leads))
 
 
+def taller_p(donor: Donor, rng: np.random.Generator) -> tuple[Donor, Waves]:
+    """With a P wave as tall as beside a low QRS complex, and what was added to it."""
+    mean = donor.p.copies.mean(axis=0)
+    gain = rng.uniform(*_TALL_P) / (np.ptp(mean, axis=0) / (donor.size + 1e-12) + 1e-12).max()
+    more = Waves(donor.p.times_s, mean[None] * (np.clip(gain, 1, 8) - 1))
+    return replace(donor, p=replace(donor.p, copies=donor.p.copies + more.copies)), more
+
+
 def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
-    """The same patient with a wide conducted beat."""
+    """The same patient with a wide conducted beat: slow throughout, or only at its end as on the right."""
+    if rng.random() < _LATE_SHARE:
+        late = donor.qrst.hump(rng.uniform(0.05, 0.085), rng.uniform(0.016, 0.028))
+        late -= rng.uniform(0.1, 0.4) * donor.qrst.hump(rng.uniform(0.24, 0.32), 0.06)
+        heights = donor.size * rng.uniform(0.25, 1.2, len(donor.size)) * rng.choice([-1, 1], len(donor.size))
+        return replace(donor, qrst=donor.qrst.plus(late, heights), ectopic=None)
     width_s = rng.uniform(0.11, 0.18) if rng.random() < 0.85 else rng.uniform(0.18, 0.24)  # As in poisoning.
     wide = _widened(_wide(donor, rng, real=rng.random() < 0.5, width_s=width_s), width_s)
     if rng.random() < _NOTCHED_SHARE:
@@ -116,6 +143,26 @@ def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
 
 def ectopic_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
     return _wide(donor, rng, real=rng.random() < 0.8, width_s=rng.uniform(0.12, 0.18))
+
+
+def escape_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
+    """An ectopic complex too wide for a bundle-branch block. On its own, a narrower one could be either."""
+    return _widened(ectopic_qrst(donor, rng), rng.uniform(0.17, 0.22))
+
+
+def septal_qrst(conducted: Waves, donor: Donor, rng: np.random.Generator) -> Waves:
+    """A PVC from beside the conduction system: much like the ``conducted`` beat, but for its size and T wave.
+
+    Where that has a bundle-branch block, the PVC may even be the narrower.
+    """
+    own, wide = conducted.stretched(rng.uniform(0.85, 1.3)), ectopic_qrst(donor, rng)
+    leads = own.copies.shape[2]
+    in_t_wave = np.interp(own.times_s, (_QRS_END_S, 0.14), (0, 1))[:, None]
+    gains = np.exp(rng.normal(-0.15, 0.4, leads)) * (1 - in_t_wave * rng.uniform(0, 2, leads))
+    mean = wide.copies.mean(axis=0)
+    other = np.column_stack([np.interp(own.times_s, wide.times_s, x, left=0, right=0) for x in mean.T])
+    other *= donor.size / (np.ptp(mean, axis=0) + 1e-12) * rng.uniform(0.15, 0.45, leads)
+    return replace(own, copies=own.copies * gains + other)
 
 
 def tachycardia_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
@@ -137,10 +184,15 @@ def pacing_spikes(paced: Waves, rng: np.random.Generator) -> tuple[Waves, Waves]
     """The atrial and the ventricular spike before a ``paced`` complex.
 
     A Holter recorder blunts them, or barely shows them. A bedside monitor draws them tall, and its filter
-    makes them ring.
+    makes them ring. A diagnostic recorder keeps them sharp.
     """
     times_s, size = np.arange(-0.2, 0.2, 0.001), np.ptp(paced.copies.mean(axis=0), axis=0)
-    if rng.random() < _RINGING_SHARE:
+    recorder = rng.choice(["diagnostic", "monitor", "holter"], p=(0.25, 0.3, 0.45))
+    if recorder == "diagnostic":
+        shape = np.exp(-0.5 * (times_s / rng.uniform(0.001, 0.003)) ** 2)
+        shape -= rng.choice([0, 0.1]) * (times_s > 0) * np.exp(-np.abs(times_s) / rng.uniform(0.005, 0.04))
+        heights = log_uniform(rng, 0.3, 8) * np.exp(rng.normal(0, 0.4, (2, len(size))))
+    elif recorder == "monitor":
         hz, ring_s, tail_s = rng.uniform(30, 50), rng.uniform(0.03, 0.12), log_uniform(rng, 0.005, 0.03)
         ring = np.sinc(2 * hz * times_s) * np.exp(-0.5 * (times_s / ring_s) ** 2)
         tail = np.exp(-np.arange(60) / 1000 / tail_s)
