@@ -17,6 +17,7 @@ from .errors import EcgsigError as EcgsigError
 from .io import fetch as fetch
 from .io import read as read
 from .io import read_beats as read_beats
+from .labelling import Stream as Stream
 from .labelling import detect_peaks as detect_peaks
 from .labelling import label as label
 from .measurement import delineate as delineate
@@ -25,6 +26,7 @@ from .measurement import median_beat as median_beat
 from .models import Model as Model
 from .models import load_model as load_model
 from .models import save_model as save_model
+from .patient_templates import PatientTemplates as PatientTemplates
 from .record import Record as Record
 from .review import Corrections as Corrections
 from .review import Group as Group
@@ -43,4 +45,3 @@ from .variability.table import hrv as hrv
 from .waves.median import MedianBeat as MedianBeat
 
 __version__: str
-from .patient_templates import PatientTemplates as PatientTemplates

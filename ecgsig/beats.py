@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecgsig.arrays import Floats, Ints, Labels, Mask, Positions
+from ecgsig.atria import BLOCK_NAMES, atrial_spans
 from ecgsig.errors import EcgsigError, InputError
 from ecgsig.normal_intervals import plausible
 from ecgsig.patient_templates import PatientTemplates
@@ -56,6 +57,8 @@ _PER_BEAT = (
     "offsets",
     "ranks",
     "template",
+    "atria",
+    "premature",
 )
 
 
@@ -87,6 +90,15 @@ class Beats:
         ``(beats,)`` true where a correction set the label. ``None`` when no corrections were applied.
     quality
         ``(beats,)`` signal quality from 0 to 1, when the beats were found in a signal.
+    atria
+        ``(beats,)`` what the atria did since the beat before: 1 for second-degree and 2 for complete heart
+        block, 3 for a junctional rhythm, 4 for flutter, and otherwise 0. `event_table` gives the episodes.
+    premature
+        ``(beats,)`` true for an N beat in atrial fibrillation that would be S outside it.
+    confirmed
+        The spans that a reviewer has marked or confirmed.
+    first_rr_s
+        Of a part of a stream: the interval before its first beat, or NaN.
     notices
         Sentences on what only the signal shows, such as a lead that is no ECG. They end the `warnings`.
     morphology
@@ -102,6 +114,15 @@ class Beats:
         was added in a review, or whose shape was too rare to be kept.
     templates
         The patient's templates, when the beats were found in a signal.
+    atria
+        ``(beats,)`` what the atria did since the beat before: 1 for second-degree and 2 for complete heart
+        block, 3 for a junctional rhythm, 4 for flutter, and otherwise 0. `event_table` gives the episodes.
+    premature
+        ``(beats,)`` true for an N beat in atrial fibrillation that would be S outside it.
+    confirmed
+        The spans that a reviewer has marked or confirmed.
+    first_rr_s
+        Of a part of a stream: the interval before its first beat, or NaN.
 
     Examples
     --------
@@ -131,6 +152,10 @@ class Beats:
     chosen_from: int = 0
     template: Ints | None = None
     templates: PatientTemplates | None = None
+    atria: Ints | None = None
+    premature: Mask | None = None
+    confirmed: Spans = Spans()  # noqa: RUF009 (it is immutable)
+    first_rr_s: float | None = None
 
     def __post_init__(self) -> None:
         for name, dtype in (("samples", np.int64), ("labels", np.str_), ("confidence", np.float64)):
@@ -162,6 +187,8 @@ class Beats:
         arrays = {name: values[rows] for name, values in self._arrays().items()}
         if self.ranks is None and len(rows) < len(self):
             arrays |= {"ranks": rows, "chosen_from": len(self)}
+        if self.first_rr_s is not None and not (len(rows) and rows[0] == 0):
+            arrays["first_rr_s"] = np.nan
         return replace(self, **arrays)
 
     def as_complete(self) -> "Beats":
@@ -192,6 +219,7 @@ class Beats:
             samples=part.samples - start,
             length=stop - start,
             spans=spans,
+            confirmed=self.confirmed.crop(start, stop).shift(-start),
             notices=tuple(x for x in self.notices if x not in outdated),
         )
 
@@ -207,7 +235,7 @@ class Beats:
             raise InputError("only beats of one recording can be joined, and these differ in rate or length")
         filled = [part for part in parts if len(part)] or [self]
         arrays = [part._arrays() for part in filled]
-        for name, kind in (("reviewed", bool), ("offsets", float)):
+        for name, kind in (("reviewed", bool), ("offsets", float), ("atria", np.int8), ("premature", bool)):
             if any(name in each for each in arrays):
                 arrays = [{name: np.zeros(len(each["samples"]), kind)} | each for each in arrays]
         order = np.argsort(np.concatenate([part.samples for part in filled]), kind="stable")
@@ -238,7 +266,7 @@ class Beats:
         """
         before, after, rr_s = self.samples[:-1], self.samples[1:], np.empty(len(self))
         steps = after - before if self.offsets is None else after - before + np.diff(self.offsets)
-        rr_s[:1], rr_s[1:] = np.nan, steps / self.fs
+        rr_s[:1], rr_s[1:] = self.first_rr_s or np.nan, steps / self.fs
         if self.ranks is not None:
             rr_s[1:][np.diff(self.ranks) > 1] = np.nan
         if obscured := self.spans_of(*OBSCURED):
@@ -291,15 +319,33 @@ class Beats:
         found = []
         for kind in LETHAL:
             if spans := self.spans_of(kind):
-                episodes = f" in the longest of {len(spans):,} episodes" if len(spans) > 1 else ""
-                seconds = f"{np.diff(spans.bounds).max() / self.fs:,.1f}".removesuffix(".0")
-                found.append(f"{SPAN_NAMES[kind]} for {seconds} s{episodes}.")
+                is_sure = self.confirmed.of_kind(kind).holds(*(spans.bounds - [0, 1]).T).all()
+                name = SPAN_NAMES[kind].replace("Suspected", "Confirmed") if is_sure else SPAN_NAMES[kind]
+                found.append(f"{name} {self._longest(spans)}.")
+        if self.first_rr_s is not None:  # The rest would judge a part of a stream as if it were all.
+            return (*found, *self.notices)
+        found += self.block_warnings
         if not len(self):
             found.append("No beats were found.")
         unreadable = self.spans_of("unreadable").covered
         if unreadable > self.length / 2:
             found.append(f"Most of the recording is unreadable ({unreadable / self.length:.0%}).")
         return (*found, *self.notices)
+
+    @property
+    def block_warnings(self) -> list[str]:
+        """Those of the `warnings` that name a heart block."""
+        found, rhythms = [], atrial_spans(self.samples, self.atria, self.spans)
+        for kind, name in BLOCK_NAMES.items():
+            if spans := rhythms.of_kind(kind):
+                intervals = np.diff(spans.index_bounds(self.samples)) - 1
+                slowest = (60 * self.fs * intervals / np.diff(spans.bounds)).min()
+                found.append(f"{name} {self._longest(spans)}, with as few as {slowest:.0f} beats a minute.")
+        return found
+
+    def _longest(self, spans: Spans) -> str:
+        episodes = f" in the longest of {len(spans):,} episodes" if len(spans) > 1 else ""
+        return f"for {f'{np.diff(spans.bounds).max() / self.fs:,.1f}'.removesuffix('.0')} s{episodes}"
 
     def spans_of(self, *kinds: SpanKind) -> Spans:
         """The spans of these kinds: ``af``, ``vt``, ``vf``, ``asystole`` or ``unreadable``."""

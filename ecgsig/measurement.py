@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ecgsig.atria import FLUTTER
 from ecgsig.beats import Beats
 from ecgsig.errors import InputError
+from ecgsig.findings import FINDINGS, findings_of
 from ecgsig.labelling.arguments import ModelLike, as_model, as_record
 from ecgsig.labelling.belonging import check_belonging
 from ecgsig.labelling.heartbeats import screened
@@ -27,7 +29,7 @@ from ecgsig.waves.network import load_network
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = ("start_s", "stop_s", "beats", "median_beats", "median_label", "unmeasured", *FIGURES)
+COLUMNS = ("start_s", "stop_s", "beats", "median_beats", "median_label", "unmeasured", *FIGURES, *FINDINGS)
 """Those of `measure` that every record has. Each lead's amplitudes follow."""
 
 LEAST_PERIOD_S = 5.0  # Room for a few whole beats.
@@ -174,8 +176,18 @@ def measured_rows(record: Record, beats: Beats, period_s: float | None) -> Itera
             "median_label": "" if median is None else median.label,
             "unmeasured": " ".join(reasons_of(median)),
             **figures_of(median, rr_s[rows]),
+            **dict.fromkeys(FINDINGS),
+            **findings_of(median),
+            "flutter": _flutter(beats, rows),
             **amplitudes_of(median, record.leads),
         }
+
+
+def _flutter(beats: Beats, rows: slice) -> float:
+    """Whether most of the beats are in flutter. NaN if the atria were not looked at."""
+    if beats.atria is None or not len(atria := beats.atria[rows]):
+        return np.nan
+    return float(np.mean((atria == FLUTTER) & beats.spans_of("af").holds(beats.samples[rows])) > 0.5)
 
 
 def dominant_median(record: Record, beats: Beats, rows: slice = slice(None)) -> MedianBeat | None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import ecgsig
-from benchmarks.card import artefacts, diagnoses, experiments, tables, tallies
+from benchmarks.card import artefacts, atria, diagnoses, experiments, tables, tallies
 from benchmarks.databases import DATA
 from benchmarks.ledger import remembered
 from ecgsig.scoring.splits import DS2, MITDB, PACED_TEST
@@ -28,6 +28,7 @@ def shipped() -> dict[str, Any]:
         "narrow band": {name: tallies.narrow_band(mitdb / name) for name in DS2},
         "paced": {name: tallies.paced_only(mitdb / name) for name in PACED_TEST},
         "dry": artefacts.dry_electrodes(),
+        "block": atria.real_block(),
         "ludb": experiments.ludb(),
         "diagnoses": diagnoses.untouched(),
         "hurried": {name: tallies.hurried(mitdb / name) for name in ("119", "208")},

@@ -3,7 +3,7 @@
 from typing import Any
 
 import ecgsig
-from benchmarks.card import diagnoses, lethal
+from benchmarks.card import atria, diagnoses, lethal
 from benchmarks.card.artefacts import artefacts
 from benchmarks.card.steadiness import steadiness
 from benchmarks.card.takeovers import takeovers
@@ -33,6 +33,8 @@ def held_out() -> dict[str, Any]:
         for row, each in lethal.shares(models, dict.fromkeys(WITH_BEATS, measure)).items()
     }
     results["artefacts"] = lethal.shares(models, dict.fromkeys(WITH_BEATS, artefacts))
+    results["atria"] = lethal.shares(models, dict.fromkeys(WITH_BEATS, atria.made))
+    results["atria"] |= lethal.shares(models, dict.fromkeys((*WITH_BEATS, *atria.NAMES), atria.real))
     return results | {"shares": lethal.shares({**models, **stressed}, lethal.MEASURES)}
 
 

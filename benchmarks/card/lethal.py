@@ -14,7 +14,7 @@ from benchmarks.card.attacks import brief_attacks
 from benchmarks.databases import DATA
 from ecgsig import Model, Span, Spans, io
 from ecgsig.errors import InputError
-from ecgsig.io.leads import kind_of
+from ecgsig.io.kinds import kind_of
 
 ALARM_S = 16
 VF_NOTES, VT_NOTES = ("(VF", "(VFIB", "(VFL"), ("(VT",)

@@ -31,6 +31,7 @@ def card(results: dict[str, Any]) -> dict[str, str]:
         "peaks": _peaks(shipped, nested),
         "lethal": _shares(nested["shares"]),
         "artefacts": _shares(nested["artefacts"]),
+        "atria": _shares(nested["atria"] | shipped["block"]),
         "dry": _shares(shipped["dry"], heading="Dry electrodes"),
         "steadiness": _shares(nested["steadiness"], digits=2),
         "more": _more(shipped),

@@ -11,6 +11,7 @@ from ecgsig.batch.row_tables import Ledger, Outcome, give_up
 from ecgsig.batch.run import LOG, check_options, find_sources
 from ecgsig.batch.task import Watcher, failure_of, watched
 from ecgsig.batch.workers import Work, run_tasks
+from ecgsig.findings import FINDINGS, SWAPPED_ARMS
 from ecgsig.labelling.heartbeats import check_heartbeats, screened
 from ecgsig.labelling.pipeline import label
 from ecgsig.labelling.time_scale import check_time_scale
@@ -79,7 +80,7 @@ def measure_folder(
         ledger.collect((result, []))
     run_tasks(Work(_measure_record, give_up, model_file), tasks, ledger, jobs=jobs)
 
-    return ledger.frame(COLUMNS).astype({"beats": "Int64", "median_beats": "Int64"})
+    return ledger.frame(COLUMNS).astype(dict.fromkeys(("beats", "median_beats", *FINDINGS), "Int64"))
 
 
 def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads: int = 1) -> Outcome:
@@ -93,4 +94,5 @@ def _measure_record(task: Task, watch: Watcher = lambda fraction: None, threads:
         rows = list(measured_rows(second_half, beats, task.period_s))
     except Exception as error:
         return give_up(task, *failure_of(error, task.path))
-    return Result(task.name, "ok", warnings=list(beats.warnings)), rows
+    swapped = [SWAPPED_ARMS] * any(row["arms_swapped"] == 1 for row in rows)
+    return Result(task.name, "ok", warnings=[*beats.warnings, *swapped]), rows

@@ -15,11 +15,26 @@ from ecgsig.cli.fetch import fetch
 from ecgsig.cli.hrv import hrv
 from ecgsig.cli.label import label
 from ecgsig.cli.measure import measure
+from ecgsig.cli.predict import predict
+from ecgsig.cli.stream import stream
 from ecgsig.cli.train import train
 from ecgsig.cli.windows import windows
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, fetch, label, evaluate, train, features, windows, measure, hrv, compare):
+for command in (
+    demo,
+    fetch,
+    label,
+    stream,
+    evaluate,
+    train,
+    features,
+    windows,
+    measure,
+    hrv,
+    compare,
+    predict,
+):
     app.command()(command)
 app.add_typer(bench, name="bench")
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 READING, METHODS, TESTING = "Reading the table", "Methods", "Testing"
 PLOTTER = "ecgsig compare"  # In a plot's metadata, by which a later run knows the file for its own.
+SAVED = rb'"__loader__"|\x93NUMPY'  # A skops archive starts with its schema or an array.
 
 FIGURES = {
     "accuracy": ("Accuracy %", 100, 1),
@@ -99,6 +100,12 @@ def compare(
         Path | None,
         typer.Option(metavar="DIR", help="Save confusion, ROC and importance plots here.", file_okay=False),
     ] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Fit the best model on all rows, and save it for 'ecgsig predict'."
+        ),
+    ] = None,
     force: Overwrite = False,
     as_json: Json = False,
     names: Annotated[
@@ -107,7 +114,12 @@ def compare(
 ) -> None:
     """Compare classifiers on a table, fitting every step inside the fold."""
     from ecgsig import tabular
+    from ecgsig.io.output import atomic, check_replaceable
 
+    if save:
+        if save.resolve() == table.resolve():
+            raise InputError(f"{save} is the table; save the classifier elsewhere")
+        check_replaceable(save, SAVED, force=force)
     steps = {
         "outliers": outliers,
         "imputer": imputer,
@@ -157,6 +169,12 @@ def compare(
         fail(f"{name}: {reason}")
     if plots:
         _save_plots(tabular.draw_plots(comparison, ranking=ranking), plots, force=force)
+    if save:
+        with announce_compiling():
+            best = tabular.Predictor.fit(rows, comparison, max_train_rows=max_train_rows, seed=seed)
+        with atomic(save) as partial:
+            partial.write_bytes(best.dumps())
+        say(f"Saved {best.name}, which has the best balanced accuracy, as {save}.")
     if comparison.failures:
         raise typer.Exit(1)
 

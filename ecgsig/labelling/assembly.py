@@ -37,6 +37,8 @@ class Rows(NamedTuple):
     template: Ints
     in_af: Mask
     offsets: Floats
+    atria: Ints
+    premature: Mask
 
 
 def rows_of(piece: Piece, table: ColumnTable | None, classified: Classified | None) -> Rows:
@@ -56,6 +58,8 @@ def rows_of(piece: Piece, table: ColumnTable | None, classified: Classified | No
             np.full(count, -1),
             nothing > 0,
             offsets,
+            np.zeros(count, np.int8),
+            nothing > 0,
         )
     labels, chances = classified.labels, classified.probabilities.T
     confidence = chances[labels[:, None] == np.array(CLASSES)] * table["beat_chance"]
@@ -72,6 +76,8 @@ def rows_of(piece: Piece, table: ColumnTable | None, classified: Classified | No
         table["template_number"][own],
         classified.in_af[own],
         offsets,
+        classified.atria[own],
+        classified.premature[own] & (labels[own] == "N"),
     )
 
 
@@ -89,6 +95,8 @@ def assembled(parts: Sequence[Rows], obscured: Spans, bank: Bank, record: Record
         quality=rows.quality,
         time_scale=float(time_scale),
         offsets=rows.offsets,
+        atria=rows.atria,
+        premature=rows.premature,
         template=template,
         templates=templates,
     )

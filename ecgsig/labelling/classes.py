@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Labels, Mask
+from ecgsig.arrays import Floats, Ints, Labels, Mask
+from ecgsig.atria import BLOCK_2, BLOCK_3, FLUTTER
 from ecgsig.beats import CLASSES
 from ecgsig.columns import ColumnTable
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.network import NETWORK
 from ecgsig.features.similarity import TEMPLATE_TASKS
+from ecgsig.labelling.atria import atrial_rhythms
 from ecgsig.leads.running import filled, running_mean
 from ecgsig.models.decoder import RHYTHM
 from ecgsig.models.model import Model
@@ -28,12 +30,17 @@ _NEVER = -30.0  # The log odds of a rhythm that the model does not look for.
 
 @dataclass(frozen=True)
 class Classified:
-    """Each beat's label and rhythm, ``(classes, beats)`` probabilities and ``(tasks, beats)`` log odds."""
+    """Each beat's label and rhythm, ``(classes, beats)`` probabilities and ``(tasks, beats)`` log odds.
+
+    ``atria`` and ``premature`` are those of `Beats`.
+    """
 
     labels: Labels
     in_af: Mask
     probabilities: Floats
     odds: Floats
+    atria: Ints
+    premature: Mask
 
 
 def classify(table: ColumnTable, model: Model) -> Classified:
@@ -42,7 +49,9 @@ def classify(table: ColumnTable, model: Model) -> Classified:
     model.judge("beats", table)
     rhythm = model.decoders["rhythm"].chances(rhythm_odds(table, model)).astype(np.float32)
     states = rhythm.argmax(axis=1)
-    in_af = _lasting(states == _AF, states == _RUN, model.settings.decisions.af_shortest)
+    atria, decisions = atrial_rhythms(table), model.settings.decisions
+    fibrillating = (states == _AF) & (atria != BLOCK_2) & (atria != BLOCK_3)
+    in_af = _lasting(fibrillating, states == _RUN, decisions.af_shortest) | (atria == FLUTTER)
     odds = class_odds(table, model, rhythm[:, _AF])
 
     paced, ventricular, fusion, atrial = chance_of(odds * model.calibration[:, :1] + model.calibration[:, 1:])
@@ -50,10 +59,13 @@ def classify(table: ColumnTable, model: Model) -> Classified:
     atrial = atrial * ~in_af
     above, below = (1 - paced) * (1 - ventricular), (1 - paced) * ventricular
     chances = np.array([above * (1 - atrial), above * atrial, below * (1 - fusion), below * fusion, paced])
-    favoured = chances * np.array(model.settings.decisions.class_weights)[:, None]
+    favoured = chances * np.array(decisions.class_weights)[:, None]
     if earlier := model.settings.earlier:
         favoured[_Q] *= chances[_V] <= earlier.most_v_over_q * chances[_Q]
-    return Classified(np.array(CLASSES)[favoured.argmax(axis=0)], in_af, chances, odds)
+    slope, offset = model.calibration[_ATRIAL]
+    outside_af = slope * (odds[_ATRIAL] + decisions.af_against_s * rhythm[:, _AF]) + offset
+    premature = in_af & (outside_af > np.log(decisions.class_weights[0] / decisions.class_weights[1]))
+    return Classified(np.array(CLASSES)[favoured.argmax(axis=0)], in_af, chances, odds, atria, premature)
 
 
 def rhythm_odds(table: ColumnTable, model: Model) -> Floats:

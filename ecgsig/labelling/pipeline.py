@@ -71,7 +71,7 @@ def label(
     check_threads(threads)
     record, model = as_record(recording, fs), as_model(model)
     given = None if at is None else as_positions(at, record)
-    return label_record(screened(record, model, time_scale), model, given, time_scale, threads=threads)
+    return label_record(screened(record, model, time_scale), model, given, time_scale, threads=threads)[0]
 
 
 def label_record(
@@ -81,11 +81,13 @@ def label_record(
     time_scale: float | None,
     *,
     threads: int = 1,
+    bank: Bank | None = None,
     look: Callable[[Piece, ColumnTable], None] | None = None,
-) -> Beats:
-    """The pipeline. ``look`` is shown each piece that has beats, with their judged table."""
+) -> tuple[Beats, Bank]:
+    """The pipeline. It may start from a ``bank``, and shows ``look`` each piece's judged table of beats."""
     scale, pieces = scaled_pieces(record, model, time_scale, given, threads=threads)
-    bank, parts, obscured, notices = Bank(), [], Spans(), Notices(record, is_scale_found=time_scale is None)
+    bank, parts, obscured = bank or Bank(), [], Spans()
+    notices = Notices(record, is_scale_found=time_scale is None)
     for piece in pieces:  # Leads, EMD, R peaks and gaps.
         bank, table = match_beats(bank, piece.analysis, model)  # Windows, and DTW against the templates.
         classified = None if table is None else classify(table, model)  # Templates, beats, and the rhythm.
@@ -96,7 +98,7 @@ def label_record(
             look(piece, table)
         del piece, table  # Or two pieces' samples would be held at once.
     beats = assembled(parts, obscured, bank, record, scale)
-    return with_morphology(replace(beats, notices=notices.sentences(beats)))
+    return with_morphology(replace(beats, notices=notices.sentences(beats))), bank
 
 
 def detect_peaks(

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, field
 
+from ecgsig.atria import ATRIAL_RHYTHMS
 from ecgsig.columns import Registry
 from ecgsig.features.arrest import ARREST
 from ecgsig.features.atrial import ATRIAL
 from ecgsig.features.atrial_rhythm import ATRIAL_RHYTHM
 from ecgsig.features.beat_shape import SHAPE
 from ecgsig.features.class_templates import NEAREST
+from ecgsig.features.flutter import FLUTTER
 from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
+from ecgsig.features.p_search import P_SEARCH
 from ecgsig.features.peak_context import PEAK_CONTEXT
 from ecgsig.features.peaks import CANDIDATE_SHAPE
 from ecgsig.features.recurrence import RECURRENCE
@@ -64,6 +67,29 @@ _BEAT_COLUMNS = (
     *(*NEAREST, *SHAPE, *ATRIAL, "noise", *LOOKALIKE_SHAPE, *TIMING, "beat_chance", *LOOKALIKE_RHYTHM),
     *(*NETWORK, *NETWORK_IN_CONTEXT, *SURROUNDINGS, "quality", *SIMILARITY, *SINGLE_SPIKES),
 )
+ATRIAL_TASKS = tuple(f"{kind}_odds" for kind in ATRIAL_RHYTHMS)
+_ATRIA_COLUMNS = (
+    *(
+        *P_SEARCH,
+        *FLUTTER,
+        "rr_s",
+        "local_rr_s",
+        "rr_vs_local",
+        "rr_vs_previous",
+        "rr_vs_next",
+        "rr_vs_shorter",
+    ),
+    *(
+        "rr_vs_overall",
+        "previous_rr_vs_local",
+        "rr_jitter",
+        "rr_least_jitter",
+        "rr_jitter_nearby",
+        "rr_repeats",
+    ),
+    *("af_odds", "network_af_nearby", "similar_ventricular_odds", "previous_template_odds", "paced_nearby"),
+    *("quality", "beat_chance", "ordinary_share", "network_atrial_odds", "network_atrial_share", "run_start"),
+)
 STAGE_KINDS = {
     "leads": StageKind(
         "seconds",
@@ -101,8 +127,9 @@ STAGE_KINDS = {
         ("af_odds",),
     ),
     "ventricular_rhythm": StageKind("beats", registry.BEATS, VENTRICULAR_RUNS, ("ventricular_rhythm_odds",)),
+    "atria": StageKind("beats", registry.BEATS, _ATRIA_COLUMNS, ATRIAL_TASKS),
 }
-SAFETY_STAGES = ("leads", "arrest", "activity", "ventricular_rhythm")
-"""They need lethal rhythms to learn from. A model without such data takes the shipped ones."""
+SAFETY_STAGES = ("leads", "arrest", "activity", "ventricular_rhythm", "atria")
+"""They need dangerous rhythms to learn from. A model without lethal ones takes the shipped ones."""
 
 STAGE_OUTPUTS = frozenset(output for kind in STAGE_KINDS.values() for output in kind.outputs)

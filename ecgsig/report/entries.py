@@ -44,6 +44,7 @@ def constants() -> dict[str, Any]:
             "lethal": LETHAL,
             "obscured": OBSCURED,
             "exclusive": span_decisions.EXCLUSIVE,
+            "longestPauseS": span_decisions.LONGEST_PAUSE_S,
             "endsAf": span_decisions.ENDS_AF,
             "implied": list(span_decisions.IMPLIED.items()),
         },
@@ -69,6 +70,7 @@ def beat_entry(beats: Beats, corrections: Corrections, groups: Sequence[Group]) 
         "applied": pack(applied + SINGLY * single, "i1"),
         "confidence": pack(np.rint(100 * beats.confidence), "i1"),
         "group": pack(numbers, "<i4"),
+        "premature": pack(np.zeros(len(beats)) if beats.premature is None else beats.premature, "i1"),
     }
 
 
@@ -114,6 +116,7 @@ def event_entry(events: Sequence[Event], fs: float) -> dict[str, str]:
         "length": pack([round(x.duration_s * fs) for x in episodes], "<f8"),
         "beats": pack([x.beats for x in episodes], "<i4"),
         "rate": pack(np.rint([x.rate_bpm for x in episodes]), "<f4"),
+        "reviewed": pack([x.reviewed for x in episodes], "i1"),
     }
 
 

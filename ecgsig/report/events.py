@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
+from ecgsig.atria import BLOCK_NAMES, atrial_spans
 from ecgsig.beats import LETHAL, SPAN_NAMES, Beats
 from ecgsig.report.rendering import duration
 from ecgsig.rhythm import RhythmSettings
@@ -39,11 +40,15 @@ NAMED_BY_RATE = {
     "bradycardia": "Bradycardia",
     "wide_tachycardia": "Wide-complex tachycardia",
 }
+ATRIAL_NAMES = BLOCK_NAMES | {
+    "junctional": "Suspected junctional rhythm",
+    "flutter": "Suspected atrial flutter",
+}
 EXTREMES = {"highest": "Highest heart rate", "lowest": "Lowest heart rate"}
-TITLES = {**SPAN_NAMES, **EPISODE_NAMES, **NAMED_BY_RATE, **EXTREMES}
-DANGEROUS = (*LETHAL, "wide_tachycardia", "pause", "v_run")
+TITLES = {**SPAN_NAMES, **EPISODE_NAMES, **NAMED_BY_RATE, **ATRIAL_NAMES, **EXTREMES}
+DANGEROUS = (*LETHAL, "av_block_3", "wide_tachycardia", "av_block_2", "pause", "v_run")
 SHOWN_AS = {"pause": "asystole", "v_run": "vt"}  # One event does not get a strip under both names.
-KINDS = (*DANGEROUS, "af", *list(EPISODE_NAMES)[2:], "highest", "lowest", "unreadable")
+KINDS = (*DANGEROUS, "af", "junctional", *list(EPISODE_NAMES)[2:], "highest", "lowest", "unreadable")
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,8 @@ def notable_events(beats: Beats, settings: RhythmSettings) -> list[EventStrip]:
     """The largest spans and episodes of each kind, the gravest kinds first."""
     settings = settings.scaled(beats.time_scale)
     rates = Rates(beats, settings.rate_window_s).extremes(0, beats.length)
-    events = Spans((*beats.spans, *episode_spans(beats, settings), *wide_tachycardias(beats), *rates))
+    named = (*wide_tachycardias(beats), *atrial_spans(beats.samples, beats.atria, beats.spans))
+    events = Spans((*beats.spans, *episode_spans(beats, settings), *named, *rates))
     strips: list[EventStrip] = []
     for kind in KINDS:
         alike = events.of_kind(kind)
@@ -94,7 +100,10 @@ def notable_events(beats: Beats, settings: RhythmSettings) -> list[EventStrip]:
         for span, detail in _largest(fresh, beats, LONGEST_SHOWN if kind in DANGEROUS else 1):
             if span in rates:
                 detail = f"{rates[span]:.0f} bpm over {detail}"
-            strips.append(_frame(span, detail, len(alike), beats.fs / beats.time_scale))
+            strip = _frame(span, detail, len(alike), beats.fs / beats.time_scale)
+            if beats.confirmed.of_kind(kind).holds(span.start, span.stop - 1):
+                strip = replace(strip, title=strip.title.replace("Suspected", "Confirmed"))
+            strips.append(strip)
     return strips
 
 

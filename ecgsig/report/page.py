@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,16 @@ import numpy as np
 
 from ecgsig.beats import Beats
 from ecgsig.checked import checked
+from ecgsig.findings import SWAPPED_ARMS, findings_of
 from ecgsig.measurement import dominant_median
 from ecgsig.paths import PathLike, as_path
 from ecgsig.record import Record
-from ecgsig.report import entries
+from ecgsig.report import entries, signing
 from ecgsig.report.cards import OVERLAY_S, Card, describe_groups, describe_morphologies
 from ecgsig.report.disclosure import signal_writers
 from ecgsig.report.events import EventStrip, every_event, notable_events, viewed_spans
 from ecgsig.report.median import lay_out
-from ecgsig.report.rendering import link, render
+from ecgsig.report.rendering import link, moment, render
 from ecgsig.report.waveform import Grid, read_part
 from ecgsig.review.corrections import Corrections
 from ecgsig.review.groups import group_beats
@@ -28,6 +30,7 @@ from ecgsig.rhythm.tables import clock_changes, hourly_columns, seconds_of_day
 from ecgsig.rhythm.timeline import Timeline
 from ecgsig.spans import Spans
 from ecgsig.waves.figures import figures_of, reasons_of
+from ecgsig.waves.median import MedianBeat
 
 VIEWER_S = 14.0
 STOPS = 200  # Evenly spread places at which a long recording's page can show the signal.
@@ -67,7 +70,7 @@ def write_page(
     settings
         The thresholds of the summary figures.
     clock
-        Whether to show the time of day, if the record states its start.
+        Whether times are those of the clock, if the record states its start.
     full_disclosure
         Whether to write the whole signal beside a page that has no room for it, from ``STEM.signal-0001.js``.
 
@@ -151,6 +154,7 @@ def write_page_alone(
         "signal": signal,
         "stops": None if grid.is_whole or signal_files else stops,
     }
+    summary, median = summary_of(timeline), dominant_median(record, corrected)
     render(
         "page.html",
         path,
@@ -158,11 +162,15 @@ def write_page_alone(
         record=record,
         is_brief=is_brief,
         has_sheet=is_brief and len(record.leads) >= SHEET_LEADS,
-        summary=summary_of(timeline),
+        summary=summary,
+        warnings=[*summary.warnings, *[SWAPPED_ARMS] * (findings_of(median)["arms_swapped"] == 1)],
+        moment=partial(moment, of_s=record.duration_s, start=record.start if clock else None),
+        findings=list(signing.findings(timeline, summary, median)),
+        courses=[] if is_brief else signing.courses(record, corrected),
         settings=timeline.settings,
         hours=hourly_columns(timeline),
         samples=beats.samples,
-        median=_median_entry(record, corrected),
+        median=median and _median_entry(median, corrected),
         strips=strips,
         morphologies=morphologies,
         cards=cards,
@@ -178,9 +186,7 @@ def _implied_by(beats: Beats, record: Record) -> Corrections:
     return replace(empty, samples=beats.samples[reviewed], labels=beats.labels[reviewed])
 
 
-def _median_entry(record: Record, beats: Beats) -> dict[str, Any] | None:
-    if (median := dominant_median(record, beats)) is None:
-        return None
+def _median_entry(median: MedianBeat, beats: Beats) -> dict[str, Any]:
     figures = {name: x for name, x in figures_of(median, beats.rr_s).items() if not np.isnan(x)}
     return {
         "median": median,

@@ -2,6 +2,7 @@
 
 import math
 import os
+from datetime import datetime, time
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,10 +14,12 @@ from markupsafe import Markup
 
 import ecgsig
 from ecgsig import io
+from ecgsig.atria import BLOCK_NAMES
 from ecgsig.beats import LETHAL, SPAN_NAMES
 from ecgsig.report.palette import CLASS_LOOKS, SPAN_COLOURS, SPAN_TERMS
 from ecgsig.rhythm import tables
 
+DAY_S = 86_400
 MISSING = "\N{EN DASH}"
 
 
@@ -36,11 +39,30 @@ def number(value: float | None, decimals: int = 0) -> str:
     return MISSING if value is None or math.isnan(value) else f"{value:,.{decimals}f}"
 
 
-def clock(time_s: float, of_s: float = 0.0) -> str:
-    """A moment of a recording that lasts `of_s`: ``4:07``, or ``0:04:07`` if that is an hour or more."""
+def moment(time_s: float, *, of_s: float, start: datetime | time | None) -> str:
+    """A moment of a recording that lasts ``of_s``, as the page's scripts write it.
+
+    With a ``start`` it is the time of day, after the day's number if that can recur. Otherwise it is the time
+    elapsed, as ``+4:07`` or ``+0:04:07``.
+    """
+    if start is not None:
+        of_day_s = tables.times_of_day_s(start, [time_s])
+        return f"day {1 + int(of_day_s[0] // DAY_S)} " * (of_s > DAY_S) + tables.clock(of_day_s).item()
     minutes, seconds = divmod(int(time_s), 60)
     hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours or of_s >= 3600 else f"{minutes}:{seconds:02}"
+    return f"+{hours}:{minutes:02}:{seconds:02}" if hours or of_s >= 3600 else f"+{minutes}:{seconds:02}"
+
+
+def grave_kind(warning: str) -> str | None:
+    """The kind of lethal rhythm or heart block that a warning is of, if it is."""
+    names = {kind: SPAN_NAMES[kind] for kind in LETHAL} | BLOCK_NAMES
+    suspected = warning.replace("Confirmed", "Suspected", 1)
+    return next((kind for kind, name in names.items() if suspected.startswith(name)), None)
+
+
+def css_string(text: str) -> Markup:
+    """The inside of a CSS string, with every character escaped."""
+    return Markup("".join(f"\\{ord(character):06x}" for character in text))
 
 
 def duration(time_s: float | None) -> str:
@@ -69,14 +91,13 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, clock=clock, duration=duration)
+    environment.filters.update(number=number, duration=duration, css_string=css_string)
     environment.globals.update(
         inline=_inline,
         version=ecgsig.__version__,
         looks=CLASS_LOOKS,
         lethal=LETHAL,
-        lethal_kind=lambda warning: next((x for x in LETHAL if warning.startswith(SPAN_NAMES[x])), None),
-        time_of_day=lambda start, after_s: tables.clock(tables.times_of_day_s(start, [after_s])).item(),
+        grave_kind=grave_kind,
         span_names=SPAN_NAMES,
         span_terms=SPAN_TERMS,
         span_colours=SPAN_COLOURS,

@@ -234,16 +234,21 @@ class Corrections:
         self.check(record)
         check_complete(beats)
         aligned, decisions = self.align(beats)
-        labels = np.where(decisions == "", aligned.labels, decisions)
+        labels = np.where(decisions == "", self.spans.outside_af(aligned), decisions)
         implied = self.spans.implied(aligned.samples, labels, standing=self.are_single(aligned.samples))
         decided, probabilities = (decisions != "") | (implied != labels), aligned.probabilities
         if probabilities is not None:
-            probabilities = np.where(decided[:, None], _is_class(implied), probabilities)
+            probabilities = np.where(
+                (decided | (implied != aligned.labels))[:, None], _is_class(implied), probabilities
+            )
+        is_divided = np.roll(~np.isin(aligned.samples, beats.samples), 1)  # A beat was missed, not dropped.
         corrected = replace(
             aligned,
             labels=implied,
             confidence=np.where(decided, 1.0, aligned.confidence),
             probabilities=probabilities,
+            atria=None if aligned.atria is None else aligned.atria * ~is_divided,
+            confirmed=beats.confirmed | self.spans.added,
             reviewed=decided if aligned.reviewed is None else decided | aligned.reviewed,
         )[implied != NOT_A_BEAT].as_complete()
         if not len(self) and not self.spans:
@@ -338,6 +343,9 @@ def _added(beats: Beats, samples: Positions, labels: Labels) -> Beats:
         reviewed=None if beats.reviewed is None else np.ones(len(samples), bool),
         quality=quality,
         morphology=None,
+        atria=None,
+        premature=None,
+        offsets=None,
         template=None if beats.template is None else np.zeros(len(samples), np.int64),
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ecgsig.arrays import Labels, Mask, Positions
 from ecgsig.beats import CLASSES, SPAN_NAMES, Beats
-from ecgsig.rhythm.lethal import revised_spans, silences
+from ecgsig.rhythm.lethal import VT_BEATS, revised_spans, silences
 from ecgsig.spans import Span, Spans
 
 NOT_A_BEAT = "X"
@@ -20,6 +20,7 @@ IMPLIED = {
     **{kind: dict.fromkeys(CLASSES, NOT_A_BEAT) for kind in BEATLESS},
 }
 """What the labels in an added span become, in this order."""
+LONGEST_PAUSE_S = 10.0  # Nobody who denies an asystole means that the heart paused for longer.
 SLIVER_S = 1.0  # Spans are judged by the second, so another model may move an edge this far.
 
 
@@ -59,6 +60,12 @@ class SpanDecisions:
                 labels[inside & (labels == old)] = new
         return labels
 
+    def outside_af(self, beats: Beats) -> Labels:
+        """Their labels, with the early beats S again where atrial fibrillation has been removed."""
+        if beats.premature is None:
+            return beats.labels
+        return np.where(beats.premature & self.removed.of_kind("af").holds(beats.samples), "S", beats.labels)
+
     def apply(self, before: Beats, after: Beats) -> Spans:
         """The spans of `before` as decided, given that its beats have become those of `after`."""
         if not self:
@@ -68,11 +75,11 @@ class SpanDecisions:
         # A beat that an added span hides was not found false, so its loss reveals no asystole.
         seen = replace(before, spans=stated)[~self.added.of_kind(*BEATLESS).holds(before.samples)]
         revised = revised_spans(seen, replace(after, spans=stated), self.removed.of_kind("unreadable"))
-        held = np.diff(self.added.index_bounds(after.samples))[:, 0]
-        undivided = (
-            x for x, count in zip(self.added, held, strict=True) if x.kind != "asystole" or not count
-        )
-        spans = self._left_of(revised, sliver) | undivided
+        had, held = (np.diff(self.added.index_bounds(x.samples))[:, 0] for x in (before, after))
+        # A beat divides an asystole, and a tachycardia whose beats were false is none.
+        is_gone = {"asystole": held > 0, "vt": held < np.minimum(had, VT_BEATS)}
+        standing = (x for i, x in enumerate(self.added) if x.kind not in is_gone or not is_gone[x.kind][i])
+        spans = self._left_of(revised, sliver) | standing
         spans |= self._unknown(replace(after, spans=spans))
         others = (span for span in spans if span.kind != "af")
         return Spans((*others, *(spans.of_kind("af") - spans.of_kind(*ENDS_AF))))
@@ -91,7 +98,14 @@ class SpanDecisions:
         return Spans(sorted(left, key=lambda span: span.kind))
 
     def _unknown(self, beats: Beats) -> Spans:
-        """Time in which the reviewer says that the heart beats, but no beat is marked. It is no pause."""
-        beating = Spans((*self.removed.of_kind(*ENDS_AF), *self.added.of_kind("vt")))
+        """Time in which the reviewer says that the heart beats, but no beat is marked.
+
+        A short silence between two beats that was denied only the name of asystole is a pause.
+        """
+        gaps = np.column_stack((beats.samples[:-1], beats.samples[1:]))
+        short = np.diff(gaps)[:, 0] <= LONGEST_PAUSE_S * beats.fs / beats.time_scale
+        denied = self.removed.of_kind("asystole")
+        pauses = Spans.from_bounds("pause", gaps[short & denied.holds(*gaps.T)])
+        beating = Spans((*self.removed.of_kind("vf"), *(denied - pauses), *self.added.of_kind("vt")))
         settled = (*beats.spans_of("asystole"), *self.removed.of_kind("unreadable"))
         return ((silences(beats) & beating) - settled).renamed("unreadable")

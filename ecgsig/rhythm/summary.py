@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ecgsig.atria import ATRIAL_RHYTHMS, BLOCK_NAMES
 from ecgsig.beats import CLASSES, LETHAL, OBSCURED, Beats
 from ecgsig.checked import checked
 from ecgsig.rhythm.episodes import PERIODS
@@ -81,6 +82,11 @@ class Summary:
     nn_intervals: int = 0
     nn_left_out_pct: float | None = None
     nn_covered_pct: float | None = None
+    av_block_2_s: float = 0.0
+    av_block_3_s: float = 0.0
+    av_block_slowest_bpm: float | None = None
+    junctional_s: float = 0.0
+    flutter_s: float = 0.0
 
 
 @checked
@@ -194,6 +200,10 @@ def _rhythms(timeline: Timeline) -> dict[str, float | None]:
         "af_burden_pct": 100 * seconds["af"] / seen_s if seen_s else None,
         "af_longest_s": max((event.duration_s for event in timeline.of_kind("af")), default=0.0),
         "svt_episodes": len(timeline.of_kind("svt")),
+        **{f"{kind}_s": math.fsum(x.duration_s for x in timeline.of_kind(kind)) for kind in ATRIAL_RHYTHMS},
+        "av_block_slowest_bpm": min(
+            (x.rate_bpm for x in timeline.events if x.kind in BLOCK_NAMES), default=None
+        ),
     }
     for kind in ("vt", "svt"):
         if events := timeline.of_kind(kind):

@@ -46,7 +46,7 @@ def event_table(
     >>> import ecgsig
     >>> beats = ecgsig.label(ecgsig.read(ecgsig.SAMPLE))
     >>> list(ecgsig.event_table(beats))
-    ['kind', 'start_s', 'stop_s', 'beats', 'rate_bpm', 'duration_s']
+    ['kind', 'start_s', 'stop_s', 'beats', 'rate_bpm', 'duration_s', 'reviewed']
     """
     return _frame(event_columns(Timeline(beats, settings)), start)
 

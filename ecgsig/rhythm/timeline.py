@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecgsig.beats import OBSCURED, Beats, SpanKind, check_complete
+from ecgsig.atria import atrial_spans
+from ecgsig.beats import OBSCURED, SPAN_NAMES, Beats, SpanKind, check_complete
 from ecgsig.rhythm.episodes import episode_spans, named_by_rate
 from ecgsig.rhythm.rates import Rates
 from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
@@ -14,7 +15,10 @@ from ecgsig.spans import Spans
 
 
 class Event(NamedTuple):
-    """One row of ``NAME.events.csv``. A rate that cannot be measured is NaN."""
+    """One row of ``NAME.events.csv``. A rate that cannot be measured is NaN.
+
+    A span is ``reviewed`` once it is marked or confirmed, and any other event once all its beats are.
+    """
 
     kind: str
     start_s: float
@@ -22,6 +26,7 @@ class Event(NamedTuple):
     beats: int
     rate_bpm: float
     duration_s: float
+    reviewed: bool = False
 
 
 class Timeline:
@@ -34,7 +39,8 @@ class Timeline:
         self.spans = beats.spans.crop(0, beats.length)
         episodes = episode_spans(beats, self.settings)
         named = (*named_by_rate(beats, episodes, self.settings), *wide_tachycardias(beats))
-        self.events = self._measured(Spans((*self.spans, *episodes, *named)))
+        atrial = atrial_spans(beats.samples, beats.atria, self.spans)
+        self.events = self._measured(Spans((*self.spans, *episodes, *named, *atrial)))
 
     @cached_property
     def columns(self) -> dict[str, np.ndarray]:
@@ -60,9 +66,21 @@ class Timeline:
         bounds[:, 1] -= [span.kind not in ("af", "asystole", *OBSCURED) for span in spans]
         first, after_last = spans.index_bounds(self.beats.samples).T
         rates = np.where([span.kind == "asystole" for span in spans], 0, self.rates.means(bounds))
+        columns = bounds.tolist(), (after_last - first).tolist(), rates.tolist(), self._reviewed(spans)
         return [
-            Event(span.kind, start / fs, stop / fs, count, rate, (stop - start) / fs)
-            for span, (start, stop), count, rate in zip(
-                spans, bounds.tolist(), (after_last - first).tolist(), rates.tolist(), strict=True
-            )
+            Event(span.kind, start / fs, stop / fs, count, rate, (stop - start) / fs, reviewed)
+            for span, (start, stop), count, rate, reviewed in zip(spans, *columns, strict=True)
         ]
+
+    def _reviewed(self, spans: Spans) -> list[bool]:
+        beats = self.beats
+        if beats.reviewed is None:
+            return [False] * len(spans)
+        first, stop = spans.index_bounds(beats.samples).T
+        unseen = np.append(0, np.cumsum(~beats.reviewed))
+        reviewed, kinds = (first < stop) & (unseen[first] == unseen[stop]), np.array([x.kind for x in spans])
+        for kind in SPAN_NAMES:
+            own = kinds == kind
+            confirmed = beats.confirmed.of_kind(kind).holds(*(spans.bounds[own] - [0, 1]).T)
+            reviewed[own] = confirmed | (reviewed[own] & (kind == "vt"))  # Which its beats alone make.
+        return reviewed.tolist()

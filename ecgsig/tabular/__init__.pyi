@@ -30,6 +30,7 @@ from ._plots import draw_plots as draw_plots
 from ._plots import plot_confusion as plot_confusion
 from ._plots import plot_importance as plot_importance
 from ._plots import plot_roc as plot_roc
+from ._predictor import Predictor as Predictor
 from ._read import read_table as read_table
 from ._resample import CaseDeletion as CaseDeletion
 from ._resample import OutlierDeletion as OutlierDeletion

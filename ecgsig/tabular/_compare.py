@@ -39,6 +39,8 @@ class Comparison:
         Each model's performance by its name, starting with the majority baseline.
     failures
         The reason for each model that has no result.
+    models
+        Each unfitted model that has a result, with its columns, for `Predictor.fit`.
 
     Examples
     --------
@@ -53,6 +55,7 @@ class Comparison:
     classes: tuple[str, ...]
     results: dict[str, Performance]
     failures: dict[str, str]
+    models: dict[str, tuple[SklearnEstimator, tuple[str, ...]]] = field(default_factory=dict, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values for JSON."""
@@ -185,6 +188,11 @@ def compare(
         tuple(classes.tolist()),
         {x.name: summarise(x.trials, classes.tolist(), x.table.columns) for x in entries if not x.failure},
         {x.name: x.failure for x in entries if x.failure},
+        {
+            x.name: (x.estimator, x.table.columns)
+            for x in entries
+            if not x.failure and not isinstance(x.estimator, DummyClassifier)
+        },
     )
 
 

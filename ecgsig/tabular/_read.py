@@ -2,12 +2,14 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from ecgsig.arrays import Mask
+from ecgsig.arrays import Floats, Mask
 from ecgsig.delimited import NO_NUMBER, kind_of_cell, numbers, words
 from ecgsig.errors import InputError, ReadError
 from ecgsig.paths import PathLike, as_path
@@ -21,6 +23,9 @@ MAX_CATEGORIES = 32
 TRAIN_ONLY = "template_source"
 BOOKKEEPING = ("record", "sample", "time_s", "reference", TRAIN_ONLY)
 """The columns that `ecgsig features` writes before its features."""
+
+REMARKS = ("status", "reason", "warnings", "unmeasured", "start_s", "stop_s")
+"""What `ecgsig measure` and `ecgsig hrv` say about a row. Their tables are known by the first three."""
 
 _NUMBERED = "(id|no|nr|num|number|name|code)?"
 GROUP_NAMES = (
@@ -80,14 +85,28 @@ def read_table(
     >>> tabular.read_table("rows.csv", target="label").columns
     ('qrs_ms',)
     """
-    path = as_path(path)
+    by_position = target is not None and (target.isdecimal() or target.lower() in ("first", "last"))
+    with _opened(as_path(path), header, None if by_position else target or TRAIN_ONLY, decimal) as reading:
+        return reading.table(target, groups, list(ignore), list(keep))
+
+
+def read_features(
+    path: Path, columns: Sequence[str], *, header: bool | None, decimal: str | None
+) -> tuple[pd.DataFrame, Floats]:
+    """What identifies each row, and ``(rows, columns)`` of the features that `read_table` names so."""
+    named = next((x.partition("=")[0] for x in columns if not x.isdecimal()), None)
+    with _opened(path, header, named, decimal) as reading:
+        return reading.identifiers(), np.column_stack(reading.named(columns))
+
+
+@contextmanager
+def _opened(
+    path: Path, header: bool | None, expected: str | None, decimal: str | None
+) -> Iterator["_Reading"]:
     if decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark must be '.' or ',', not {decimal!r}")
-    by_position = target is not None and (target.isdecimal() or target.lower() in ("first", "last"))
-    expected = None if by_position else target or TRAIN_ONLY
     try:
-        reading = _Reading(path, header=header, expected=expected, decimal=decimal)
-        return reading.table(target, groups, list(ignore), list(keep))
+        yield _Reading(path, header=header, expected=expected, decimal=decimal)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except OSError as error:
@@ -115,6 +134,8 @@ class _Reading(Grid):
         spent = {target, *(self.names[i] for i in match_columns(self.names, ignore))}
         if flags:
             spent |= {name for name in self.names if plain(name) in map(plain, BOOKKEEPING)}
+        if set(map(plain, REMARKS[:3])) <= set(map(plain, self.names)):
+            spent |= {name for name in self.names if plain(name) in map(plain, REMARKS)} - kept
         if groups is None:
             group = self._natural_group({target, *kept}, always=bool(flags))
         else:
@@ -130,6 +151,29 @@ class _Reading(Grid):
             self._train_only(flags) if flags else None,
             tuple(self.notes),
         )
+
+    def identifiers(self) -> pd.DataFrame:
+        places = [plain(x) for x in ("sample", "time_s", "start_s", "stop_s")]
+        names = [x for x in self.names if _is_titled(x) or plain(x) in places]
+        return self.cells[names].rename_axis("line").reset_index()
+
+    def named(self, columns: Sequence[str]) -> list[pd.Series]:
+        """The features of these names, where ``NAME=WORD`` is 1 in the rows that hold the word."""
+        self.notes, own = [], {plain(x): x for x in self.names} | {x: x for x in self.names}
+        sources = [x if x in own else x.partition("=")[0] for x in columns]
+        if missing := [x for x in dict.fromkeys(sources) if x not in own and plain(x) not in own]:
+            raise InputError(f"the classifier needs columns that this table lacks: {_some(missing)}")
+        features = []
+        for column, source in zip(columns, sources, strict=True):
+            name = own.get(source) or own[plain(source)]
+            if column != source:
+                text = self._keys(name)
+                features.append((text == column.partition("=")[2]).astype(float).where(text.notna()))
+            elif (values := self._numbers(name)) is None:
+                raise InputError(f"column {name} holds words, where the classifier learnt from numbers")
+            else:
+                features.append(values)
+        return features
 
     def _note(self, decision: str, items: Collection[object]) -> None:
         self.notes += [f"{decision}: {_some(items)}."] if items else []
@@ -242,8 +286,7 @@ class _Reading(Grid):
 
     def _columns(self, name: str, *, kept: bool) -> dict[str, pd.Series]:
         """Its numbers, or a column of 0 and 1 for each word (one for two words). None for an identifier."""
-        titled = re.fullmatch(IDENTIFIER_NAME, name) or re.fullmatch("|".join(GROUP_NAMES), plain(name))
-        if titled and not kept:
+        if _is_titled(name) and not kept:
             return {}
         if (values := self._numbers(name)) is not None:
             return {} if _counts_rows(values) and not kept else {name: values}
@@ -258,6 +301,11 @@ class _Reading(Grid):
             return {}
         self.notes.append(f"Column {name} holds words, taken as categories: {_some(levels)}.")
         return {f"{name}={level}": (text == level).astype(float) for level in levels[len(levels) == 2 :]}
+
+
+def _is_titled(name: str) -> bool:
+    """As an identifier."""
+    return bool(re.fullmatch(IDENTIFIER_NAME, name) or re.fullmatch("|".join(GROUP_NAMES), plain(name)))
 
 
 def _counts_rows(values: pd.Series) -> bool:

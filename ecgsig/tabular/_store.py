@@ -45,13 +45,15 @@ ALLOWED_TYPES = (
 """What a file may hold besides the plain values, arrays and scikit-learn estimators that skops allows."""
 
 
-def dumps(estimator: SklearnEstimator) -> bytes:
+def dumps(estimator: SklearnEstimator, **about: Any) -> bytes:
     """Store a classifier without pickle.
 
     Parameters
     ----------
     estimator
         One from `make_classifier`, or built of this package's and scikit-learn's parts.
+    **about
+        Plain values to keep beside it.
 
     Returns
     -------
@@ -65,7 +67,9 @@ def dumps(estimator: SklearnEstimator) -> bytes:
     >>> X, y = load_iris(return_X_y=True)
     >>> data = tabular.dumps(tabular.C45Classifier().fit(X, y))
     """
-    data = skops.io.dumps({"format": FORMAT, "estimator": estimator}, compression=zipfile.ZIP_DEFLATED)
+    data = skops.io.dumps(
+        about | {"format": FORMAT, "estimator": estimator}, compression=zipfile.ZIP_DEFLATED
+    )
     if foreign := sorted(set(skops.io.get_untrusted_types(data=data)) - set(ALLOWED_TYPES)):
         raise ModelError(f"cannot store a classifier that holds {foreign[0]}; build it with make_classifier")
     return data
@@ -93,6 +97,11 @@ def loads(data: bytes) -> SklearnEstimator:
     >>> tabular.loads(tabular.dumps(tabular.C45Classifier().fit(X, y))).predict(X[:1])
     array([0])
     """
+    return restore(data)["estimator"]
+
+
+def restore(data: bytes) -> dict[str, Any]:
+    """The classifier, under ``estimator``, and what was kept beside it."""
     try:
         content = skops.io.loads(data, trusted=list(ALLOWED_TYPES))
         version, estimator = int(content["format"]), content["estimator"]
@@ -108,7 +117,7 @@ def loads(data: bytes) -> SklearnEstimator:
         raise ModelError(f"the stored classifier has format {version}, from a later release; upgrade ecgsig")
     if not hasattr(estimator, "predict_proba") or not all(map(_sound, _trees(estimator, set()))):
         raise ModelError("the stored classifier is damaged; train it again")
-    return estimator
+    return content
 
 
 def _trees(value: Any, seen: set[int]) -> Iterator[BaseDecisionTree]:

@@ -36,9 +36,10 @@ class Vocabulary(NamedTuple):
     atrial: set[str]
     pvc: set[str]
     unsure: set[str]
+    flutter: str
 
     def rhythms(self, codes: set[str]) -> list[str]:
-        kinds = ["af"] if codes & self.af else []
+        kinds = ["af"] * bool(codes & self.af) + ["flutter"] * (self.flutter in codes)
         if not kinds and codes & (self.sinus | self.atrial):
             kinds = ["other" if codes & (self.atrial | self.pvc | self.unsure) else "normal"]
         if not kinds or codes & self.unsure:
@@ -52,7 +53,9 @@ _SNOMED_SINUS = {"426783006", "426177001", "427084000", "427393009"}
 _SNOMED_PVC = {"17338001", "427172004", "164884008", "11157007", "251180001"}
 _SNOMED_NOT_CONDUCTED = {"75532003", "13640000", "10370003"}  # Escape, fusion and paced beats.
 _SNOMED_ATRIAL = {"284470004", "63593006", "251173003", "251164006", "426995002", "713422000", "426761007"}
-_SNOMED = Vocabulary(_SNOMED_AF, _SNOMED_SINUS, _SNOMED_ATRIAL, _SNOMED_PVC, _SNOMED_NOT_CONDUCTED)
+_SNOMED = Vocabulary(
+    _SNOMED_AF, _SNOMED_SINUS, _SNOMED_ATRIAL, _SNOMED_PVC, _SNOMED_NOT_CONDUCTED, "164890007"
+)
 
 # SCP-ECG statements, as in PTB-XL. Bigeminy, trigeminy and "premature complexes" may have either origin.
 _SCP = Vocabulary(
@@ -61,6 +64,7 @@ _SCP = Vocabulary(
     atrial={"pac", "svarr", "svtac", "psvt"},
     pvc={"pvc"},
     unsure={"pace", "bigu", "trigu", "prc(s)", "3avb"},
+    flutter="aflt",
 )
 
 # In the PhysioNet Challenge 2015, a record ends with an alarm, whose cause starts in its last ten seconds.

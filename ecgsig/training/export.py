@@ -156,8 +156,8 @@ def _tabulate(
 
     try:
         if needs_heartbeats(record, lead):  # No row may be kept before that is known.
-            check_heartbeats(recording.path, record, label_record(record, model, given, time_scale), lead)
-        warn(recording.name, label_record(record, model, given, time_scale, look=look).warnings, notify)
+            check_heartbeats(recording.path, record, label_record(record, model, given, time_scale)[0], lead)
+        warn(recording.name, label_record(record, model, given, time_scale, look=look)[0].warnings, notify)
     except NoEcgError as error:
         notify(f"skipped: {error}")
     keep(frame(np.empty(0, np.int64), np.empty((len(columns), 0), np.float32), record.fs))

@@ -14,7 +14,7 @@ from ecgsig.spans import Span, Spans
 from ecgsig.training.clear_beats import tall_crests
 from ecgsig.training.diagnoses import DIAGNOSES, database_of, diagnosed_rhythms, patient_of
 from ecgsig.training.recordings import Recording
-from ecgsig.training.rhythm_labels import ANY_CLASS, RHYTHM_OF_NOTE
+from ecgsig.training.rhythm_labels import ANY_CLASS, ATRIA_OF_NOTE, RHYTHM_OF_NOTE
 from ecgsig.training.strips import Strip, Truth, without_ecg
 
 _LONGEST_MARKED_GAP_S = 15.0  # Labels may cover only parts of a recording.
@@ -80,8 +80,13 @@ def read_reference(recording: Recording, annotator: str) -> Reference:
 def _annotated_rhythms(annotations: io.Annotations, length: int) -> Spans:
     changes = [i for i in np.flatnonzero(annotations.symbols == "+") if annotations.notes[i].startswith("(")]
     edges = [*annotations.samples[changes].tolist(), length]
-    kinds = [RHYTHM_OF_NOTE.get(note.strip("\0 ")) for note in annotations.notes[changes]]
-    return Spans(Span(kind, *edges[i : i + 2]) for i, kind in enumerate(kinds) if kind)
+    notes = [note.strip("\0 ") for note in annotations.notes[changes]]
+    return Spans(
+        Span(kinds[note], *edges[i : i + 2])
+        for kinds in (RHYTHM_OF_NOTE, ATRIA_OF_NOTE)
+        for i, note in enumerate(notes)
+        if note in kinds
+    )
 
 
 def _with_unmarked_beats(strip: Strip) -> Strip:

@@ -45,6 +45,10 @@ RHYTHMS = {
     "vt": Rhythm(Held.TACHYCARDIA | Held.VF, "V", ventricular=True),  # Annotators include torsades.
     "vf": Rhythm(Held.VF, "V", ventricular=True),
     "asystole": Rhythm(Held.STANDSTILL | Held.CLEAN | Held.NOISY, ventricular=None),  # With agonal beats.
+    "flutter": Rhythm(Held.CLEAN, "NVFQ", af=True, dominant="NQ"),
+    **dict.fromkeys(
+        ("av_block_2", "av_block_3", "junctional"), Rhythm(Held.ANYTHING, af=False, ventricular=None)
+    ),
 }
 
 FAULTS = {
@@ -66,3 +70,5 @@ _NOTES = {
 }
 RHYTHM_OF_NOTE = {f"({note}": kind for kind, notes in _NOTES.items() for note in notes.split()}
 """By the note of a WFDB rhythm annotation. After any other note, nothing is known."""
+ATRIA_OF_NOTE = {"(AFL": "flutter", "(NOD": "junctional"}
+"""What some of those notes say besides."""

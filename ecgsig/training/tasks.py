@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ecgsig.arrays import Floats, Ints
+from ecgsig.atria import ATRIAL_RHYTHMS
 from ecgsig.beats import CLASSES
 from ecgsig.features.atrial import ATRIAL
 from ecgsig.features.beat_shape import SHAPE
@@ -16,6 +17,7 @@ from ecgsig.features.template_columns import TEMPLATE_SPIKES
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.training import signal_targets, targets
 from ecgsig.training.activity_targets import BEATING, SILENT, UNREADABLE, VF, activity_targets
+from ecgsig.training.atrial_targets import NONE, atrial_targets
 from ecgsig.training.learners import Boosting, Learner
 from ecgsig.training.rhythm_labels import Held
 from ecgsig.training.tables import Tabulated
@@ -64,6 +66,7 @@ _ECTOPY = Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0
 _FUSION = Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
 # Paced patients are few, so that forest is made to lean on no one column.
 _PACING = Boosting(rounds=150, leaves=12, rows=30_000, rate=0.12, column_share=0.15, yes_weight=5)
+_ATRIA = Boosting(rounds=150, leaves=20, rows=40_000, rate=0.15, column_share=0.3)
 _ACTIVITY = Boosting(rounds=140, leaves=20, rows=40_000, column_share=0.25, bags=2)
 
 
@@ -134,6 +137,13 @@ STAGE_TASKS = {
             _class_task("ventricular_odds", _ECTOPY, (*_NOT_OWN, *_NETWORK)),
             _class_task("fusion_odds", _FUSION, _NOT_OWN),
             _class_task("atrial_odds", _ECTOPY, _NOT_OWN),
+        ),
+    ),
+    "atria": StageTasks(
+        atrial_targets,
+        tuple(
+            BinaryTask(_ATRIA, NONE << number, ~(NONE << number) & 0xFF)
+            for number in range(1, len(ATRIAL_RHYTHMS) + 1)
         ),
     ),
     "af": StageTasks(

@@ -62,7 +62,7 @@ def test_safety_stages_of_its_own_are_kept(tmp_path, signal):
         np.savez(file, **parts)
     model = ecgsig.load_model(tmp_path / "own.model")
     stored_columns = {x["name"]: x["columns"] for x in json.loads(parts["header"].tobytes())["stages"]}
-    assert model.borrowed == ("activity",)
+    assert model.borrowed == ("activity", "templates", "atria")
     assert list(model.stages["ventricular_rhythm"].columns) == stored_columns["ventricular_rhythm"]
     own, lent = (ecgsig.label(signal, fs=FS, model=x) for x in (model, HERE / "format-2.shipped.model"))
     assert min(agreement(own, lent)) > 0.99

@@ -6,7 +6,7 @@ import pytest
 from ecgsig import Beats, Span
 from ecgsig.report.cards import describe_groups
 from ecgsig.report.events import notable_events
-from ecgsig.report.rendering import clock, duration
+from ecgsig.report.rendering import duration, moment
 from ecgsig.review.groups import Group
 from ecgsig.rhythm import RhythmSettings, vt_spans
 
@@ -53,7 +53,7 @@ def test_a_groups_rhythm_context():
 
 
 @pytest.mark.parametrize(
-    ("time_s", "moment", "length"),
+    ("time_s", "elapsed", "length"),
     [
         (2.44, "0:02", "2.4 s"),
         (59.7, "0:59", "1 min"),
@@ -61,5 +61,5 @@ def test_a_groups_rhythm_context():
         (86_280, "23:58:00", "23 h 58 min"),
     ],
 )
-def test_times_in_words(time_s, moment, length):
-    assert (clock(time_s), duration(time_s)) == (moment, length)
+def test_times_in_words(time_s, elapsed, length):
+    assert (moment(time_s, of_s=0, start=None), duration(time_s)) == (f"+{elapsed}", length)

@@ -64,6 +64,18 @@ def test_every_column_is_printed(tab, tmp_path, case, paper):
     assert pages == 1 and right <= panel_right
 
 
+@pytest.mark.parametrize("width", [1280, 1440])
+def test_it_fits_a_laptop(tab, tmp_path, case, width):
+    spans = [Span(x, 0, 20_000) for x in ("vf", "af", "vt", "asystole", "unreadable")]
+    summary = replace(summarise(replace(case[1], spans=spans)), beats=1_234_567, duration_s=86_000)
+    tab.set_viewport_size({"width": width, "height": 800})
+    tab.goto(
+        write_index(tmp_path / "index.html", [IndexRow("site_12/recording_0001", "ok", summary)]).as_uri()
+    )
+    panel, table = (tab.locator(x).bounding_box() for x in (".panel", "table"))
+    assert table["width"] <= panel["width"] < width
+
+
 def test_warnings_head_the_index_and_the_page(tab, tmp_path, record, beats):
     calm = replace(beats, spans=(), notices=())
     cases = {kind: replace(calm, spans=[Span(kind, 0, 1800)]) for kind in ("vt", "af", "asystole", "vf")}

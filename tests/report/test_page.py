@@ -124,12 +124,12 @@ def test_the_hours_the_trend_and_the_morphologies(tab, tmp_path):
     beats = replace(beats, morphology=(beats.labels == "V").astype(int))
     visit(tab, write_page(tmp_path / "p.html", record, beats, groups=2, clock=True))
     cells = [row.split() for row in tab.locator("#hours tbody tr").all_inner_texts()]
-    assert [row[:4] for row in cells] == [
-        [f"{x.hour}:00:00", f"{23 + x.hour - 24 * x.hour:02}:30:00", f"{x.beats:,}", f"{x.v_beats:,}"]
+    assert [row[:3] for row in cells] == [
+        [f"{23 + x.hour - 24 * x.hour:02}:30:00", f"{x.beats:,}", f"{x.v_beats:,}"]
         for x in hourly_table(beats).itertuples()
     ]
-    tab.get_by_role("button", name="1:00:00").click()
-    assert text(tab, "#viewer-time") == "0:59:53 to 1:00:07 (00:29:53 by the clock)"
+    tab.get_by_role("button", name="00:30:00").click()
+    assert text(tab, "#viewer-time") == "00:29:53 to 00:30:07"
 
     levels = tab.locator("#trend-plot .level").evaluate_all(
         "all => all.map(x => [x.textContent, x.y.baseVal[0].value - 4])"

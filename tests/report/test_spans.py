@@ -68,7 +68,7 @@ def test_a_removed_span_comes_back(tab, write, spans_s):
     press(tab, "Delete")
     assert "vf" not in [kind for kind, *_ in spans_s()]
     open_span(tab, "vf")
-    assert text(tab, "#selection") == "VF (removed) at 1:20"
+    assert text(tab, "#selection") == "VF (removed) at +1:20"
     press(tab, "w")
     assert spans_s() == [("af", 40, 60), ("vf", 80, 90)]
 

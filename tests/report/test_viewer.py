@@ -31,7 +31,7 @@ def test_every_event_is_listed_and_opens_whole(tab, tmp_path):
 
     tab.select_option("#event-kind", "af")
     opened = [(press(tab, "."), text(tab, "#selection"))[1] for _ in range(15)]
-    assert opened[:14] == [f"Suspected AF at {n // 2}:{n % 2 * 30:02}" for n in range(1, 15)]
+    assert opened[:14] == [f"Suspected AF at +{n // 2}:{n % 2 * 30:02}" for n in range(1, 15)]
     assert "no further event" in text(tab, "#message") and text(tab, "#event-page") == "13 to 14 of 14"
     press(tab, ",")
     assert text(tab, "#selection") == opened[12]
@@ -44,13 +44,13 @@ def test_every_event_is_listed_and_opens_whole(tab, tmp_path):
 def test_going_to_a_time_zooming_and_measuring(tab, write):
     visit(tab, write())
     go_to(tab, "9:00")
-    assert text(tab, "#message").startswith("Type a time from 0:00 to 2:00")
+    assert text(tab, "#message").startswith("Type a time from +0:00 to +2:00")
     press(tab, "Escape")
     go_to(tab, "1:10")
-    assert text(tab, "#viewer-time") == "1:03 to 1:17"
+    assert text(tab, "#viewer-time") == "+1:03 to +1:17"
     press(tab, "+")
     assert (text(tab, "#viewer-time"), text(tab, "#viewer-scale")) == (
-        "1:06.5 to 1:13.5",
+        "+1:06.5 to +1:13.5",
         "Large squares are 0.1 s and 0.5 mV.",
     )
     drag(tab, 69.6, 70.0)

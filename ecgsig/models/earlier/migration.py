@@ -46,7 +46,7 @@ def migrated(header: dict[str, Any], archive: Any, shipped: Model) -> tuple[dict
     lacking = [
         x for x in SAFETY_STAGES if x not in own and (settings["context"] or STAGE_KINDS[x].table != "beats")
     ]
-    lacking += ["templates"] * ("ventricular_rhythm" in lacking)  # Which reads their classes.
+    lacking += ["templates"] * ("atria" in lacking)  # Their classes are among its columns.
     decisions = TREES_ALONE | settings["decisions"] | {"version": header["version"]}
     settings = settings | {"decisions": decisions}
     header = header | {

@@ -20,7 +20,7 @@ from ecgsig.training.strips import Strip, log_uniform
 
 _SCRIPTS = (
     *("breathing", "breathing", "wenckebach", "fibrillating", "paroxysmal", "atrial", "ventricular"),
-    *("recorded", "recorded", "complete_block"),
+    *("recorded", "recorded", "complete_block", "dropping", "pausing"),
 )
 _BLOCK_SCRIPTS = (
     "plain",

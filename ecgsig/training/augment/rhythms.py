@@ -116,6 +116,33 @@ def _wenckebach(rng: np.random.Generator) -> Iterator[Cycle]:
         yield Cycle(sinus.next_s(), ventricles="none", delay_s=delay_s)
 
 
+def _dropping(rng: np.random.Generator) -> Iterator[Cycle]:
+    """P waves that are blocked without warning: singly, or every second one, or two of three."""
+    sinus, delay_s = _Sinus.drawn(rng, 0.5, 1.1), rng.choice([0, rng.uniform(0, 0.15)])
+    sinus.breathing, blocked = min(sinus.breathing, 0.05), 1 + (rng.random() < 0.12)
+    spell_mean, between_mean = rng.choice([1, 6, 1000]), log_uniform(rng, 2, 20)
+    while True:
+        for _ in range(rng.geometric(1 / spell_mean)):
+            hurry = rng.uniform(0.93, 1)  # The sinus node is a little quicker after a beat.
+            for _ in range(blocked):
+                yield Cycle(sinus.next_s() * hurry, ventricles="none", delay_s=delay_s)
+            yield Cycle(sinus.next_s(), delay_s=delay_s)
+        for _ in range(rng.geometric(1 / between_mean)):
+            yield Cycle(sinus.next_s(), delay_s=delay_s)
+
+
+def _pausing(rng: np.random.Generator) -> Iterator[Cycle]:
+    """No block: the sinus node skips a beat, or an atrial one comes too early to be conducted."""
+    sinus, between_mean, is_ectopic = _Sinus.drawn(rng, 0.6, 1.3), log_uniform(rng, 1, 12), rng.random() < 0.6
+    coupling_s = sinus.base_s * rng.uniform(0.4, 0.65)
+    while True:
+        for _ in range(rng.geometric(1 / between_mean) - 1):
+            yield Cycle(sinus.next_s())
+        if is_ectopic:
+            yield Cycle(coupling_s * np.exp(rng.normal(0, 0.05)), "ectopic", "none")
+        yield Cycle(sinus.next_s() * (rng.uniform(1, 1.25) if is_ectopic else rng.uniform(1.6, 2.3)))
+
+
 def _junctional(rng: np.random.Generator) -> Iterator[Cycle]:
     """The junction takes over, with no P wave before its beats: after a pause, or by outrunning the sinus."""
     sinus = _Sinus.drawn(rng, 0.65, 1.2)
@@ -432,6 +459,8 @@ _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] =
     "plain": _plain,
     "breathing": _breathing,
     "wenckebach": _wenckebach,
+    "dropping": _dropping,
+    "pausing": _pausing,
     "junctional": _junctional,
     "fusing": _fusing,
     "racing": _racing,

@@ -17,6 +17,7 @@ _CHAOTIC = ("fibrillating", "fluttering")
 _TACHYCARDIAS = ("sustained", "bursts")
 _BLOCKS = ("standstill", "complete_block")
 _FUSED_WITH = {"fused": "ectopic", "paced_fusion": "paced"}
+_FASTEST_ESCAPE_S = 1.1
 _FLUTTER_WAVE_S = 0.225
 _FASTEST_BLOCK_BPM = 118  # A faster wide rhythm with no other beats to compare must count as ventricular.
 
@@ -56,14 +57,17 @@ def synthesise(
     _add_beats(samples, fs, timeline, donor, own, script, rng)
     _add_f_waves(samples, fs, timeline, donor, rng)
     dissociated = script in ("paced", "complete_block") or (script == "sustained" and rng.random() < 0.5)
-    if dissociated and all(cycle.atria == "silent" for _, cycle in timeline[:3]):
+    dissociated &= all(cycle.atria == "silent" for _, cycle in timeline[:3])
+    if dissociated:
         for number, p_s in enumerate(np.arange(0, seconds, rng.uniform(0.55, 1.0))):  # Complete heart block.
             donor.p.add_to(samples, fs, p_s + rng.normal(0, 0.01), number)
 
     beats = [(at_s, cycle) for at_s, cycle in timeline if at_s >= 0 and cycle.is_beat]
     rhythms = Spans(
-        Span(_rhythm(cycle, script), round((at_s - cycle.rr_s) * fs) + 1, round(at_s * fs) + 1)
-        for at_s, cycle in timeline
+        Span(kind, round((at_s - cycle.rr_s) * fs) + 1, round(at_s * fs) + 1)
+        for (at_s, cycle), (_, before) in zip(timeline, timeline[:1] + timeline, strict=False)
+        for kind in (_rhythm(cycle, script), _atrial_rhythm(cycle, before, script, dissociated))
+        if kind
     )
     truth = Truth(
         np.array([int(at_s * fs + 0.5) for at_s, _ in beats], np.int64),
@@ -78,6 +82,14 @@ def _rhythm(cycle: Cycle, script: str) -> str:
     if cycle.ventricles == "uncaptured" or (script == "standstill" and not cycle.is_beat):
         return "asystole"
     return "af" if cycle.atria in _CHAOTIC and script != "paced" else "other"
+
+
+def _atrial_rhythm(cycle: Cycle, before: Cycle, script: str, dissociated: bool) -> str:
+    if dissociated:
+        return "av_block_3" if script != "paced" and cycle.rr_s > _FASTEST_ESCAPE_S else ""
+    if cycle.is_beat and before.ventricles == "none" and before.atria == "sinus":
+        return "av_block_2"
+    return {"junctional": "junctional", "fluttering": "flutter"}.get(cycle.atria, "")
 
 
 def _timeline(cycles: Iterable[Cycle], seconds: float, rng: np.random.Generator) -> Timeline:

@@ -15,6 +15,7 @@ function commit(text, changes, { more = () => "" } = {}) {
 
 /** With no `label`, confirm the one that the selection has. */
 function decide(label) {
+  if (selection?.span?.verdict === "removed" && label !== undefined) return mayChange() && decideSpan(selection.span, label);
   const hint =
     selection?.type === "point" ? "There is no beat at the cursor. Press A to add one." : "Select a beat or a group first.";
   if (!canActOn(["beat", "group"], hint)) return;
@@ -25,6 +26,15 @@ function decide(label) {
   label ??= beats.labels[beat];
   commit(`${selectionName()}: ${data.looks[label].name.toLowerCase()}`, {
     beats: beatDecisions.decide([selection.sample], label + SINGLY),
+  });
+}
+
+/** The beats of a span that was rejected, together. Those found false stay so. */
+function decideSpan(span, label) {
+  const samples = samplesIn(span, (beat) => beats.labels[beat] !== NOT_A_BEAT);
+  if (!samples.length) return say("There is no beat in this span.");
+  commit(`${counted(samples.length, "beat")} at ${clock(span.start)}: ${data.looks[label].name.toLowerCase()}`, {
+    beats: beatDecisions.decide(samples, label + SINGLY),
   });
 }
 

@@ -19,8 +19,9 @@ function peakNear(sample) {
 function addBeat(near) {
   if (!hasSignal(near)) return say("No beat was added, because the signal there is not shown.");
   const sample = peakNear(near);
-  if (beatAt(sample) >= 0) {
-    selectBeat(beats.samples[beatAt(sample)]);
+  const [taken] = samplesIn({ start: sample - TOLERANCE, stop: sample + TOLERANCE }, (beat) => beats.labels[beat] !== NOT_A_BEAT);
+  if (taken !== undefined) {
+    selectBeat(taken);
     return say("There is a beat here already.");
   }
   const changes = beatDecisions.decide([sample], LABELS.indexOf("N") + SINGLY);
@@ -30,5 +31,5 @@ function addBeat(near) {
   const more = () =>
     ` It is N unless you label it.${hiding ? ` It has no RR interval while this time is ${spanName(hiding)}.` : ""}`;
   commit(`Added a beat at ${clock(sample, 1)}`, { beats: changes }, { more });
-  selectBeat(sample);
+  selectBeat(beats.samples[beatAt(sample)]);
 }

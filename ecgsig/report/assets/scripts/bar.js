@@ -26,7 +26,7 @@ function beatDetail(beat) {
 }
 
 function calipersDetail(range) {
-  const [lead, length] = [viewer.leads[0], range.stop - range.start];
+  const [lead, length] = [viewer.leads.includes(viewer.measured) ? viewer.measured : viewer.leads[0], range.stop - range.start];
   const [from, to] = [range.start, range.stop].map(
     (sample) => readLead(lead, Math.min(sample, data.length - 1), 0).points[0],
   );

@@ -31,7 +31,9 @@ const beatDecisions = {
   foundAt(sample) {
     if (isDecided(this.elsewhere.get(sample))) return -1;
     const beat = nearestTo(found.samples, sample);
-    return Math.abs(found.samples[beat] - sample) <= TOLERANCE ? beat : -1;
+    // Beside a false beat, a position is another beat.
+    const reach = this.onFound[beat] % SINGLY === NOT_A_BEAT ? TOLERANCE / 5 : TOLERANCE;
+    return Math.abs(found.samples[beat] - sample) <= reach ? beat : -1;
   },
 
   get(sample) {

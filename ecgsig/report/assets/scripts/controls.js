@@ -39,7 +39,10 @@ function pressButton(button, clicks) {
     eventList.open(eventList.all.find((event) => event.kind === wanted.kind && event.start === wanted.start) ?? wanted);
   } else if (kind) {
     eventList.choose(ofKind(eventList.all, kind).length ? kind : "");
-    if (eventList.kind) eventList.open(eventList.listed[0]);
+    if (eventList.kind) {
+      const standing = eventList.listed.filter((event) => event.verdict !== "removed");
+      eventList.open(standing.sort(longestFirst)[0] ?? eventList.listed[0]);
+    }
   } else if (view) openInViewer(Number(view));
   else if (time) goTo(viewer.reachable(time * data.fs));
   else if (clicks > 1) return;

@@ -51,5 +51,6 @@ const found = {
   automatic: await unpack(data.beats.automatic, Int8Array),
   applied: await unpack(data.beats.applied, Int8Array),
   confidence: await unpack(data.beats.confidence, Int8Array),
+  premature: await unpack(data.beats.premature, Int8Array),
   group: await unpack(data.beats.group, Int32Array),
 };

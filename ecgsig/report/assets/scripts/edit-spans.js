@@ -33,9 +33,13 @@ function removeSpan() {
   if (!canActOn(["span"], "Delete removes a selected span. For a false beat, press X.")) return;
   const { span } = selection;
   commitSpans(`Removed ${KINDS[span.kind].term} at ${clock(span.start)}`, [[span, "removed"]]);
-  const isEmpty = firstFrom(beats.samples, span.start) === firstFrom(beats.samples, span.stop);
-  if (isEmpty)
-    byId("message").append(
-      ` No beat is marked there, so it may become ${span.kind === "unreadable" ? "a pause or asystole" : "unreadable"}.`,
-    );
+  const first = firstFrom(beats.samples, span.start);
+  const isPause = beats.samples[first] - beats.samples[first - 1] <= data.rules.longestPauseS * SECOND;
+  const becomes = span.kind === "unreadable" ? "a pause or asystole" : span.kind === "asystole" && isPause ? "" : "unreadable";
+  if (!samplesIn(span).length)
+    byId("message").append(becomes ? ` No beat is marked there, so it may become ${becomes}.` : " It stays a pause.");
+  else if (span.kind === "vt") {
+    selectSpan(shown.removed.find((removed) => removed.kind === span.kind && overlap(removed, span)));
+    byId("message").append(" A label now goes to all its beats.");
+  }
 }

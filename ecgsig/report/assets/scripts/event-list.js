@@ -3,20 +3,22 @@
 const EVENTS_A_PAGE = 12;
 const MOST_PRINTED = 60;
 
-const EPISODES = await (async ({ kind, start, length, beats: counts, rate }) => {
+const EPISODES = await (async ({ kind, start, length, beats: counts, rate, reviewed }) => {
   const columns = [
     unpack(kind, Int8Array),
     unpack(start, Float64Array),
     unpack(length, Float64Array),
     unpack(counts, Int32Array),
   ];
-  const [kinds, starts, lengths, sizes, rates] = await Promise.all([...columns, unpack(rate, Float32Array)]);
+  columns.push(unpack(rate, Float32Array), unpack(reviewed, Int8Array));
+  const [kinds, starts, lengths, sizes, rates, seen] = await Promise.all(columns);
   return Array.from(accumulate(starts), (at, i) => ({
     kind: data.titles[kinds[i]][0],
     start: at,
     stop: at + lengths[i],
     beats: sizes[i],
     rate: rates[i],
+    reviewed: Boolean(seen[i]),
   }));
 })(data.events);
 
@@ -25,8 +27,15 @@ function eventTitle(event) {
   return capitalised(spanName(event));
 }
 
+const isReviewed = (event) => Boolean(event.verdict || event.reviewed);
+
 function eventSize({ kind, start, stop, beats: count, rate }) {
-  if (/run|couplet|svt/.test(kind)) return `${counted(count, "beat")}${rate ? ` at ${rate} bpm` : ""}`;
+  if (kind === "vt") {
+    const inside = samplesIn({ start, stop }, (beat) => beats.labels[beat] !== NOT_A_BEAT);
+    count = inside.length;
+    rate = count > 1 && Math.round((60 * data.fs * (count - 1)) / (inside.at(-1) - inside[0]));
+  }
+  if (count && /run|couplet|vt/.test(kind)) return `${counted(count, "beat")}${rate ? ` at ${rate} bpm` : ""}`;
   return `${duration(stop - start)}${rate && kind !== "pause" ? ` at ${rate} bpm` : ""}`;
 }
 
@@ -37,18 +46,21 @@ const eventList = {
 
   update() {
     const spans = [...shown.spans, ...shown.removed];
-    if (JSON.stringify(spans) === this.spansListed) return;
+    if (JSON.stringify(spans) === this.spansListed) return this.turnTo(this.page);
     this.spansListed = JSON.stringify(spans);
     this.all = [...spans, ...EPISODES].sort(byStart);
-    const counts = new Map(data.titles.map(([kind]) => [kind, 0]));
-    for (const { kind } of this.all) counts.set(kind, counts.get(kind) + 1);
+    const standing = this.all.filter((event) => event.verdict !== "removed");
+    const counts = new Map(data.titles.filter(([kind]) => ofKind(this.all, kind).length).map(([kind]) => [kind, 0]));
+    for (const { kind } of standing) counts.set(kind, counts.get(kind) + 1);
+    const rhythms = spans.filter((span) => span.kind !== "unreadable" || span.verdict);
+    byId("event-progress").textContent = rhythms.length
+      ? `${formatted(rhythms.filter(isReviewed).length)} of ${counted(rhythms.length, "episode")} reviewed ·`
+      : "";
     byId("event-kind").replaceChildren(
-      new Option(`All kinds (${formatted(this.all.length)})`, ""),
-      ...[...counts]
-        .filter(([, count]) => count)
-        .map(([kind, count]) => new Option(`${TITLES[kind]} (${formatted(count)})`, kind)),
+      new Option(`All kinds (${formatted(standing.length)})`, ""),
+      ...[...counts].map(([kind, count]) => new Option(`${TITLES[kind]} (${formatted(count)})`, kind)),
     );
-    this.choose(counts.get(this.kind) ? this.kind : "", this.byLength, this.page);
+    this.choose(counts.has(this.kind) ? this.kind : "", this.byLength, this.page);
   },
 
   choose(kind, byLength = this.byLength, page = 0) {
@@ -96,7 +108,7 @@ const eventList = {
       },
       html("span", { class: "note" }, clock(event.start)),
       html("b", { class: isGrave ? "alarm" : "" }, eventTitle(event)),
-      html("span", {}, eventSize(event)),
+      html("span", {}, eventSize(event) + (event.reviewed ? " ✓" : "")),
     );
     button.title = eventTitle(event) + (isAtHand ? "" : ". Its signal is not on this page.");
     return html("li", {}, button);

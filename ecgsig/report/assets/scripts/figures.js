@@ -95,13 +95,18 @@ function scaleInWords(unitsPerS, leads, scalesMv) {
   return new Set(scalesMv).size > 1 ? `${wide}; each lead has its own height.` : `${wide} and ${scalesMv[0]} mV.`;
 }
 
-function drawFigures() {
-  for (const figure of document.querySelectorAll("figure[data-centre]")) {
+function drawFiguresIn(selector) {
+  for (const figure of document.querySelectorAll(`${selector}[data-centre]`)) {
     const { centre, lengthS, example, event } = figure.dataset;
     const length = lengthS * SECOND;
     const options = { example: Number(example), event: event && JSON.parse(event) };
     figure.append(new Strip(insideRecording(centre - length / 2, length), length, options).element);
   }
+}
+
+/** The strips of the page to sign wait until it is printed. */
+function drawFigures() {
+  drawFiguresIn("figure:not(.signed-strip)");
   for (const figure of document.querySelectorAll("[data-overlay]")) {
     figure.append(drawOverlay(data.overlays[figure.dataset.overlay], { median: !figure.closest(".group") }));
   }

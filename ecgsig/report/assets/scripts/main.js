@@ -19,6 +19,8 @@ if (!byId("stale").hidden) say("This browser has kept your decisions that are no
 addEventListener("scroll", () => drawPlots());
 addEventListener("resize", () => matchMedia("print").matches || rrPlot.draw());
 addEventListener("beforeprint", () => {
+  drawFiguresIn("#signing figure:not(:has(svg))");
+  drawMarksIn(byId("signing"));
   drawPlots({ all: true });
   rrPlot.draw(...PRINTED_PLOT);
   eventList.listForPrint();

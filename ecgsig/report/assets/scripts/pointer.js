@@ -69,6 +69,8 @@ function onClick(event) {
 }
 
 addEventListener("pointerdown", () => (endedDrag = false));
+// The calipers give the voltage of the lead on which they were opened.
+viewer.host.addEventListener("pointerdown", (down) => down.target.closest("[data-end]") || (viewer.measured = viewer.leadAt(down)));
 addEventListener("click", (event) => event.target.closest("#bar, dialog") || onClick(event));
 watchDrags(
   viewer.host,

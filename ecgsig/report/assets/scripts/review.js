@@ -24,6 +24,11 @@ function listBeats() {
 }
 
 function implyLabels() {
+  for (const { start, stop } of judged(spanDecisions.edits, "removed", "af")) {
+    for (let beat = firstFrom(beats.samples, start); beats.samples[beat] < stop; beat++) {
+      if (found.premature[beats.sources[beat]] && !isDecided(beats.codes[beat])) beats.labels[beat] = LABELS.indexOf("S");
+    }
+  }
   for (const [kind, changes] of data.rules.implied) {
     const becomes = LABELS.map((label) => LABELS.indexOf(changes[label] ?? label));
     for (const { start, stop } of judged(spanDecisions.edits, "added", kind)) {
@@ -119,6 +124,12 @@ const review = {
 function beatAt(sample) {
   const beat = nearestTo(beats.samples, sample);
   return Math.abs(beats.samples[beat] - sample) <= TOLERANCE ? beat : -1;
+}
+
+/** The positions of the beats in a range that pass a test of their index. */
+function samplesIn({ start, stop }, test = () => true) {
+  const first = firstFrom(beats.samples, start);
+  return [...beats.samples.slice(first, firstFrom(beats.samples, stop))].filter((_, i) => test(first + i));
 }
 
 function isUnapplied(beat) {

@@ -1,7 +1,7 @@
 // The fields in which a time is typed.
 
 const endFields = [byId("from"), byId("to")];
-const refuseTime = () => say(`Type a time from 0:00 to ${clock(data.length)}, counted from the start.`);
+const refuseTime = () => say(`Type a time from ${clock(0)} to ${clock(data.length)}${BY_CLOCK ? "" : ", counted from the start"}.`);
 
 /** Give the selection the ends that were typed. One whose text was left alone keeps its exact place. */
 function takeTypedEnds() {

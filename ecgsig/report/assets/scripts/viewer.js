@@ -76,10 +76,8 @@ const viewer = {
     if (rows > 1) this.strips = drawRows(scalesMv);
     this.host.replaceChildren(...this.strips.map((strip) => strip.element));
     drawMarksIn(this.host);
-    const ofDay = data.startOfDay === null ? "" : ` (${timeOfDay(this.start)} by the clock)`;
     const decimals = this.length < 10 * data.fs ? 1 : 0;
-    byId("viewer-time").textContent =
-      `${clock(this.start, decimals)} to ${clock(Math.min(this.stop, data.length), decimals)}${ofDay}`;
+    byId("viewer-time").textContent = `${clock(this.start, decimals)} to ${clock(Math.min(this.stop, data.length), decimals)}`;
     byId("viewer-scale").textContent = scaleInWords((options.width * SECOND) / length, this.leads, scalesMv);
     [byId("zoom-in").disabled, byId("zoom-out").disabled] = [this.zoom === 0, this.zoom === WIDEST_ZOOM];
     rrPlot.placeMarkers();
@@ -128,9 +126,19 @@ const viewer = {
     });
   },
 
-  /** The strip and the position nearest to a pointer. */
+  stripAt(clientY) {
+    return this.strips.find((row) => clientY < row.element.getBoundingClientRect().bottom) ?? this.strips.at(-1);
+  },
+
+  /** The position nearest to a pointer. */
   locate({ clientX, clientY }) {
-    const strip = this.strips.find((row) => clientY < row.element.getBoundingClientRect().bottom) ?? this.strips.at(-1);
-    return strip.sampleAt(clientX);
+    return this.stripAt(clientY).sampleAt(clientX);
+  },
+
+  leadAt({ clientY }) {
+    const { element, height } = this.stripAt(clientY);
+    const box = element.getBoundingClientRect();
+    const share = (((clientY - box.top) / box.height) * height - LABEL_BAND) / (height - LABEL_BAND - RIBBON);
+    return this.leads[clamp(Math.floor(share * this.leads.length), 0, this.leads.length - 1)];
   },
 };

@@ -6,24 +6,43 @@ const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 const milliseconds = (length) => formatted(Math.round((1000 * length) / data.fs));
 const twoDigits = (value) => String(value).padStart(2, "0");
 
-/** A moment of the recording: 4:07, or 0:04:07 if it lasts an hour, with so many decimals. */
+const DAY_S = 86400;
+const BY_CLOCK = data.startOfDay !== null;
+const clockAhead = (seconds) => data.clockChanges.findLast(([from]) => from <= seconds)?.[1] ?? 0;
+
+/** A moment, with so many decimals: its time of day, or else the time elapsed, as +4:07 or +0:04:07. */
 function clock(sample, decimals = 0) {
-  const ticks = Math.floor((sample / data.fs) * 10 ** decimals + 1e-6);
+  const elapsedS = sample / data.fs;
+  const ticks = Math.floor((BY_CLOCK ? data.startOfDay + elapsedS + clockAhead(elapsedS) : elapsedS) * 10 ** decimals + 1e-6);
   const timeS = Math.floor(ticks / 10 ** decimals);
   const [hours, minutes, seconds] = [timeS / 3600, (timeS / 60) % 60, timeS % 60].map(Math.floor);
-  const rest = decimals ? `.${String(ticks % 10 ** decimals).padStart(decimals, "0")}` : "";
-  return `${data.length >= 3600 * data.fs ? `${hours}:${twoDigits(minutes)}` : minutes}:${twoDigits(seconds)}${rest}`;
+  const rest = `:${twoDigits(seconds)}${decimals ? `.${String(ticks % 10 ** decimals).padStart(decimals, "0")}` : ""}`;
+  if (!BY_CLOCK) return `+${data.length >= 3600 * data.fs ? `${hours}:${twoDigits(minutes)}` : minutes}${rest}`;
+  const day = data.length > DAY_S * data.fs ? `day ${1 + Math.floor(hours / 24)} ` : "";
+  return `${day}${twoDigits(hours % 24)}:${twoDigits(minutes)}${rest}`;
 }
 
-const clockAhead = (seconds) => data.clockChanges.findLast(([from]) => from <= seconds)?.[1] ?? 0;
-const timeOfDay = (sample) =>
-  new Date(1000 * (data.startOfDay + sample / data.fs + clockAhead(sample / data.fs))).toISOString().slice(11, 19);
-
-/** The sample at 95, 1:35.2 or 0:01:35; NaN for other text, or for a time past the end. */
+/**
+ * The sample at a typed time; NaN for other text, or for a time outside the recording. 95, +1:35.2 and +0:01:35 are elapsed,
+ * and so are all times without a clock. With one, 03:00 and day 2 03:00:15 are times of day, and the first such is meant.
+ */
 function parseClock(text) {
-  const tidy = text.trim().replace(",", ".");
-  if (!/^(\d+:){0,2}\d+(\.\d*)?$/.test(tidy)) return NaN;
-  const sample = Math.round(tidy.split(":").reduce((sum, part) => 60 * sum + Number(part), 0) * data.fs);
+  const [, day, plus, time] = text.trim().replace(",", ".").match(/^(?:day *(\d+) +|(\+) *)?((?:\d+:){0,2}\d+(?:\.\d*)?)$/i) ?? [];
+  if (!time) return NaN;
+  const parts = time.split(":").map(Number);
+  const isOfDay = BY_CLOCK && !plus && parts.length > 1;
+  if (isOfDay ? parts[0] > 24 || parts.slice(1).some((part) => part >= 60) : day) return NaN;
+  const typedS = (isOfDay ? [...parts, 0].slice(0, 3) : parts).reduce((sum, part) => 60 * sum + part, 0);
+  const days = day ? [day - 1] : [0, 1];
+  const candidates = !isOfDay
+    ? [typedS]
+    : days.flatMap((later) =>
+        [0, ...data.clockChanges.map(([, ahead]) => ahead)]
+          .map((ahead) => [typedS + later * DAY_S - data.startOfDay - ahead, ahead])
+          .filter(([elapsedS, ahead]) => elapsedS > -1 && clockAhead(elapsedS) === ahead)
+          .map(([elapsedS]) => Math.max(elapsedS, 0)),
+      );
+  const sample = Math.round(Math.min(...candidates) * data.fs);
   return sample < data.length + data.fs ? Math.min(sample, data.length) : NaN;
 }
 
@@ -38,7 +57,8 @@ const TIME_STEPS_S = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 2160
 
 /** Round times along an axis of so many pixels that spans the recording. */
 function timeTicks(pixels) {
-  const step =
-    data.fs * (TIME_STEPS_S.find((stepS) => (stepS * data.fs * pixels) / data.length > 70) ?? TIME_STEPS_S.at(-1));
-  return Array.from({ length: 1 + Math.floor(data.length / step) }, (_, i) => i * step);
+  const room = 9 * clock(data.length).length + 25;
+  const stepS = TIME_STEPS_S.find((each) => (each * data.fs * pixels) / data.length > room) ?? TIME_STEPS_S.at(-1);
+  const [step, first] = [stepS, BY_CLOCK ? (stepS - (data.startOfDay % stepS)) % stepS : 0].map((timeS) => timeS * data.fs);
+  return Array.from({ length: 1 + Math.floor((data.length - first) / step) }, (_, i) => first + i * step);
 }
