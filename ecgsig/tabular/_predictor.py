@@ -15,7 +15,7 @@ from ._compare import Comparison
 from ._folds import stratified_sample
 from ._method import NestedChoiceClassifier
 from ._read import read_features
-from ._store import dumps, restore
+from ._store import restore, store
 from ._table import Table
 
 
@@ -78,7 +78,7 @@ class Predictor:
 
     def dumps(self) -> bytes:
         """The content of a file. It holds no pickle, but a model such as ``knn`` holds its training rows."""
-        return dumps(self.estimator, name=self.name, columns=list(self.columns), classes=list(self.classes))
+        return store(self.estimator, name=self.name, columns=list(self.columns), classes=list(self.classes))
 
     @classmethod
     @checked

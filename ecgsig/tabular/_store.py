@@ -45,15 +45,13 @@ ALLOWED_TYPES = (
 """What a file may hold besides the plain values, arrays and scikit-learn estimators that skops allows."""
 
 
-def dumps(estimator: SklearnEstimator, **about: Any) -> bytes:
+def dumps(estimator: SklearnEstimator) -> bytes:
     """Store a classifier without pickle.
 
     Parameters
     ----------
     estimator
         One from `make_classifier`, or built of this package's and scikit-learn's parts.
-    **about
-        Plain values to keep beside it.
 
     Returns
     -------
@@ -67,6 +65,11 @@ def dumps(estimator: SklearnEstimator, **about: Any) -> bytes:
     >>> X, y = load_iris(return_X_y=True)
     >>> data = tabular.dumps(tabular.C45Classifier().fit(X, y))
     """
+    return store(estimator)
+
+
+def store(estimator: SklearnEstimator, **about: Any) -> bytes:
+    """With plain values ``about`` it, for `restore`."""
     data = skops.io.dumps(
         about | {"format": FORMAT, "estimator": estimator}, compression=zipfile.ZIP_DEFLATED
     )

@@ -195,8 +195,11 @@ def cross_validate(
     if learner:
         learnt = tuple(replace(x, learner=learner) for x in tasks["beats"].tasks)
         tasks["beats"] = replace(tasks["beats"], tasks=learnt)
-    if not settings.context:
+    if not settings.context:  # Every task reads the thresholded vector, and nothing else.
         without = (*STAGE_KINDS["beats"].columns, *NEAREST)
+        tasks["beats"] = replace(
+            tasks["beats"], tasks=tuple(replace(x, hidden=()) for x in tasks["beats"].tasks)
+        )
     names = [f"{x.recording.folder.name}/{x.recording.record.name}" for x in references]
     models = {fold: blank for fold in (EVERYTHING, *sorted({bundle.fold for bundle in work}))}
 

@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 import ecgsig
 from ecgsig.errors import EcgsigError, ModelError
 from ecgsig.models import RECIPES
-from ecgsig.models.settings import Decisions, Settings
+from ecgsig.models.settings import TREES_ALONE, Decisions, Settings
 from ecgsig.training import cross_validate, trainer
 from ecgsig.training.calibration import fit_calibration
 from tests.signals import FS, agreement, write_annotated
@@ -47,6 +47,14 @@ def test_the_paper_recipe_sees_the_thresholded_vector_alone(paper_model, annotat
     assert list(paper_model.stages) == ["leads", "arrest", "activity", "beats"]
     assert paper_model.stages["beats"].columns == tuple(f"matches_{x}" for x in paper_model.templates.names)
     assert agreement_on_the_unseen_record(paper_model, annotated)[0] > 0.8
+
+
+def test_the_paper_recipe_learns_paced_beats_too(sample_signal, tmp_path):
+    beats = ecgsig.label(sample_signal, fs=FS)
+    paced = beats.labels == "V"
+    write_annotated(tmp_path, "a", sample_signal, replace(beats, labels=np.where(paced, "Q", "N")))
+    found = ecgsig.label(sample_signal, fs=FS, model=ecgsig.train(tmp_path, recipe="paper"), at=beats.samples)
+    assert np.mean(found.labels[paced] == "Q") > 0.5 > np.mean(found.labels[~paced] == "Q")
 
 
 def test_one_record_is_enough(one_record_model, annotated):
@@ -138,26 +146,21 @@ def test_labelling_never_reads_the_reference(annotated, tmp_path):
 def test_held_out_answers_cannot_come_from_memory(sample_signal, tmp_path):
     """The labels are random, so only a model that saw a beat can know its label.
 
-    The templates' log odds differ between the folds and the whole model, which blurs that memory. So it is
-    shown by a model that does without them.
+    The log odds that are added to the classifier's own blur that memory, so it is shown without them.
     """
     truth = {}
     for name, part in zip("ab", sample_signal.reshape(2, -1), strict=True):
         beats = ecgsig.label(part, fs=FS)
         truth[name] = np.random.default_rng(ord(name)).choice(["N", "V"], len(beats))
         write_annotated(tmp_path / "db", name, part, replace(beats, labels=truth[name]))
-    trained, plain = (
-        cross_validate(
-            tmp_path / "db", classifier=ExtraTreesClassifier(20), cache=tmp_path / "cache", recipe=x
-        )
-        for x in (Settings(), Settings(decisions=Decisions(template_shares=(0.0,) * 3)))
-    )
+    trained = cross_validate(tmp_path / "db", classifier=ExtraTreesClassifier(20))
+    alone = Settings(decisions=Decisions(**TREES_ALONE))
     for name, labels in truth.items():
         record, held_out = ecgsig.read(tmp_path / "db" / name), trained.held_out[f"db/{name}"]
         at = ecgsig.detect_peaks(record)
         seen, *unseen = (
             np.corrcoef(ecgsig.label(record, model=x, at=at).probabilities[:, 2], labels == "V")[0, 1]
-            for x in (plain.model, plain.held_out[f"db/{name}"], held_out)
+            for x in (replace(trained.model, settings=alone), replace(held_out, settings=alone), held_out)
         )
         assert seen > 0.5 > 0.2 > max(unseen)
         assert f"db/{name}" not in held_out.training_records

@@ -6,7 +6,6 @@ import pytest
 import ecgsig
 from ecgsig.findings import SWAPPED_ARMS, findings_of
 
-
 TWELVE = ["i", "ii", "iii", "avr", "avl", "avf", *(f"v{number}" for number in range(1, 7))]
 
 
