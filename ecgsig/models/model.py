@@ -118,9 +118,7 @@ def borrowing(model: Model, lender: Model, names: Iterable[str]) -> Model:
     """With the lender's stages of these names, and the network and the decoder that belong to them."""
     stages = {name: lender.stages[name] for name in names}
     networks = {"seconds": lender.networks["seconds"]} if "arrest" in stages else {}
-    if (
-        "atria" in stages and "beats" not in model.networks
-    ):  # Format 1 has none, and only this stage reads it.
+    if "atria" in stages and "beats" not in model.networks:  # Format 1 has none.
         networks["beats"] = lender.networks["beats"]
     decoders = {name: x for name, x in lender.decoders.items() if name in stages}
     return replace(
