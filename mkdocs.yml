@@ -1,6 +1,7 @@
 site_name: ecgsig
 site_description: Label every heartbeat in a folder of ECG recordings
 site_dir: build/site
+exclude_docs: "*.py"
 use_directory_urls: false  # So that the built pages also open from disk.
 
 # The site makes no network request. A web font or a `repo_url` would make one.
@@ -48,6 +49,7 @@ nav:
       - review.md
       - variability.md
       - waves.md
+      - stream.md
       - python.md
       - plots.md
       - machine-learning.md

@@ -68,6 +68,12 @@ def follow(page):
     return names
 
 
+def test_the_replayed_stream(monkeypatch, capsys):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    run_python("".join(blocks("docs/stream.md", "python")), {})
+    assert "'N'" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("page", ["holter", "variability", "machine-learning"])
 def test_how_to_pages(page, database, tmp_path):
     (tmp_path / "data").symlink_to(database("mitdb").parent)

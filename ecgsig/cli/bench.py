@@ -34,13 +34,19 @@ def dtw(
     peers: Annotated[
         str | None, _list_of("Of dtaidistance, wildboar, aeon and tslearn (by default all installed)")
     ] = None,
-    beats: Annotated[int, typer.Option(min=1, help="Rows of the matrix.")] = 2000,
-    templates: Annotated[int, typer.Option(min=1, help="Columns of the matrix.")] = 32,
-    queries: Annotated[int, typer.Option(min=1, help="Series for nearest, barycenter and unequal.")] = 200,
-    candidates: Annotated[int, typer.Option(min=1, help="Series among which the nearest is found.")] = 5000,
-    windows: Annotated[int, typer.Option(min=1, help="Places that a search tries.")] = 200_000,
-    rounds: Annotated[int, typer.Option(min=1, help="Turns for each library; the fastest counts.")] = 3,
-    seconds: Annotated[float, typer.Option(min=0, max=600, help="How long a turn lasts.")] = 0.1,
+    beats: Annotated[int, typer.Option(metavar="N", min=1, help="Rows of the matrix.")] = 2000,
+    templates: Annotated[int, typer.Option(metavar="N", min=1, help="Columns of the matrix.")] = 32,
+    queries: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Series for nearest, barycenter and unequal.")
+    ] = 200,
+    candidates: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Series among which the nearest is found.")
+    ] = 5000,
+    windows: Annotated[int, typer.Option(metavar="N", min=1, help="Places that a search tries.")] = 200_000,
+    rounds: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Turns for each library; the fastest counts.")
+    ] = 3,
+    seconds: Annotated[float, typer.Option(metavar="S", min=0, max=600, help="How long a turn lasts.")] = 0.1,
     json: Json = False,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw a .png, .svg or .pdf.")] = None,
     force: Overwrite = False,

@@ -71,9 +71,7 @@ def compare(
     decimal: Annotated[
         str | None, _option(READING, "MARK", "The decimal mark, where it is ambiguous.")
     ] = None,
-    models: Annotated[
-        str, _option(METHODS, "LIST", "Names between commas; see --list.")
-    ] = "c45,logistic,xgboost",
+    models: Annotated[str, _option(METHODS, "LIST", "The models; see --list.")] = "c45,logistic,xgboost",
     outliers: Annotated[str | None, _option(METHODS, "NAME", "What to do with outliers.")] = None,
     imputer: Annotated[str | None, _option(METHODS, "NAME", "How to fill missing values.")] = None,
     scaler: Annotated[str | None, _option(METHODS, "NAME", "How to scale columns.")] = None,

@@ -28,13 +28,14 @@ def evaluate(
     reference: Annotated[str, typer.Option(metavar="NAME", help="The reference files' extension.")] = "atr",
     records: Records = None,
     from_start: Annotated[
-        bool, typer.Option("--from-start", help="Score the first five minutes too.")
+        bool, typer.Option("--from-start", help="Score the first five minutes too, as shorter records need.")
     ] = False,
     marked_span: Annotated[
         bool, typer.Option("--marked-span", help="Score from the reference's first annotation to its last.")
     ] = False,
     classes: Annotated[
-        Classes, typer.Option(help="'literature' counts the escape beats e and j as N, not S.")
+        Classes,
+        typer.Option(metavar="NAME", help="'ec57', or 'literature' to count the escape beats e and j as N."),
     ] = Classes.ec57,
     as_json: Json = False,
 ) -> None:

@@ -14,7 +14,7 @@ def fetch(
         str, typer.Argument(help="A PhysioNet database, such as mitdb, or a version: ludb/1.0.1.")
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The database goes in a folder of its name under this one.")
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The database gets a folder under this one.")
     ] = Path("data"),
     base_url: Annotated[
         str | None, typer.Option(metavar="URL", help="A mirror to use instead of PhysioNet's /files.")

@@ -24,7 +24,9 @@ def hrv(
     out: Annotated[Path, typer.Option("--output", "-o", metavar="TABLE", help="The CSV file to write.")],
     window: Annotated[
         float | None,
-        typer.Option(metavar="S", help="A row for every S seconds, or 0 for one a record. Default: 300."),
+        typer.Option(
+            metavar="S", help="A row for every S seconds, from 5, or 0 for one a record. Default: 300."
+        ),
     ] = None,
     epochs: Annotated[
         Path | None,
@@ -40,9 +42,7 @@ def hrv(
             metavar="PATH", help="Apply a page's saved file, or those in a folder. May be repeated."
         ),
     ] = None,
-    plots: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Save a plot of each record here.")
-    ] = None,
+    plots: Annotated[Path | None, typer.Option(metavar="DIR", help="Save 'NAME.hrv.png' here.")] = None,
     records: Records = None,
     lead: Lead = None,
     fs: Rate = None,

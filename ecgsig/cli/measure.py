@@ -19,7 +19,8 @@ def measure(
     ],
     out: Annotated[Path, typer.Option("--output", "-o", metavar="TABLE", help="The CSV file to write.")],
     period: Annotated[
-        float | None, typer.Option(metavar="S", help="A row for every S seconds. Default: one a record.")
+        float | None,
+        typer.Option(metavar="S", help="A row for every S seconds, at least 5. Default: one a record."),
     ] = None,
     records: Records = None,
     lead: Lead = None,

@@ -7,10 +7,15 @@ import typer
 
 Records = Annotated[
     str | None,
-    typer.Option("--records", metavar="LIST", help="Only these records: names, ds1 or ds2, between commas."),
+    typer.Option("--records", metavar="LIST", help="Only these records: names or sets, between commas."),
 ]
 Lead = Annotated[
-    str | None, typer.Option("--lead", metavar="NAME", help="Use only this signal, or these between commas.")
+    str | None,
+    typer.Option(
+        "--lead",
+        metavar="NAME",
+        help="Use only this signal, or these between commas. Default: all ECG leads.",
+    ),
 ]
 Rate = Annotated[
     float | None, typer.Option("--fs", metavar="HZ", help="The sampling rate of tables that state none.")
@@ -36,7 +41,8 @@ TimeScale = Annotated[
     typer.Option(metavar="X", help="How many times as fast as a human's the heart runs. Default: as found."),
 ]
 Jobs = Annotated[
-    int | None, typer.Option("--jobs", "-j", metavar="N", help="Records at a time. Default: one a core.")
+    int | None,
+    typer.Option("--jobs", "-j", metavar="N", help="Cores to use. Memory grows with it. Default: all."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 Overwrite = Annotated[bool, typer.Option("--force", help="Replace a file that this command did not write.")]

@@ -18,7 +18,7 @@ def predict(
         typer.Argument(metavar="FILE", help="From 'ecgsig compare --save'.", exists=True, dir_okay=False),
     ],
     table: Annotated[Path, typer.Argument(metavar="TABLE", help="A CSV or other delimited text file.")],
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT.csv", help="The table to write.")],
+    out: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.csv", help="The table to write.")],
     header: Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")] = None,
     decimal: Annotated[
         str | None, typer.Option(metavar="MARK", help="The decimal mark, where it is ambiguous.")

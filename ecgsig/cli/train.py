@@ -44,7 +44,9 @@ def train(
     ] = None,
     intervals: Annotated[
         list[Path] | None,
-        typer.Option(metavar="DIR", help="Labelled beats without signals, to learn timing from. Repeatable."),
+        typer.Option(
+            metavar="DIR", help="Labelled beats without signals, to drive rhythms. May be repeated."
+        ),
     ] = None,
     network: Annotated[
         bool, typer.Option("--network", help="Fit the networks too, with PyTorch, and use no shipped one.")

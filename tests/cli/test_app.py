@@ -1,28 +1,18 @@
-import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-import typer.main
 
 from ecgsig import SAMPLE, __version__
 from ecgsig.cli import main
-from ecgsig.cli.app import app
 
 
 def imported_by(*arguments):
     command = [sys.executable, "-X", "importtime", "-m", "ecgsig", *arguments]
     errors = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     return {line.split("|")[-1].strip() for line in errors.splitlines()}
-
-
-def commands(group, prefix="ecgsig"):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{prefix} {name}")
-        else:
-            yield f"{prefix} {name}", command
 
 
 def test_help_loads_no_numerical_library():
@@ -49,8 +39,7 @@ def test_version(capsys):
 
 
 def test_every_option_is_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
-    sections = dict(re.findall(r"^## `(.+?)`\n(.*?)(?=^## |\Z)", manual, re.MULTILINE | re.DOTALL))
-    for name, command in commands(typer.main.get_command(app)):
-        for option in (option for parameter in command.params for option in parameter.opts):
-            assert not option.startswith("-") or option in sections[name], f"{name} {option}"
+    writer = runpy.run_path(str(Path(__file__).parents[2] / "docs" / "write_options.py"))
+    page = writer["PAGE"].read_text(encoding="utf-8")
+    assert writer["updated"](page) == page, "run 'python docs/write_options.py'"
+    assert writer["updated"](page.replace("`--pause S`", "`--rest S`")) == page
