@@ -29,6 +29,8 @@ class Predictor:
         The model's, in the comparison.
     columns, classes
         The features that it reads, and its answers.
+    estimator
+        The fitted model, whose classes are places in ``classes``.
 
     Examples
     --------

@@ -277,7 +277,7 @@ class _Reading(Grid):
                 line = values.isna().idxmax()
                 raise ReadError(
                     f"{self.path} line {line}: {text[line][:40]!r} in column {name} is not a number; "
-                    "mend it, empty it, or --ignore the column"
+                    "mend it, empty it, or compare with --ignore for the column"
                 )
         values = values.astype(float).reindex(self.cells.index)
         if np.isinf(values).any():

@@ -102,6 +102,8 @@ def test_wrong_use_is_refused():
         b"\xef\xbb\xbfI;II\r\n1,5;2\r\n\r\n3;4",
         b"I II\r1.5 2\rinf nan\r3  4\r",
         b"?\n1.5\t2\n7\n3\t4",
+        b"5\n1.5,2,\n\n3,4,\n",
+        b'note,I,II\n"at rest","1.5","2"\n,,\n"at rest","3","4"\n',
     ],
 )
 def test_lines_as_people_send_them(text):
@@ -109,6 +111,14 @@ def test_lines_as_people_send_them(text):
     samples = np.concatenate(list(lines.chunks(BytesIO(text))))
     assert np.array_equal(samples, [[np.nan] * 2, [1.5, 2], [np.nan] * 2, [3, 4]], equal_nan=True)
     assert lines.gaps == 2
+
+
+def test_a_long_preamble_and_an_empty_cell_cost_no_lead_and_no_time():
+    lines = SampleLines()
+    text = "starting\n" * 20 + ",2\n\u22121,2\n3,4\n"
+    samples = np.concatenate(list(lines.chunks(BytesIO(text.encode()))))
+    assert np.array_equal(samples, [[np.nan] * 2] * 20 + [[np.nan, 2], [-1, 2], [3, 4]], equal_nan=True)
+    assert lines.gaps == 21
 
 
 def test_the_command_answers_before_its_input_ends_and_stops_at_a_closed_pipe(sample_signal):
