@@ -110,7 +110,7 @@ def _against_the_beat(windows: Floats, beat: Floats, weight: Floats) -> list[Flo
     values = []
     for part in (_P_WAVE, _T_WAVE):
         own = detrended(windows[:, part])
-        fit, _, size, usual = compare(own, np.broadcast_to(detrended(beat[:, part]), own.shape))
+        fit, _, size, usual = compare(own, detrended(beat[:, part]).repeat(own.shape[2], axis=2))
         values += [across_leads(x, weight) for x in (fit, np.log(ratio(size, usual) + np.float32(1e-3)))]
     crests = centred(windows[:, _CREST])
     for starts in (_P_STARTS, _T_STARTS):

@@ -167,7 +167,7 @@ def template_form(table: ColumnTable) -> Columns:
     }
 
     def against_resting(parts: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        return compare(parts * filled(growth, 1)[:, None], np.broadcast_to(parts[..., -1:], parts.shape))
+        return compare(parts * filled(growth, 1)[:, None], parts[..., -1:].repeat(parts.shape[2], axis=2))
 
     qrs_fit, qrs_residue, _, _ = against_resting(centred(wave))
     t_fit, t_residue, _, _ = against_resting(centred(t_wave))

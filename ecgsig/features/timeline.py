@@ -86,12 +86,13 @@ def timeline_rows(beats: Positions, length: int) -> Columns:
 def wave_sizes(table: ColumnTable) -> Columns:
     """``(rows,)`` against the beats or fibrillation nearby, in the live leads that show least and most."""
     (leads, found), is_beat = table.signal, table["is_beat"]
-    sizes = np.zeros((len(_SIZES) + 1, len(leads), len(table)), np.float32)
+    sizes = np.zeros((len(leads), len(_SIZES) + 1, len(table)), np.float32)
     last_beat = np.maximum.accumulate(np.where(is_beat, table["position"], 0))
     since = np.minimum(np.maximum(last_beat + _T_END, table["start"] - _SLIDE), table["start"])
     for lead, original in enumerate(leads.original):
         traces = (found.band[lead], found.gain[lead], found.slow[lead], leads.valid[lead], original)
-        _measure(*traces, leads.fs / WORK_HZ, since, table["start"], table["stop"], sizes[:, lead])
+        _measure(*traces, leads.fs / WORK_HZ, since, table["start"], table["stop"], sizes[lead])
+    sizes = sizes.swapaxes(0, 1)
     sizes, live = np.where(sizes[-1] > 0.5, sizes[:-1], np.float32(np.nan)), sizes[-1]
     if not (active := is_beat | (table["tachycardia_odds"] > 0)).any():
         nothing = np.full(len(table), np.nan, np.float32)

@@ -6,9 +6,9 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import Beats
-from ecgsig.dtw import distance_matrix
 from ecgsig.patient_templates import PatientTemplates
 from ecgsig.templates.bank import SHAPE
+from ecgsig.templates.matching import lead_distances
 
 # Chosen on the training records whose headers say whether their PVCs are uniform: benchmarks/morphology.py.
 WARP = 3
@@ -37,7 +37,9 @@ def template_shapes(templates: PatientTemplates) -> Floats:
 
 def _merged(shapes: Floats, counts: Ints) -> Ints:
     """The template with most beats near it leads a group, and so on. Each joins the nearest leader."""
-    distances, left, leaders = distance_matrix(shapes, radius=WARP), counts.copy(), list[np.intp]()
+    by_lead = shapes.T.astype(np.float32)
+    distances = np.linalg.norm(lead_distances(by_lead, by_lead, WARP), axis=0)
+    left, leaders = counts.copy(), list[np.intp]()
     fewest = max(min(FEWEST_BEATS, counts.sum() / 10), LEAST_SHARE * counts.sum())
     support = np.maximum(1 - np.square(distances / SAME_SHAPE), 0)
     while (votes := support @ left * (left > 0)).max() >= fewest or not leaders:
