@@ -1,10 +1,11 @@
 """Fit the trees behind the findings of `measure`, and score them.
 
-    python -m benchmarks.findings [--ship] [--test]
+    python -m benchmarks.findings [--ship] [--test] [--folds FILE]
 
 It needs ptbxl, ptbxl-scaled and chapman under ECGSIG_DATA. The scores are cross-validated by patient on the
 training records. `--ship` replaces ecgsig/data/findings.npz, and `--test` scores that file on PTB-XL's folds
-9 and 10.
+9 and 10. Flutter comes from the labeller, which has learnt from the training records, so there it is scored
+only with `--folds`: a pickle of what `ecgsig.training.cross_validate` returned.
 """
 
 import argparse
@@ -20,9 +21,10 @@ import numpy as np
 import ecgsig
 from benchmarks.databases import DATA
 from benchmarks.measuring import print_markdown
+from benchmarks.unseen import model_chooser
 from benchmarks.waves import ptbxl
 from benchmarks.waves.ludb import FOLDS
-from ecgsig import findings, io
+from ecgsig import Model, findings, io
 from ecgsig.models import forest
 from ecgsig.waves.figures import column_names
 from ecgsig.waves.median import MedianBeat
@@ -53,19 +55,22 @@ class Case(NamedTuple):
     flutter: float
 
 
-def measured(path: Path, fold: int | None, codes: frozenset[str]) -> Case:
+def measured(path: Path, fold: int | None, codes: frozenset[str], flutter_by: Model | None) -> Case:
     record = ecgsig.read(path)
     beats = ecgsig.label(record)
-    flutter = ecgsig.measure(record, beats=beats)["flutter"][0]
+    flutter = ecgsig.measure(record, model=flutter_by)["flutter"][0] if flutter_by else np.nan
     return Case(fold, codes, ecgsig.median_beat(record, beats=beats), flutter)
 
 
-def cases(*, test: bool) -> list[Case]:
+def cases(*, test: bool, folds: Path | None = None) -> list[Case]:
     listed = [x for x in ptbxl.cases() if (x.fold is None) == test]
     for number, path in enumerate([] if test else sorted((DATA / "chapman").glob("*.hea"))):
         stated = next(line for line in io.header_comments(path) if line.startswith("Dx"))
         listed.append(ptbxl.Case(path, number % FOLDS, frozenset(re.findall(r"\d+", stated))))
-    return joblib.Parallel(-1, batch_size=32)(joblib.delayed(measured)(*x) for x in listed)
+    model_for = model_chooser(folds) if test or folds else lambda path: None
+    return joblib.Parallel(-1, batch_size=32)(
+        joblib.delayed(measured)(*x, model_for(x[0].with_suffix(""))) for x in listed
+    )
 
 
 def swapped(median: MedianBeat) -> MedianBeat:
@@ -119,6 +124,8 @@ def print_scores(scored: Sequence[tuple[Case, dict[str, forest.Forest]]]) -> Non
         name: [(bool(case.codes & codes), x[name] == 1) for (case, _), x in zip(scored, found, strict=True)]
         for name, codes in CODES.items()
     }
+    if all(np.isnan(case.flutter) for case, _ in scored):
+        del pairs["flutter"]
     mirrored = [findings.findings_of(swapped(x.median), trees) for x, trees in scored if x.median]
     pairs["arms_swapped"] = [
         (yes, x["arms_swapped"] == 1) for yes, xs in enumerate((found, mirrored)) for x in xs
@@ -127,8 +134,8 @@ def print_scores(scored: Sequence[tuple[Case, dict[str, forest.Forest]]]) -> Non
     for name, each in pairs.items():
         actual, claimed = np.array(each, bool).T
         hits = np.sum(actual & claimed)
-        f1 = 200 * hits / (actual.sum() + claimed.sum())
-        rows.append([f"`{name}`", f"{actual.sum()}", f"{hits}", f"{claimed.sum() - hits}", f"{f1:.0f}"])
+        f1 = f"{200 * hits / (actual.sum() + claimed.sum()):.0f}" if actual.any() else ""
+        rows.append([f"`{name}`", f"{actual.sum()}", f"{hits}", f"{claimed.sum() - hits}", f1])
     print_markdown([f"Of {len(scored):,} records", "Stated", "Found", "False", "F1"], rows)
 
 
@@ -136,10 +143,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--ship", action="store_true")
     parser.add_argument("--test", action="store_true")
+    parser.add_argument("--folds", type=Path)
     options = parser.parse_args()
     if options.test:
         return print_scores([(case, findings.load_trees()) for case in cases(test=True)])
-    known = cases(test=False)
+    known = cases(test=False, folds=options.folds)
     by_fold = [fit([x for x in known if x.fold != fold]) for fold in range(FOLDS)]
     print_scores([(case, by_fold[case.fold or 0]) for case in known])
     if options.ship:

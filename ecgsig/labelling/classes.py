@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints, Labels, Mask
-from ecgsig.atria import BLOCK_2, BLOCK_3, FLUTTER
+from ecgsig.atria import FLUTTER
 from ecgsig.beats import CLASSES
 from ecgsig.columns import ColumnTable
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.network import NETWORK
 from ecgsig.features.similarity import TEMPLATE_TASKS
-from ecgsig.labelling.atria import atrial_rhythms
+from ecgsig.labelling.atria import atrial_rhythms, repeated_block
 from ecgsig.leads.running import filled, running_mean
 from ecgsig.models.decoder import RHYTHM
 from ecgsig.models.model import Model
@@ -50,7 +50,7 @@ def classify(table: ColumnTable, model: Model) -> Classified:
     rhythm = model.decoders["rhythm"].chances(rhythm_odds(table, model)).astype(np.float32)
     states = rhythm.argmax(axis=1)
     atria, decisions = atrial_rhythms(table), model.settings.decisions
-    fibrillating = (states == _AF) & (atria != BLOCK_2) & (atria != BLOCK_3)
+    fibrillating = (states == _AF) & ~repeated_block(atria)
     in_af = _lasting(fibrillating, states == _RUN, decisions.af_shortest) | (atria == FLUTTER)
     odds = class_odds(table, model, rhythm[:, _AF])
 
