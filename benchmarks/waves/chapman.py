@@ -14,6 +14,7 @@ import pandas as pd
 from benchmarks.databases import DATA
 from benchmarks.measuring import ECGSIG, print_markdown
 from ecgsig import io
+from ecgsig.findings import FINDINGS
 
 METHODS = (
     "dtw-template-matching",
@@ -58,7 +59,8 @@ def main() -> None:
         codes = table.record.map(lambda name: codes_of(folder / f"{name}.hea"))
         rhythm = codes.map(lambda own: next((RHYTHMS[code] for code in RHYTHMS if code in own), None))
         has_p = table.pr_ms.notna().astype(int)  # Imputing a PR interval would hide that there is none.
-        table.loc[:, "rate_bpm":].assign(has_p=has_p, rhythm=rhythm).to_csv(path, index=False)
+        measured = table.drop(columns=list(FINDINGS))  # Those were learnt from these records' diagnoses.
+        measured.loc[:, "rate_bpm":].assign(has_p=has_p, rhythm=rhythm).to_csv(path, index=False)
         options = ["--target", "rhythm", "--models", ",".join(METHODS), "--folds", str(FOLDS), "--json"]
         compared = subprocess.run([*ECGSIG, "compare", path, *options], check=True, stdout=subprocess.PIPE)
 
