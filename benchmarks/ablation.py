@@ -1,4 +1,4 @@
-"""What each part of the method adds: cross-validated F1 without it, in about twenty minutes.
+"""What each part of the method adds: cross-validated F1 without it, in about an hour.
 
 python -m benchmarks.ablation
 """
