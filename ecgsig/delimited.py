@@ -10,12 +10,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal, Self
+from typing import IO, TYPE_CHECKING, Any, Literal, Self
 
 import chardet
-import pandas as pd
 
 from ecgsig.errors import ReadError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 CellKind = Literal["number", "clock", "date", "missing", "text"]
 
@@ -92,8 +94,10 @@ class Delimited:
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         yield from ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
 
-    def parse(self, text: str, separator: str, *, as_text: Iterable[int], **options: Any) -> pd.DataFrame:
+    def parse(self, text: str, separator: str, *, as_text: Iterable[int], **options: Any) -> "pd.DataFrame":
         """Some of the table's lines, with columns by number. ``options`` go to `pandas.read_csv`."""
+        import pandas as pd
+
         columns = range(len(self.kinds))
         header = separator.join(map(str, columns))  # pandas would otherwise trust the first row's width.
         try:
@@ -165,15 +169,17 @@ def kind_of_cell(cell: str) -> CellKind:
     return next((kind for kind, form in _KINDS.items() if len(cell) <= 80 and form.fullmatch(cell)), "text")
 
 
-def words(cells: pd.Series) -> pd.Series:
+def words(cells: "pd.Series") -> "pd.Series":
     """The known cells of a column as trimmed text. A float that is whole loses its decimals."""
     spell = "{:.15g}".format if cells.dtype.kind == "f" else str
     text = cells.dropna().map(spell).astype(object).str.normalize("NFKC").str.strip(PADDING)
     return text[~text.isin(MISSING)]
 
 
-def numbers(cells: pd.Series, decimal: str) -> pd.Series:
+def numbers(cells: "pd.Series", decimal: str) -> "pd.Series":
     """The value of each cell that is a number with this decimal mark, and NaN for the others."""
+    import pandas as pd
+
     if cells.dtype.kind in "iuf":
         return cells.astype(float)
     text = words(cells)

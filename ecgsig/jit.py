@@ -2,24 +2,20 @@
 
 import re
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
 from numba.core.runtime import rtsys
 
+from ecgsig.compiling import announce
 from ecgsig.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything but "nnan" and "ninf": kernels use NaN for missing values and infinity for borders.
 FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
-
-COMPILING = "Compiling for this processor; later runs start faster."
-COMPILING_UNCACHED = (
-    "Compiling for this processor; set NUMBA_CACHE_DIR to a writable folder to do so only once."
-)
 
 
 def kernel(function: Function) -> Function:
@@ -69,24 +65,14 @@ class _RuntimeOnly:
         rtsys.initialize(self._context)
 
 
-def announce_compilation(say: Callable[[str], object]) -> AbstractContextManager[object]:
-    """Within the ``with`` block, call `say` once with a notice if any thread has to compile a kernel.
-
-    Kernels loaded from the cache do not count, nor do other packages' kernels.
-    """
-    return event.install_listener("numba:compile", _Announcer(say))
-
-
 class _Announcer(event.Listener):
-    def __init__(self, say: Callable[[str], object]) -> None:
-        self._say = say
-        self._said = False  # numba compiles under one lock, so this needs none
-
     def on_start(self, started: event.Event) -> None:
         dispatcher = started.data["dispatcher"]
-        if not self._said and dispatcher.py_func.__module__.startswith("ecgsig."):
-            self._said = True
-            self._say(COMPILING if dispatcher.stats.cache_path else COMPILING_UNCACHED)
+        if dispatcher.py_func.__module__.startswith("ecgsig."):
+            announce(is_cached=bool(dispatcher.stats.cache_path))
 
     def on_end(self, ended: event.Event) -> None:
         pass
+
+
+event.register("numba:compile", _Announcer())

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import ecgsig
-from ecgsig import jit
+from ecgsig import compiling
 
 KERNELS = """
 import numpy as np
@@ -53,7 +53,7 @@ assert negate(double(2)) == -4
 
 ANNOUNCED = """
 from concurrent.futures import ThreadPoolExecutor
-from ecgsig.jit import announce_compilation
+from ecgsig.compiling import announce_compilation
 from ecgsig.probe import double, negate
 with announce_compilation(print), ThreadPoolExecutor(2) as pool:
     assert list(pool.map(negate, pool.map(double, [1, 2.0]))) == [-2, -4]
@@ -66,7 +66,7 @@ needs_permissions = pytest.mark.skipif(sys.platform != "linux", reason="relies o
 def install(tmp_path):
     package = tmp_path / "ecgsig"
     package.mkdir()
-    for name in ("__init__.py", "__init__.pyi", "jit.py", "version.py"):
+    for name in ("__init__.py", "__init__.pyi", "compiling.py", "jit.py", "version.py"):
         shutil.copy(Path(ecgsig.__file__).with_name(name), package)
     (package / "probe.py").write_text(KERNELS)
     (tmp_path / "home").mkdir()
@@ -87,10 +87,10 @@ def run(install, script):
 
 
 def test_only_the_first_run_of_a_release_announces(install):
-    assert run(install, ANNOUNCED) == [jit.COMPILING]
+    assert run(install, ANNOUNCED) == [compiling.COMPILING]
     assert run(install, ANNOUNCED) == []
     assert run(install, "import ecgsig.version; ecgsig.version.__version__ = '99'" + ANNOUNCED) == [
-        jit.COMPILING
+        compiling.COMPILING
     ]
 
 
@@ -116,7 +116,7 @@ def test_cached_kernels_load_without_the_compiler_and_a_new_one_can_still_call_t
 @needs_permissions
 def test_a_read_only_install_caches_in_the_home_folder(install):
     (install / "ecgsig").chmod(0o555)
-    assert run(install, GIVE_UP_ROOT_POWERS + ANNOUNCED) == [jit.COMPILING]
+    assert run(install, GIVE_UP_ROOT_POWERS + ANNOUNCED) == [compiling.COMPILING]
     assert list((install / "home").rglob("*.nbc"))
     assert run(install, GIVE_UP_ROOT_POWERS + ANNOUNCED) == []
 
@@ -125,5 +125,5 @@ def test_a_read_only_install_caches_in_the_home_folder(install):
 def test_works_with_no_writable_folder(install):
     (install / "ecgsig").chmod(0o555)
     (install / "home").chmod(0o555)
-    assert run(install, GIVE_UP_ROOT_POWERS + ANNOUNCED) == [jit.COMPILING_UNCACHED]
+    assert run(install, GIVE_UP_ROOT_POWERS + ANNOUNCED) == [compiling.COMPILING_UNCACHED]
     assert not list(install.rglob("*.nbc"))

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 
 from ecgsig import io
 from ecgsig.batch.manifest import MANIFEST
-from ecgsig.batch.task import Outcome, Task, give_up, label_record
+from ecgsig.batch.request import Outcome, Task
+from ecgsig.batch.resuming import by_bytes
+from ecgsig.batch.task import give_up, label_record
 from ecgsig.batch.workers import Collector
 from ecgsig.errors import EcgsigError, InputError
 
@@ -124,11 +126,12 @@ def _anywhere(task: Task) -> Task:
     """The same task, for a worker in another working directory."""
     model_file = task.options.model_file and task.options.model_file.absolute()
     options = replace(task.options, output=task.options.output.absolute(), model_file=model_file)
-    return replace(task, path=task.path.absolute(), options=options)
+    parts = tuple(part.absolute() for part in task.parts)
+    return replace(task, path=task.path.absolute(), parts=parts, options=options)
 
 
 def _work(parcel: _Parcel) -> Outcome:
     output = parcel.task.options.output
     if not (output / MANIFEST).exists():
         raise io.WriteError(f"a Dask worker cannot see {output}; use a folder that all the machines share")
-    return label_record(parcel.task)
+    return by_bytes(parcel.task) or label_record(parcel.task)

@@ -1,6 +1,5 @@
 """Put files into an output folder without losing any that ecgsig did not write."""
 
-import hashlib
 import os
 import re
 import secrets
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ecgsig import io
+from ecgsig.io.output import sha256
 
 ANNOTATOR = "ecgsig"
 ANNOTATIONS = f".{ANNOTATOR}"
@@ -21,7 +21,6 @@ PAGE = f"{REPORT}.html"
 OUTPUTS = (ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE)
 
 _PARTIAL = re.compile(r"\.[0-9a-f]{16}\.part")  # As `io.atomic` names them too.
-_BLOCK_BYTES = 1 << 16  # Clearing the buffer of `hashlib.file_digest` takes longer than hashing a short file.
 
 Writer = Callable[[Path], object]
 
@@ -53,7 +52,7 @@ class FileSet:
         return any(x.startswith(REPORT) and x.endswith(".js") and self.path(x).exists() for x in self.known)
 
     def is_intact(self) -> bool:
-        return all(sha256(self.path(suffix)) == digest for suffix, digest in self.known.items())
+        return all(sha256(self.stem + suffix) == digest for suffix, digest in self.known.items())
 
     def replace(self, writers: Mapping[str, Writer], notify: Callable[[str], None]) -> dict[str, str]:
         """Write a new set and return its hashes. No file changes until all are whole."""
@@ -127,18 +126,6 @@ class FileSet:
 def annotation_files(recording: Path, annotator: str) -> tuple[Path, Path]:
     """The two places where `io.read_annotations` looks."""
     return Path(f"{recording}.{annotator}"), recording.parent / f"{recording.stem}.{annotator}"
-
-
-def sha256(path: Path) -> str:
-    """The hash of a file, or ``""`` if it cannot be read."""
-    try:
-        with path.open("rb", buffering=0) as file:
-            digest = hashlib.sha256()
-            while block := file.read(_BLOCK_BYTES):
-                digest.update(block)
-            return digest.hexdigest()
-    except OSError:
-        return ""
 
 
 def remove_partials(folders: Iterable[Path]) -> None:

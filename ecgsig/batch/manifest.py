@@ -5,6 +5,7 @@ the cost per record does not grow. A later line replaces an earlier one about th
 """
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -20,6 +21,7 @@ FORMAT = "ecgsig-manifest"
 VERSION = 1
 
 _FIELDS = frozenset(field.name for field in fields(Result))
+_NUMBER_TYPES = {int, float, bool, type(None)}
 _TYPES = {key: type(value) for key, value in vars(Result("", "ok")).items() if key != "fs"}
 
 
@@ -60,12 +62,12 @@ class Manifest:
         self.files: dict[str, str] = {}
         self.waiting: set[str] | None = None
         self.damaged_lines = 0
-        self._appendable = False
+        self._appendable = self._is_compact = False
         if self.path.exists():
             self._load()
 
     def add_result(self, result: Result) -> None:
-        if self.results.get(result.record) != result:
+        if (known := self.results.get(result.record)) is not result and known != result:
             self._append(_result_line(result))
 
     def add_request(self, names: Iterable[str]) -> None:
@@ -83,19 +85,28 @@ class Manifest:
 
     def compact(self) -> None:
         """Drop the lines that later ones have replaced, and sort the rest, whichever worker was first."""
-        with io.atomic(self.path) as partial, partial.open("w", encoding="ascii") as file:
-            file.writelines(json.dumps(line) + "\n" for line in self._current_lines())
+        if not self._is_compact:
+            with io.atomic(self.path) as partial, partial.open("w", encoding="ascii") as file:
+                file.writelines(json.dumps(line) + "\n" for line in self._current_lines())
         self._appendable = True
+
+    def remove_result(self, name: str) -> None:
+        """It leaves the file at the next `compact`."""
+        self._is_compact = False
+        del self.results[name]
 
     def _load(self) -> None:
         with self.path.open("rb") as file:
             self._check_header(last := file.readline(1000))
-            for last in file:
+            count = 0
+            for count, last in enumerate(file, 1):  # noqa: B007
                 try:
                     self._take(json.loads(last))
-                except (ValueError, KeyError, TypeError, RecursionError):
+                except (ValueError, KeyError, TypeError, RecursionError, OverflowError):
                     self.damaged_lines += last.endswith(b"\n")  # A last line cut short by a kill is expected.
         self._appendable = last.endswith(b"\n")
+        needed = len(self.models) + len(self.results) + len(self.files) + (self.waiting is not None)
+        self._is_compact = self._appendable and count == needed and list(self.results) == sorted(self.results)
 
     def _check_header(self, line: bytes) -> None:
         try:
@@ -125,7 +136,7 @@ class Manifest:
     def _append(self, line: dict[str, Any]) -> None:
         if not self._appendable:
             self.compact()
-        self._appendable = False  # Until the line is known to be whole.
+        self._appendable = self._is_compact = False  # Until the line is known to be whole.
         self._take(line)  # First, or a compaction after Ctrl-C could drop a line that reached the file.
         try:
             with self.path.open("a", encoding="ascii") as file:
@@ -144,7 +155,10 @@ class Manifest:
 
 
 def _result_line(result: Result) -> dict[str, Any]:
-    return {"kind": "result", **{key: x for key, x in vars(result).items() if x or key != "warnings"}}
+    return {
+        "kind": "result",
+        **{key: x for key, x in vars(result).items() if x or key not in ("warnings", "inputs")},
+    }
 
 
 def _waiting_line(names: set[str]) -> dict[str, Any]:
@@ -160,14 +174,15 @@ def _file_line(name: str, sha256: str) -> dict[str, Any]:
 
 
 def _checked(result: Result) -> Result:
-    numbers = [x for x in (result.fs, *dict(result.figures).values()) if x is not None]
+    numbers = (result.fs, *dict(result.figures).values())
     if (
         result.status not in get_args(Status)
         or any(type(getattr(result, key)) is not kind for key, kind in _TYPES.items())
-        or not all(isinstance(number, (int, float)) and abs(number) < 1e300 for number in numbers)
+        or not _NUMBER_TYPES.issuperset(map(type, numbers))
+        or not sum(map(abs, filter(None, numbers))) < 1e300
         or not all(isinstance(text, str) for text in (*result.leads, *result.warnings))
-        or (name := Path(result.record)).is_absolute()
-        or ".." in name.parts
+        or os.path.isabs(result.record)  # noqa: PTH117
+        or (".." in result.record and ".." in Path(result.record).parts)
         or any("/" in suffix or "\\" in suffix for suffix in result.outputs)
     ):
         raise ValueError("not a result")

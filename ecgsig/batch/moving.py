@@ -38,7 +38,7 @@ def _move(result: Result, name: str, manifest: Manifest) -> None:
         # A page holds its record's name and the way to the index, so that record is labelled again.
         manifest.results[name] = replace(result, record=name, release="" if old.has_page else result.release)
     old.move([KEPT_CORRECTIONS], stem)
-    del manifest.results[result.record]
+    manifest.remove_result(result.record)
     for folder in Path(result.record).parents[:-1]:
         with suppress(OSError):  # It is not empty.
             (output / folder).rmdir()

@@ -39,9 +39,10 @@ class ResultsBySamples:
         return next(filter(None, found), None)
 
 
-def origin(path: Path, resolve: Callable[[Path], Path] = Path.resolve) -> str:
+def origin(path: Path, resolve: Callable[[str], str] = os.path.realpath) -> str:
     """A hash of where a recording is, the same with and without a header's extension."""
-    return _hashed(resolve(path.parent) / path.name)
+    folder, name = os.path.split(path)
+    return _hashed(os.path.join(resolve(folder), name))  # noqa: PTH118
 
 
 def place(sources: Sequence[io.Source], earlier: Mapping[str, Result]) -> list[Placement]:
@@ -50,7 +51,7 @@ def place(sources: Sequence[io.Source], earlier: Mapping[str, Result]) -> list[P
     These were made from the same file, reached through another folder, or from a file with the same samples
     that is no longer there.
     """
-    resolve = cache(Path.resolve)
+    resolve = cache(os.path.realpath)
     origins = [origin(source.path, resolve) for source in sources]
     present = {
         at: source for at, source in zip(origins, sources, strict=True) if os.path.lexists(source.path)
@@ -120,5 +121,5 @@ def _gone(results: Iterable[Result], sources: Sequence[io.Source]) -> Iterator[R
             yield result
 
 
-def _hashed(path: Path) -> str:
+def _hashed(path: Path | str) -> str:
     return hashlib.sha256(os.fsencode(path).removesuffix(b".hea")).hexdigest()[:32]

@@ -31,6 +31,8 @@ class Result:
         The numbers of `ecgsig.rhythm.Summary`.
     warnings
         Those of the `ecgsig.Beats`, the gravest first.
+    inputs
+        A hash of the input's bytes and the options, for some formats. It spares a later run the decoding.
     """
 
     record: str
@@ -46,6 +48,7 @@ class Result:
     outputs: dict[str, str] = field(default_factory=dict)
     figures: dict[str, float | None] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    inputs: str = ""
 
     @property
     def time_scale(self) -> float:

@@ -4,23 +4,26 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial, reduce
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ecgsig.batch.files import FileSet
 from ecgsig.batch.manifest import MANIFEST
 from ecgsig.batch.naming import Placement, signal_of
+from ecgsig.batch.request import Options
 from ecgsig.batch.result import Result
-from ecgsig.batch.task import Options
 from ecgsig.errors import InputError
-from ecgsig.review.corrections import Corrections
 from ecgsig.review.kept import KEPT_CORRECTIONS, kept_in
-from ecgsig.review.saved import SavedFile, merge_saved
 
-Owned = Sequence[tuple[str, SavedFile]]
+if TYPE_CHECKING:
+    from ecgsig.review.corrections import Corrections
+    from ecgsig.review.saved import SavedFile
+
+Owned = Sequence[tuple[str, "SavedFile"]]
 """Files, each with the output name of the recording that was reviewed."""
 
 
 def find_owners(
-    files: Sequence[SavedFile],
+    files: Sequence["SavedFile"],
     placements: Sequence[Placement],
     results: Mapping[str, Result],
     options: Options,
@@ -32,7 +35,7 @@ def find_owners(
     """
     signal_at = cache(partial(signal_of, lead=options.lead, fs=options.fs))
 
-    def unlikeliness(corrections: Corrections, placement: Placement) -> tuple[bool, bool, bool]:
+    def unlikeliness(corrections: "Corrections", placement: Placement) -> tuple[bool, bool, bool]:
         seen = (x.signal for x in (results.get(placement.name), *placement.former) if x)
         name, stem = placement.name, placement.source.path.stem
         return corrections.fingerprint not in seen, name != corrections.record, stem != corrections.record
@@ -65,6 +68,11 @@ def keep_corrections(
     """
     # Another output folder keeps its own, and a damaged file is left to fail its own record.
     found = dict(kept_in(output, boundary=MANIFEST, damaged=lambda error: None))
+    if not found and not given:
+        return {}
+    from ecgsig.review.corrections import Corrections
+    from ecgsig.review.saved import merge_saved
+
     for name, file in given:
         path = output / (name + KEPT_CORRECTIONS)
         if path.exists() and Corrections.load(path).fingerprint != file.corrections.fingerprint:

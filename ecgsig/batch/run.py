@@ -11,25 +11,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ecgsig import io, models
-from ecgsig.batch import cluster, folder
+from ecgsig.batch import folder
 from ecgsig.batch.files import annotation_files, remove_partials
 from ecgsig.batch.manifest import Manifest
 from ecgsig.batch.moving import move_results
 from ecgsig.batch.naming import Placement, place
+from ecgsig.batch.request import Options, Outcome, Task
 from ecgsig.batch.result import Result, Status
+from ecgsig.batch.resuming import by_bytes
 from ecgsig.batch.review import find_owners, keep_corrections
 from ecgsig.batch.tables import SUMMARY_COLUMNS, summary_row
-from ecgsig.batch.task import Options, Outcome, Task
-from ecgsig.batch.workers import run_locally
 from ecgsig.errors import EcgsigError, InputError, ReadError
+from ecgsig.io.output import sha256
 from ecgsig.labelling.time_scale import check_time_scale
 from ecgsig.paths import PathLike, Paths, as_path, as_paths
 from ecgsig.record import MAX_FS, MIN_FS
-from ecgsig.review.saved import saved_files
+from ecgsig.sample import SAMPLE
 from ecgsig.scoring.splits import select
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from ecgsig.review.saved import SavedFile
 
 LOG = logging.getLogger("ecgsig")
 UNFINISHED = "the run stopped before this record; run the same command to finish"
@@ -156,12 +159,12 @@ def label_folder(
     report = report or full_disclosure
     output, model_file = as_path(output), None if model is None else as_path(model)
     sources, absent = find_sources(paths, records)
-    given = [file for path in as_paths(corrections) for file in saved_files(path, notify)]
-    loaded = models.load_model(model_file)
+    given = [file for path in as_paths(corrections) for file in _saved_files(path, notify)]
+    digest = _model_digest(model_file)
     options = Options(
         output,
         model_file,
-        loaded.digest,
+        digest,
         lead if lead is None or isinstance(lead, str) else ",".join(lead),
         None if fs is None else float(fs),
         at,
@@ -174,7 +177,10 @@ def label_folder(
     )
 
     with ExitStack() as stack:
-        client = None if scheduler is None else stack.enter_context(cluster.connect(scheduler))
+        if scheduler is not None:
+            from ecgsig.batch import cluster
+
+            client = stack.enter_context(cluster.connect(scheduler))
         stack.enter_context(folder.locked(output, notify))
         manifest = Manifest(output)
         placements, missing = _plan(sources, absent, manifest, notify)
@@ -184,18 +190,27 @@ def label_folder(
         move_results(placements, manifest, notify)
         reviewed = keep_corrections(output, manifest.results, owned, notify)
         tasks = [
-            Task(x.source.path, x.name, x.origin, manifest.results.get(x.name), options, reviewed)
+            Task(
+                x.source.path,
+                x.name,
+                x.origin,
+                manifest.results.get(x.name),
+                options,
+                reviewed,
+                x.source.parts,
+            )
             for x in placements
         ]
-        manifest.add_model(loaded.digest, loaded.seen_records)
+        if digest not in manifest.models:
+            manifest.add_model(digest, models.load_model(model_file).seen_records)
         manifest.add_request(task.name for task in tasks)
 
         ledger = _Ledger(manifest, len(tasks) + len(missing), progress, notify)
         try:
             for result in missing:
                 ledger.collect_missing(result)
-            if client is None:
-                run_locally(tasks, ledger, jobs=jobs)
+            if scheduler is None:
+                _run_here(tasks, ledger, jobs)
             else:
                 cluster.run_on_cluster(client, tasks, ledger, notify)
         except BaseException:
@@ -237,6 +252,32 @@ class _Ledger:
         self.results.append(result)
         if result.status != "ok":
             self.notify(result.complaint)
+
+
+def _run_here(tasks: Sequence[Task], ledger: _Ledger, jobs: int | None) -> None:
+    """The labeller takes as long to load as thousands of records to check, so one has to need it."""
+    left = []
+    for task in tasks:
+        if outcome := by_bytes(task):
+            ledger.collect(outcome)
+            ledger.tick(0)
+        else:
+            left.append(task)
+    if left:
+        from ecgsig.batch.workers import run_locally
+
+        run_locally(left, ledger, jobs=jobs)
+
+
+def _model_digest(file: Path | None) -> str:
+    """A user's model is opened at once, so that a wrong file stops the run before anything is written."""
+    return (file is None and sha256(SAMPLE.with_name("default.model"))) or models.load_model(file).digest
+
+
+def _saved_files(path: Path, notify: Callable[[str], None]) -> "list[SavedFile]":
+    from ecgsig.review.saved import saved_files
+
+    return saved_files(path, notify)
 
 
 def check_options(

@@ -7,11 +7,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ecgsig import io
 from ecgsig.arrays import Floats
 from ecgsig.batch.result import Result
-from ecgsig.rhythm import Summary
-from ecgsig.rhythm.tables import Columns, clock
+from ecgsig.rhythm.figures import Summary
+from ecgsig.rhythm.time_of_day import clock
 
 _SUMMARY_FIELDS = tuple(field.name for field in fields(Summary))
 FIGURES = frozenset(_SUMMARY_FIELDS) - {"warnings"}
@@ -28,7 +30,9 @@ _NAMED_CELLS = {"morphology": "%.0f", "template": "%.0f"}
 _ROWS_AT_ONCE = 20_000  # Bounds the memory that a record of a million beats needs.
 
 
-def write_table(path: Path, columns: Columns, of_day_s: Callable[[Floats], Floats] | None = None) -> None:
+def write_table(
+    path: Path, columns: dict[str, np.ndarray], of_day_s: Callable[[Floats], Floats] | None = None
+) -> None:
     """A table of numbers and plain words. One format call per block is several times faster than pandas.
 
     Given what turns its times into times of day, it ends in the column ``clock``.
@@ -54,25 +58,29 @@ def has_every_figure(result: Result) -> bool:
 def summary_of(result: Result) -> Summary:
     """The stored figures, ``None`` where there is none. A record that was not fully examined says so."""
     figures: dict[str, Any] = {name: result.figures.get(name) for name in FIGURES}
+    return Summary(**figures, warnings=_warnings(result))
+
+
+def _warnings(result: Result) -> tuple[str, ...]:
     outdated = [OUTDATED] if result.status == "ok" and not has_every_figure(result) else []
-    return Summary(**figures, warnings=(*result.warnings, *outdated))
+    return (*result.warnings, *outdated)
 
 
 def clock_times(figures: dict[str, Any]) -> dict[str, float | None]:
     """The time in the recording of each of the summary's clocks. A result may store its time of day."""
-    return dict(zip(_CLOCKS, (0, figures["hr_min_at_s"], figures["hr_max_at_s"]), strict=True))
+    return dict(zip(_CLOCKS, (0, figures.get("hr_min_at_s"), figures.get("hr_max_at_s")), strict=True))
 
 
-def summary_row(result: Result) -> list[Any]:
-    """The values of `SUMMARY_COLUMNS`, ``None`` where there is none."""
-    summary = summary_of(result)
-    cells = vars(summary) | {"warnings": BETWEEN_WARNINGS.join(summary.warnings)}
-    start_s = result.figures.get(START_OF_DAY)
-    for name, at_s in clock_times(cells).items():
-        of_day_s = None if start_s is None or at_s is None else result.figures.get(name, start_s + at_s)
-        cells[name] = None if of_day_s is None else clock([of_day_s]).item()
-    text = map(io.escaped, (result.record, result.status, result.reason, ",".join(result.leads)))
-    return [*text, result.fs, *(cells[name] for name in _FIGURE_COLUMNS)]
+def summary_row(result: Result, as_cell: Callable[[str], str] = io.escaped) -> list[Any]:
+    """The values of `SUMMARY_COLUMNS`, ``None`` where there is none. Text goes through `as_cell`."""
+    cells: dict[str, Any] = {**result.figures, **dict.fromkeys(_CLOCKS)}
+    cells["warnings"] = as_cell(BETWEEN_WARNINGS.join(_warnings(result)))
+    if (start_s := result.figures.get(START_OF_DAY)) is not None:
+        for name, at_s in clock_times(cells).items():
+            of_day_s = None if at_s is None else result.figures.get(name, start_s + at_s)
+            cells[name] = None if of_day_s is None else clock([of_day_s]).item()
+    text = map(as_cell, (result.record, result.status, result.reason, ",".join(result.leads)))
+    return [*text, result.fs, *map(cells.get, _FIGURE_COLUMNS)]
 
 
 def write_summary(path: Path, results: Iterable[Result]) -> None:
@@ -82,5 +90,4 @@ def write_summary(path: Path, results: Iterable[Result]) -> None:
     ):
         table = csv.writer(file)
         table.writerow(SUMMARY_COLUMNS)
-        for row in map(summary_row, results):
-            table.writerow([io.as_text_cell(cell) if isinstance(cell, str) else cell for cell in row])
+        table.writerows(summary_row(result, io.as_text_cell) for result in results)

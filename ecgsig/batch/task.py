@@ -3,27 +3,28 @@
 import errno
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ecgsig import __version__, io, models
 from ecgsig.arrays import Floats, Positions
-from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE, REPORT, FileSet, Writer
+from ecgsig.batch.files import ANNOTATIONS, BEAT_TABLE, EVENTS, HOURS, PAGE, REPORT, Writer
 from ecgsig.batch.folder import INDEX
+from ecgsig.batch.request import Outcome, Task
 from ecgsig.batch.result import Result, Status
-from ecgsig.batch.tables import START_OF_DAY, clock_times, has_every_figure, write_table
+from ecgsig.batch.resuming import by_samples, hash_inputs
+from ecgsig.batch.tables import START_OF_DAY, clock_times, write_table
 from ecgsig.errors import EcgsigError, InputError, ModelError, NoEcgError
 from ecgsig.labelling.heartbeats import check_heartbeats
 from ecgsig.labelling.pipeline import label
 from ecgsig.models.model import Model
 from ecgsig.record import Record
 from ecgsig.review.corrections import Corrections
-from ecgsig.review.kept import KEPT_CORRECTIONS
-from ecgsig.rhythm.settings import DEFAULTS, RhythmSettings
 from ecgsig.rhythm.summary import summary_of
-from ecgsig.rhythm.tables import clock_changes, event_columns, hourly_columns, seconds_of_day, times_of_day_s
+from ecgsig.rhythm.tables import event_columns, hourly_columns
+from ecgsig.rhythm.time_of_day import clock_changes, seconds_of_day, times_of_day_s
 from ecgsig.rhythm.timeline import Timeline
 
 Watcher = Callable[[float], None]
@@ -32,57 +33,6 @@ Watcher = Callable[[float], None]
 
 class Cancelled(BaseException):
     """The run is over, so a record in hand is dropped rather than reported as failed."""
-
-
-@dataclass(frozen=True)
-class Options:
-    """What all the records of a run share. `model` and `release` are what every worker must have."""
-
-    output: Path
-    model_file: Path | None
-    model: str
-    lead: str | None = None
-    fs: float | None = None
-    at: str | None = None
-    report: bool = False
-    force: bool = False
-    clock: bool = False
-    pause: float | None = None
-    time_scale: float | None = None
-    full_disclosure: bool = False
-    release: str = __version__
-
-    def settings(self, time_scale: float) -> RhythmSettings:
-        """`pause` is in true seconds, and the settings are those of a human heart."""
-        return DEFAULTS if self.pause is None else RhythmSettings(pause_s=self.pause * time_scale)
-
-
-@dataclass(frozen=True)
-class Task:
-    """Label `path` as `name`, unless `previous` shows that this has been done.
-
-    `reviewed` gives, by fingerprint, the name under which the folder keeps a recording's corrections.
-    """
-
-    path: Path
-    name: str
-    origin: str
-    previous: Result | None
-    options: Options
-    reviewed: Mapping[str, str] = field(default_factory=dict)
-
-    @property
-    def files(self) -> FileSet:
-        return FileSet(str(self.options.output / self.name), self.previous.outputs if self.previous else {})
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A result, whether it was there already, and anything else that the user should hear."""
-
-    result: Result
-    reused: bool = False
-    notes: tuple[str, ...] = ()
 
 
 def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> Outcome:
@@ -94,8 +44,9 @@ def label_record(task: Task, watch: Watcher | None = None, threads: int = 1) -> 
             raise ModelError(
                 f"a worker has another model or release than this run's, {options.release}; match them"
             )
+        inputs = hash_inputs(task)  # First, so that a file that changes meanwhile does not match it later.
         record = io.read(task.path, lead=options.lead, fs=options.fs)
-        return _label(task, record, model, watch or (lambda fraction: None), threads)
+        return _label(task, record, inputs, model, watch or (lambda fraction: None), threads)
     except Exception as error:
         return give_up(task, *failure_of(error, task.path))
 
@@ -126,7 +77,7 @@ def give_up(task: Task, reason: str, status: Status = "failed") -> Outcome:
     )
 
 
-def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: int) -> Outcome:
+def _label(task: Task, record: Record, inputs: str, model: Model, watch: Watcher, threads: int) -> Outcome:
     options, files = task.options, task.files
     positions = None if options.at is None else io.beats_within(record, task.path, options.at).samples
     labelled = partial(label, model=model, at=positions, time_scale=options.time_scale, threads=threads)
@@ -137,12 +88,12 @@ def _label(task: Task, record: Record, model: Model, watch: Watcher, threads: in
     else:
         automatic, signal = None, io.fingerprint(watched(record, lambda fraction: watch(0)))
     corrections = _kept_corrections(task, signal)
-    provenance = partial(_provenance, task, record, signal, positions, corrections)
+    provenance = partial(_provenance, task, record, inputs, signal, positions, corrections)
     if automatic is None:
         assert task.previous is not None
         scale = task.previous.time_scale
-        if done := _already_done(task, provenance(scale), _signal_files(task, record, scale)):
-            return Outcome(done, reused=True)
+        if done := by_samples(task, provenance(scale), _signal_files(task, record, scale)):
+            return done
         automatic = labelled(watched(record, watch))
     check_heartbeats(task.path, record, automatic, options.lead)
     scale = automatic.time_scale
@@ -196,6 +147,7 @@ def _signal_files(task: Task, record: Record, time_scale: float) -> dict[str, Wr
 def _provenance(
     task: Task,
     record: Record,
+    inputs: str,
     signal: str,
     positions: Positions | None,
     corrections: Corrections | None,
@@ -226,20 +178,12 @@ def _provenance(
         options={key: value for key, value in given.items() if value is not None},
         leads=list(record.leads),
         fs=float(record.fs),
+        inputs=inputs,
     )
 
 
-def _already_done(task: Task, wanted: Result, signal_files: Iterable[str]) -> Result | None:
-    asked_for = {*signal_files, *([PAGE] if task.options.report else [])}
-    if task.previous is None or asked_for - task.previous.outputs.keys():
-        return None
-    previous = replace(task.previous, origin=task.origin)  # The input may have moved.
-    same = replace(previous, outputs={}, figures={}, warnings=[]) == wanted and has_every_figure(previous)
-    return previous if same and task.files.is_intact() else None
-
-
 def _kept_corrections(task: Task, signal: str) -> Corrections | None:
-    path = task.options.output / (task.reviewed.get(signal, task.name) + KEPT_CORRECTIONS)
+    path = Path(task.corrections_file(signal))
     if not path.exists():
         return None
     corrections = Corrections.load(path)

@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from ecgsig import io, labelling, models
 from ecgsig.batch.interruption import deferred_ctrl_c
-from ecgsig.batch.task import Cancelled, Task, give_up, label_record
+from ecgsig.batch.request import Task
+from ecgsig.batch.task import Cancelled, give_up, label_record
 from ecgsig.process import tune_process
 from ecgsig.record import Record
 from ecgsig.sample import SAMPLE
@@ -64,8 +65,7 @@ class Collector(Protocol):
 
 
 def run_locally(tasks: Sequence[Task], collector: Collector, *, jobs: int | None) -> None:
-    if tasks:
-        run_tasks(Work(label_record, give_up, tasks[0].options.model_file), tasks, collector, jobs=jobs)
+    run_tasks(Work(label_record, give_up, tasks[0].options.model_file), tasks, collector, jobs=jobs)
 
 
 def run_tasks(

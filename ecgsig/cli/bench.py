@@ -7,7 +7,7 @@ import typer
 
 from ecgsig.cli.console import print_json, print_table, say
 from ecgsig.cli.options import Json, Overwrite
-from ecgsig.cli.progress import progress
+from ecgsig.cli.progress import announce_compiling, progress
 from ecgsig.errors import EcgsigError, InputError
 
 if TYPE_CHECKING:
@@ -58,7 +58,6 @@ def dtw(
     from ecgsig.bench.cases import TASKS
     from ecgsig.bench.plot import TITLE, plot_format, save_plot
     from ecgsig.io.output import check_replaceable
-    from ecgsig.jit import announce_compilation
 
     plan = Plan(
         beats=beats,
@@ -75,7 +74,7 @@ def dtw(
     if plot:
         plot_format(plot)
         check_replaceable(plot, TITLE.encode(), force=force)
-    with announce_compilation(say), progress("Timing") as advance:
+    with announce_compiling(), progress("Timing") as advance:
         names = None if peers is None else _items(peers)
         results = run(plan, peers=names, rounds=rounds, round_s=seconds, advance=advance)
     if json:

@@ -3,9 +3,10 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from ecgsig.cli.console import say
+from ecgsig.compiling import announce_compilation
 
 LOG_INTERVAL_S = 5.0  # Between progress lines, when standard error is a file or a pipe.
 
@@ -48,10 +49,6 @@ def _logger(description: str) -> Callable[[float, int], None]:
     return advance
 
 
-@contextmanager
-def announce_compiling() -> Iterator[None]:
+def announce_compiling() -> AbstractContextManager[None]:
     """Within this context, say once why there is a wait when a kernel is not in numba's cache."""
-    from ecgsig.jit import announce_compilation
-
-    with announce_compilation(say):
-        yield
+    return announce_compilation(say)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -41,6 +42,8 @@ class Format:
         ``lost(folder, names)`` gives the main files that a folder should hold, present or not.
     is_a_copy
         Whether such files are often conversions, which leave the bare name to a namesake of another format.
+    is_self_contained
+        Whether reading depends only on the bytes of the main file, of its parts and of theirs.
     """
 
     suffixes: tuple[str, ...]
@@ -53,11 +56,13 @@ class Format:
     whole: Callable[[Path], Path | None] = lambda path: None
     lost: Callable[[Path, Collection[str]], Iterable[str]] = lambda folder, names: ()
     is_a_copy: bool = False
+    is_self_contained: bool = False
 
 
 def _late(name: str) -> Callable[..., Any]:
     """A function of this package, imported on its first call, so that each format costs only its users."""
-    return lambda *arguments: resolve_name(f"ecgsig.io.{name}")(*arguments)
+    function = cache(partial(resolve_name, f"ecgsig.io.{name}"))
+    return lambda *arguments: function()(*arguments)
 
 
 UNREAD = {
@@ -94,6 +99,7 @@ FORMATS = {
         main_file=wfdb_files.header_of,
         whole=wfdb_files.whole_record,
         lost=wfdb_files.listed_headers,
+        is_self_contained=True,
     ),
     "PhysioBank MATLAB": Format(
         (".info",),
@@ -109,7 +115,7 @@ FORMATS = {
         signature=signatures.hospital_format,
         is_recording=signatures.is_recording,
     ),
-    "EDF": Format((".edf", ".bdf"), _late("edf:read_edf")),
+    "EDF": Format((".edf", ".bdf"), _late("edf:read_edf"), is_self_contained=True),
     "text": Format(
         _TEXT_SUFFIXES,
         _late("text.record:read_text"),
@@ -159,12 +165,16 @@ def format_of(path: Path) -> Format | None:
     return _BY_SUFFIX.get(suffix_of(path))
 
 
+def could_be_recording(name: str) -> bool:
+    """False for a hidden file, Excel's lock, and the commonest files that lie beside recordings."""
+    return name != CHECKSUMS and not name.startswith((".", "~$")) and not name.endswith(".dat")
+
+
 def is_recording(path: Path) -> bool:
-    """Whether a file met in a folder deserves a result. One with no suffix needs a signature."""
-    if path.name == CHECKSUMS or path.name.startswith("~$"):  # The second is Excel's lock.
-        return False
-    candidates = [format_of(path)] if path.suffix else [each for each in FORMATS.values() if each.signature]
-    return any(each and each.is_recording(path) for each in candidates)
+    """Whether a file that `could_be_recording` deserves a result. One with no suffix needs a signature."""
+    if named := format_of(path):
+        return named.is_recording(path)
+    return not path.suffix and any(each.is_recording(path) for each in FORMATS.values() if each.signature)
 
 
 def format_to_read(path: Path) -> Format:

@@ -16,6 +16,10 @@ from ecgsig.paths import PathLike, as_path
 FORMULA_STARTS = ("=", "+", "-", "@")
 SIGNATURE_WITHIN = 1 << 20  # Bytes. A PDF names its maker at its end.
 
+# A file object, or the buffer of `hashlib.file_digest`, takes longer to make than a short file to hash.
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+_BLOCK_BYTES = 1 << 16
+
 
 class WriteError(EcgsigError):
     """An output cannot be written. Its ``__cause__`` is the system's error."""
@@ -50,16 +54,28 @@ def keeping_edits(path: PathLike, notify: Callable[[str], object]) -> Iterator[P
     seal = path.with_name(f".{path.name}.sha256")
     with atomic(path) as partial:
         yield partial
-        written = _sha256(partial)
+        written = sha256(partial)
         known = (written, seal.read_text(errors="replace") if seal.is_file() else "")
-        if path.is_file() and path.stat().st_size and _sha256(path) not in known:
+        if path.is_file() and path.stat().st_size and sha256(path) not in known:
             notify(f"{path} was not as ecgsig left it, so it is kept as {set_aside(path).name}")
         seal.write_text(written)
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def sha256(path: PathLike) -> str:
+    """The hash of a file, or ``""`` if it cannot be read."""
+    digest = hashlib.sha256()
+    try:
+        file = os.open(path, _READING)
+        try:
+            left = os.fstat(file).st_size  # A pipe or a device, which may never end, counts as empty.
+            while left > 0 and (block := os.read(file, min(left, _BLOCK_BYTES))):
+                digest.update(block)
+                left -= len(block)
+        finally:
+            os.close(file)
+    except (OSError, ValueError):
+        return ""
+    return digest.hexdigest()
 
 
 def check_replaceable(path: PathLike, signature: bytes, *, force: bool) -> None:

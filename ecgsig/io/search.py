@@ -4,20 +4,31 @@ import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
-from ecgsig.io.formats import FORMATS, TEXT, Format, format_of, is_recording, main_file, record_name
+from ecgsig.io.formats import (
+    FORMATS,
+    TEXT,
+    Format,
+    could_be_recording,
+    format_of,
+    is_recording,
+    main_file,
+    record_name,
+)
 from ecgsig.paths import Paths, as_path, as_paths
 
 
 @dataclass(frozen=True)
 class Source:
-    """A recording's main file, for `read`, and the relative name of its outputs, such as ``ward/100``."""
+    """A recording's main file, a relative name for its outputs, such as ``ward/100``, and its other files."""
 
     path: Path
     name: str
+    parts: tuple[Path, ...] = field(default=(), kw_only=True, repr=False, compare=False)
 
 
 AnySource = TypeVar("AnySource", bound=Source)
@@ -46,17 +57,24 @@ def find(paths: Paths) -> list[Source]:
     >>> [source.name for source in ecgsig.io.find(ecgsig.SAMPLE.parent)]
     ['sample']
     """
-    found: dict[str, Source] = {}
+    found: dict[tuple[str, str], Source] = {}
+    resolve = cache(os.path.realpath)
+
+    def identity(path: Path) -> tuple[str, str]:
+        # Only the folder is resolved: git-annex links equal files of different records together.
+        folder, name = os.path.split(path)
+        return resolve(folder), name
+
     for path in as_paths(paths):
         for source in _walk(path) if os.path.isdir(path) else [_named(path)]:  # noqa: PTH112
-            found.setdefault(_identity(source.path), source)
+            found.setdefault(identity(source.path), source)
     names = {source.path.name for source in found.values()}
     for source in list(found.values()):
-        for part in _format(source.path).parts(source.path):
-            if part.name in names:  # Resolving a folder is slow, and most parts were never found.
-                found.pop(_identity(part), None)
-        if (whole := _format(source.path).whole(source.path)) and _identity(whole) in found:
-            found.pop(_identity(source.path), None)
+        for part in source.parts:
+            if part.name in names:
+                found.pop(identity(part), None)
+        if (whole := _format(source.path).whole(source.path)) and identity(whole) in found:
+            found.pop(identity(source.path), None)
     return with_unique_names(list(found.values()))
 
 
@@ -66,12 +84,11 @@ def _format(path: Path) -> Format:
 
 def _named(path: Path) -> Source:
     file = main_file(path)
-    return Source(file, record_name(file))
+    return _source(file, record_name(file))
 
 
-def _identity(path: Path) -> str:
-    # Only the folder is resolved: stores such as git-annex link equal files of different records together.
-    return os.path.join(os.path.realpath(path.parent), path.name)  # noqa: PTH118
+def _source(path: Path, name: str) -> Source:
+    return Source(path, name, parts=tuple(_format(path).parts(path)))
 
 
 def _walk(root: Path) -> Iterator[Source]:
@@ -85,9 +102,10 @@ def _walk(root: Path) -> Iterator[Source]:
         visited.add(folder.resolve())
         folders[:] = sorted(child for child in folders if not child.startswith((".", "__MACOSX")))
         lost = [name for each in FORMATS.values() for name in each.lost(folder, set(files))]
-        for path in (as_path(name) / file for file in sorted({*files, *lost}) if not file.startswith(".")):
+        here, above = as_path(name), "".join(f"{part}/" for part in folder.relative_to(root).parts)
+        for path in (here / file for file in sorted({*files, *lost}) if could_be_recording(file)):
             if is_recording(path):
-                yield Source(path, (folder.relative_to(root) / record_name(path)).as_posix())
+                yield _source(path, above + record_name(path))
     for error in unreadable:
         path = Path(error.filename)
         yield Source(path, path.relative_to(root).as_posix() if path != root else root.resolve().name)
@@ -102,7 +120,7 @@ def with_unique_names(sources: list[AnySource]) -> list[AnySource]:
             if _format(path := sources[i].path).is_a_copy and path.parent in originals:
                 names[i] += _extension(path)
     for group in _namesakes(names):
-        folders = [Path(_identity(sources[i].path)).parent.parts[1:] for i in group]
+        folders = [Path(os.path.realpath(sources[i].path.parent)).parts[1:] for i in group]
         depth = len(PurePosixPath(names[group[0]]).parts) - 1
         while len({parts[max(0, len(parts) - depth) :] for parts in folders}) < len(set(folders)):
             depth += 1
@@ -121,7 +139,7 @@ def with_unique_names(sources: list[AnySource]) -> list[AnySource]:
                 number += 1
             names[i] += f"-{number}"
             taken.add(folded(names[i]))
-    return [replace(source, name=name) for source, name in zip(sources, names, strict=True)]
+    return [x if x.name == name else replace(x, name=name) for x, name in zip(sources, names, strict=True)]
 
 
 def _extension(path: Path) -> str:

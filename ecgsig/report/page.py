@@ -26,7 +26,8 @@ from ecgsig.review.groups import group_beats
 from ecgsig.rhythm import RhythmSettings
 from ecgsig.rhythm.settings import DEFAULTS
 from ecgsig.rhythm.summary import summary_of
-from ecgsig.rhythm.tables import clock_changes, hourly_columns, seconds_of_day
+from ecgsig.rhythm.tables import hourly_columns
+from ecgsig.rhythm.time_of_day import clock_changes, seconds_of_day
 from ecgsig.rhythm.timeline import Timeline
 from ecgsig.spans import Spans
 from ecgsig.waves.figures import figures_of, reasons_of

@@ -12,7 +12,7 @@ from ecgsig.measurement import dominant_median
 from ecgsig.record import Record
 from ecgsig.report.events import DANGEROUS, TITLES
 from ecgsig.report.rendering import duration
-from ecgsig.rhythm.summary import Summary
+from ecgsig.rhythm.figures import Summary
 from ecgsig.rhythm.timeline import Event, Timeline
 from ecgsig.spans import periods
 from ecgsig.waves.figures import amplitudes_of, column_names, figures_of

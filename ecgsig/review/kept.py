@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from ecgsig import review
 from ecgsig.errors import ReadError
-from ecgsig.review.corrections import Corrections
 
 # Not the name under which the page saves, so that a download into the folder cannot replace it.
 KEPT_CORRECTIONS = ".kept-corrections.json"
@@ -13,7 +13,7 @@ KEPT_CORRECTIONS = ".kept-corrections.json"
 
 def kept_in(
     output: Path, *, boundary: str = "", damaged: Callable[[ReadError], None] | None = None
-) -> Iterator[tuple[str, Corrections]]:
+) -> Iterator[tuple[str, "review.Corrections"]]:
     """The folder's corrections by name, the oldest first.
 
     Sub-folders that hold a file named ``boundary`` are left out. A damaged file is an error, unless there is
@@ -27,7 +27,8 @@ def kept_in(
             paths += (Path(folder, file) for file in files if file.endswith(KEPT_CORRECTIONS))
     for path in sorted(paths, key=lambda path: path.lstat().st_mtime_ns):
         try:
-            yield path.relative_to(output).as_posix().removesuffix(KEPT_CORRECTIONS), Corrections.load(path)
+            name = path.relative_to(output).as_posix().removesuffix(KEPT_CORRECTIONS)
+            yield name, review.Corrections.load(path)
         except ReadError as error:
             if damaged is None:
                 raise

@@ -3,14 +3,17 @@
 import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta, timezone
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from dateutil import parser as dates
 
 from ecgsig.arrays import Floats, Positions
 from ecgsig.delimited import CLOCK, PADDING
 from ecgsig.io.zones import with_stated_zone
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 DAY_S, HOUR_S = 86_400, 3_600
 
@@ -28,7 +31,9 @@ class Clock:
         self._cycle_s = DAY_S if found and found["h"] else HOUR_S
         self._offsets_s: dict[float, float] = {}  # From UTC, by the times on either side of a change.
 
-    def read(self, cells: pd.Series, day_cells: pd.Series | None = None) -> Floats:
+    def read(self, cells: "pd.Series", day_cells: "pd.Series | None" = None) -> Floats:
+        import pandas as pd
+
         if self._is_iso:  # The commonest spelling, and one that pandas reads ten times as fast.
             stamps = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
             micros = stamps.to_numpy("datetime64[us]")  # Nanoseconds would overflow on a garbled year.
@@ -72,11 +77,11 @@ class Clock:
         return seconds + self._cycle_s * np.cumsum(is_stuck if self._day else falls > 0.5)
 
 
-def _parts(cells: pd.Series) -> pd.DataFrame:
+def _parts(cells: "pd.Series") -> "pd.DataFrame":
     return cells.str.strip(PADDING).str.extract(f"^{CLOCK.pattern}$")
 
 
-def _offsets_s(parts: pd.DataFrame) -> Floats:
+def _offsets_s(parts: "pd.DataFrame") -> Floats:
     hours, minutes = parts[["zone_h", "zone_m"]].to_numpy(float).T
     return np.nan_to_num(hours) * HOUR_S + np.copysign(np.nan_to_num(minutes) * 60, hours)
 

@@ -10,10 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io import libraries
@@ -21,6 +20,9 @@ from ecgsig.io.kinds import kind_of
 from ecgsig.io.quiet import quiet
 from ecgsig.io.text.layout import PIECE_CELLS, Layout
 from ecgsig.record import MAX_ARRAY_LEADS, MIN_FS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MIN_SAMPLES = 100  # A shorter array or sheet is a setting or a list.
 HEAD_CELLS = 20_000
@@ -34,8 +36,10 @@ class Frames(Layout):
     """Columns that are numbers or times already. Only their first rows are written out, to be judged."""
 
     def __init__(
-        self, path: Path, frames: Callable[[], Iterable[pd.DataFrame]], above: Sequence[str] = ()
+        self, path: Path, frames: "Callable[[], Iterable[pd.DataFrame]]", above: Sequence[str] = ()
     ) -> None:
+        import pandas as pd
+
         self._frames, first = frames, next(iter(frames()), pd.DataFrame())
         top = [*(f"{x}\n" for x in above), *_as_lines([first.columns])]
         head = _frame_lines(first[: max(HEAD_CELLS // max(first.shape[1], 1), 2 * MIN_SAMPLES)])
@@ -44,7 +48,9 @@ class Frames(Layout):
         )
         self.preamble = self.head[: len(top)]
 
-    def pieces(self, remarks: list[str], **options: Any) -> Iterator[pd.DataFrame]:
+    def pieces(self, remarks: list[str], **options: Any) -> "Iterator[pd.DataFrame]":
+        import pandas as pd
+
         done = 0
         for frame in self._frames():
             cells = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(done, done + len(frame)))
@@ -99,13 +105,13 @@ def _as_lines(rows: Iterable[Iterable[object]]) -> list[str]:
     return text.getvalue().splitlines(keepends=True)
 
 
-def _frame_lines(frame: pd.DataFrame) -> list[str]:
+def _frame_lines(frame: "pd.DataFrame") -> list[str]:
     return frame.to_csv(sep="\t", header=False, index=False, na_rep="nan", lineterminator="\n").splitlines(
         keepends=True
     )
 
 
-def _number_or_text(cells: pd.Series) -> pd.Series:
+def _number_or_text(cells: "pd.Series") -> "pd.Series":
     return cells if cells.dtype.kind in "iuf" else cells.astype(str).astype(object)
 
 
@@ -139,7 +145,7 @@ def _only(path: Path, layouts: Sequence[Layout], part: str) -> Layout:
 def _parquet(path: Path) -> Layout:
     from pyarrow import parquet
 
-    def frames() -> Iterator[pd.DataFrame]:
+    def frames() -> "Iterator[pd.DataFrame]":
         try:
             with parquet.ParquetFile(path) as file:
                 for batch in file.iter_batches(PIECE_CELLS // max(len(file.schema_arrow), 4)):
@@ -154,6 +160,8 @@ def _of_arrays(
     path: Path, arrays: Mapping[str, np.ndarray], above: Sequence[str] = (), labels: Sequence[str] = ()
 ) -> Layout:
     """Those as long as the ECG, or else the longest. A matrix has its samples along its longer side."""
+    import pandas as pd
+
     tall = {
         name: x.reshape(len(x), -1)
         for name, x in arrays.items()
@@ -176,7 +184,7 @@ def _of_arrays(
         )
     step = PIECE_CELLS // max(len(names), 4)
 
-    def frames() -> Iterator[pd.DataFrame]:
+    def frames() -> "Iterator[pd.DataFrame]":
         for start in range(0, length, step):
             yield pd.DataFrame(
                 np.hstack([x[start : start + step].astype(float) for x in tall.values()]), columns=names
@@ -225,6 +233,7 @@ def _fields(variables: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _xdf(path: Path) -> Layout:
     """The stamps are taken as they were recorded, since smoothing them would hide a brief dropout."""
+    import pandas as pd
     import pyxdf
 
     libraries.check_size(path, "XDF")

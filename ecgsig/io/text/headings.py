@@ -4,8 +4,6 @@ import json
 import re
 from contextlib import suppress
 
-import pandas as pd
-
 from ecgsig.delimited import PADDING, SPACES, decimal_mark, kind_of_cell, numbers, split
 from ecgsig.errors import ReadError
 from ecgsig.io.kinds import kind_of
@@ -91,6 +89,8 @@ def headings(layout: Layout) -> list[tuple[str, str]]:
 
 def _listed(layout: Layout, key: str, biopac_line: int) -> dict[int, str]:
     """Names or units by column, from a line such as ``ChannelTitle= Belt ECG``, or from BIOPAC's list."""
+    import pandas as pd
+
     firsts = [row[layout.numeric[0]] for row in layout.rows[:100]]
     times = numbers(pd.Series(firsts), decimal_mark(firsts) or ".").dropna()
     has_times = times.is_monotonic_increasing and times.nunique() > 1

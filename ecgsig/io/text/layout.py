@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, zip_longest
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from ecgsig.delimited import Delimited, find_separator, is_larger, kind_of_cell, split
 from ecgsig.errors import NoEcgError, ReadError
 from ecgsig.io.kinds import standard_name
 from ecgsig.record import MAX_ARRAY_LEADS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_COLUMNS = 1000
 MAX_PREAMBLE = 2000
@@ -66,7 +67,7 @@ class Layout(Delimited):
     def padded(self, cells: list[str]) -> list[str]:
         return (cells + [""] * len(self.kinds))[: len(self.kinds)]
 
-    def pieces(self, remarks: list[str], **options: Any) -> Iterator[pd.DataFrame]:
+    def pieces(self, remarks: list[str], **options: Any) -> "Iterator[pd.DataFrame]":
         """The whole table. Comments and repeats of its preamble take no time, and go to ``remarks``."""
         firsts = {cell for line in self.preamble for cell in split(line, self.separator)[:1]}
         keys = "|".join(re.escape(cell) for cell in firsts if kind_of_cell(cell) == "text") or "(?!)"

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from ecgsig.delimited import decimal_mark, kind_of_cell, numbers
 from ecgsig.errors import NoEcgError, ReadError
@@ -36,6 +35,8 @@ class Column:
     """A column, judged by the ``values`` of its first cells. In a long table, one ``stream`` of it."""
 
     def __init__(self, position: int, name: str, unit: str, kind: str, cells: list[str], day: str) -> None:
+        import pandas as pd
+
         self.position, self.name, self.unit, self.stream = position, name, unit, ""
         stamps = [cell for cell in cells if kind == "clock" and re.search(r":\d+[:.,]\d", cell)]  # Not 12:30.
         self.clock = Clock(stamps[len(stamps) // 2], day) if stamps else None

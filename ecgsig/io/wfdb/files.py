@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ecgsig.errors import ReadError
-from ecgsig.io.wfdb.header import read_header
+from ecgsig.io.wfdb.header import beside, read_header
 
 HEADER = ".hea"
 SIGNAL_SUFFIXES = (".dat", ".mat")
@@ -34,8 +34,7 @@ def info_of(path: Path) -> Path | None:
 
 def whole_record(path: Path) -> Path | None:
     """PhysioNet keeps an excerpt of ``DATABASE/NAME`` as ``DATABASE/x_DATABASE/x_NAME``."""
-    folder = path.absolute().parent
-    if folder.name.startswith(EXCERPT) and path.name.startswith(EXCERPT):
+    if path.name.startswith(EXCERPT) and (folder := path.absolute().parent).name.startswith(EXCERPT):
         return folder.parent / path.name.removeprefix(EXCERPT)
     return None
 
@@ -47,7 +46,7 @@ def parts(path: Path) -> list[Path]:
     except (ReadError, OSError):
         return []
     names = {name + HEADER for name, _ in header.segments} | {signal.file for signal in header.signals}
-    return [path.parent / name for name in names - {path.name}]
+    return [beside(path, name) for name in sorted(names - {path.name})]
 
 
 def listed_headers(folder: Path, files: Collection[str]) -> list[str]:

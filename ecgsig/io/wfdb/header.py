@@ -6,10 +6,13 @@ damaged header would give wrong results and a sound one could fail. Comments are
 
 import math
 import re
+from codecs import BOM_UTF8
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
+from stat import S_ISREG
+from typing import NamedTuple
 
 from ecgsig.errors import ReadError
 
@@ -19,11 +22,12 @@ DEFAULT_GAIN = 200.0  # and no gain or a gain of zero.
 
 _FORMAT = re.compile(r"(\d+)(?:x(\d{1,6}))?(?::(\d{1,9}))?(?:\+(\d{1,15}))?")
 _GAIN = re.compile(r"([^(/]+)(?:\(([-+]?\d{1,15})\))?(?:/(.*))?")
+_AFTER_RATE = re.compile(r"[/(]")
+_FORBIDDEN = re.compile(r"[\\:\x00]")
 _INTEGER = re.compile(r"[-+]?\d{1,15}")
 
 
-@dataclass(frozen=True)
-class Signal:
+class Signal(NamedTuple):
     """One signal line. ``skew`` counts frames; ``offset`` counts bytes, or samples in a FLAC file."""
 
     file: str
@@ -54,16 +58,19 @@ class Header:
 
 def read_header(path: Path) -> Header:
     """Parse a ``.hea`` file, or raise `ReadError`."""
-    if not path.is_file():
-        raise ReadError(f"the header {path} is missing")
     try:
-        if path.stat().st_size > MAX_BYTES:
+        if not S_ISREG((status := path.stat()).st_mode):
+            raise FileNotFoundError
+        if status.st_size > MAX_BYTES:
             raise ReadError(f"{path} is not a valid WFDB header: it is larger than {MAX_BYTES >> 20} MB")
-        text = path.read_text(encoding="utf-8", errors="replace").removeprefix("\ufeff")
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a third of the time of `read_text`)
+            data = file.read().removeprefix(BOM_UTF8).rstrip(b"\0\x1a")
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise ReadError(f"the header {path} is missing") from None
     except OSError as error:
         raise ReadError(f"cannot read {path}: {error.strerror}") from error
     try:
-        lines = [line.strip() for line in text.rstrip("\0\x1a").split("\n")]
+        lines = [line.decode(errors="replace").strip() for line in data.splitlines()]
         if " " in path.stem:  # The format has no way to quote a name, so this one is found again below.
             lines = [re.sub(rf"^{re.escape(path.stem)}(?=[ ./])", "record", line) for line in lines]
         return _parse(path, [line for line in lines if line and not line.startswith("#")])
@@ -78,20 +85,25 @@ def _parse(path: Path, lines: list[str]) -> Header:
     name, segmented, segments = fields[0].partition("/")
     what = "segments" if segmented else "signals"
     count = _count(segments if segmented else fields[1], f"number of {what}")
-    rate = _number(re.split(r"[/(]", fields[2])[0], "sampling rate") if len(fields) > 2 else DEFAULT_FS
+    rate = _number(_AFTER_RATE.split(fields[2])[0], "sampling rate") if len(fields) > 2 else DEFAULT_FS
     if rate <= 0:
         raise ValueError(f"the sampling rate is {rate:g} Hz")
     frames = (_count(fields[3], "length") or None) if len(fields) > 3 else None
     if len(lines) - 1 < count:
         raise ValueError(f"it announces {count} {what} and describes {len(lines) - 1}")
     lines = lines[: count + 1]  # As in the WFDB library, further lines describe nothing.
-    start = parse_start(*fields[4:6])
+    start = parse_start(*fields[4:6]) if fields[4:] else None
     if segmented:
         return Header(path, rate, frames, segments=tuple(_segment(line) for line in lines[1:]), start=start)
     signals = (_signal(line, number) for number, line in enumerate(lines[1:]))
     return Header(
         path, rate, frames, signals=tuple(_renamed(signal, name, path) for signal in signals), start=start
     )
+
+
+def beside(header: Path, name: str) -> Path:
+    """A file that a header lists."""
+    return header.parent / name if "/" in name or name == "." else header.with_name(name)
 
 
 def parse_start(clock: str = "", day: str = "") -> datetime | time | None:
@@ -116,7 +128,7 @@ def _renamed(signal: Signal, old_name: str, header: Path) -> Signal:
         stem == old_name != header.stem
         and (file := header.with_name(header.stem + dot + extension)).is_file()
     ):
-        return replace(signal, file=file.name)
+        return signal._replace(file=file.name)
     return signal
 
 
@@ -142,8 +154,8 @@ def _signal(line: str, number: int) -> Signal:
         per_frame=(per_frame := int(storage[2] or 1) or 1),
         skew=(2 * int(storage[3] or 0) + per_frame) // (2 * per_frame),  # Stated in samples, and rounded.
         offset=int(storage[4] or 0),
-        gain=_number(gain[1], "gain") or DEFAULT_GAIN,
-        is_calibrated=_number(gain[1], "gain") != 0,
+        gain=(stated_gain := _number(gain[1], "gain")) or DEFAULT_GAIN,
+        is_calibrated=stated_gain != 0,
         baseline=int(gain[2] or zero),
         unit=gain[3] or "",
         first_value=numbers[2] if len(numbers) > 2 else zero,
@@ -153,7 +165,7 @@ def _signal(line: str, number: int) -> Signal:
 
 
 def _file_name(name: str) -> str:
-    if re.search(r"[\\:\x00]", name) or {"", ".."} & set(name.split("/")) or len(name) > 200:
+    if _FORBIDDEN.search(name) or {"", ".."} & set(name.split("/")) or len(name) > 200:
         raise ValueError(f"{name[:40]!r} is not the name of a file in the header's folder or below it")
     return name
 

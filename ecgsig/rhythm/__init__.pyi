@@ -1,0 +1,10 @@
+from .episodes import Episode as Episode
+from .episodes import find_episodes as find_episodes
+from .figures import Summary as Summary
+from .intervals import relative_intervals as relative_intervals
+from .lethal import vt_spans as vt_spans
+from .morphology import with_morphology as with_morphology
+from .settings import RhythmSettings as RhythmSettings
+from .summary import summarise as summarise
+from .tables import event_table as event_table
+from .tables import hourly_table as hourly_table
