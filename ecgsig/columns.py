@@ -109,7 +109,7 @@ class ColumnTable:
         values, shape = self.values, self.shape(per_lead=per_lead)
         found = [values[name] if name in values else self[name] for name in columns]
         if not per_lead or len(self.leads) == 1:  # With nothing to repeat, one call copies them all.
-            matrix = np.array([x[0] if x.ndim > 1 else x for x in found], np.float32)
+            matrix = np.concatenate([x.ravel() for x in found], dtype=np.float32)
         else:
             matrix = np.empty((len(columns), *shape), np.float32)
             for row, column in enumerate(found):

@@ -1,7 +1,8 @@
 """Sending rows down trees, many at a time in SIMD lanes.
 
 Every row visits every split. That is more work than walking down, but it needs no branch. A row's place in a
-tree is 32 bits: those of its leaf's value, or until then those of a NaN that names its node.
+tree is the value of the leaf that it would reach by failing every test from there on, so a split has only to
+move the rows that pass.
 """
 
 from typing import Any
@@ -16,65 +17,90 @@ from ecgsig.jit import kernel
 
 intrinsic: Any = extending.intrinsic  # Its stub does not know that callers leave out the first parameter.
 
-UNDECIDED = 0x7FC00000
-"""The place of node 0. Those of the other nodes follow."""
+SPLIT = np.dtype([("column", "i4"), ("limit", "f4"), ("here", "i4"), ("passed", "i4")])
+"""A row at the place ``here`` goes to ``passed`` if its ``column`` is below the ``limit``.
 
-SPLIT = np.dtype(
-    [("column", "i4"), ("here", "i4"), ("passed", "i4"), ("failed", "i4"), ("sign", "f4"), ("limit", "f4")]
-)
-"""A row at the place ``here`` goes to ``passed`` if ``sign * row[column] < limit``, else to ``failed``."""
+Column ``2 * k`` is a matrix's column ``k``, and the next is its negative. A place is the bits of a float32.
+"""
 
-_LANES = 64  # Four registers with AVX-512, eight with AVX2.
+_PART = 16  # Rows in a vector: one register with AVX-512, two with AVX2. Those of a short record fit in one.
+_LANES = 4 * _PART
 
 
-def sum_trees(matrix: Floats, splits: Ints, roots: Ints, stops: Ints) -> Floats:
-    """The sum of each row's leaves. Each tree has its first place, and the stop of its `SPLIT` records."""
+def sum_trees(matrix: Floats, splits: Ints, trees: Ints) -> Floats:
+    """``(forests, rows)`` sums of the leaves that the rows reach.
+
+    ``trees`` is ``(trees, 3)``: each one's forest, its first place, and the stop of its `SPLIT` records.
+    """
     columns, rows = matrix.shape
-    sums, block = np.zeros(rows + -rows % _LANES, np.float32), np.zeros((columns, _LANES), np.float32)
-    _sum_trees(np.ascontiguousarray(matrix, np.float32), splits, roots, stops, block, sums)
-    return sums[:rows]
+    sums = np.zeros((trees[-1, 0] + 1, rows + _LANES), np.float32)
+    room = np.zeros(2 * columns * _LANES + _PART, np.float32)
+    _sum_trees(np.ascontiguousarray(matrix, np.float32), splits, trees, room, sums)
+    return sums[:, :rows]
 
 
 @kernel
-def _sum_trees(matrix: Floats, splits: Ints, roots: Ints, stops: Ints, block: Floats, sums: Floats) -> None:
-    for start in range(0, matrix.shape[1], _LANES):
+def _sum_trees(matrix: Floats, splits: Ints, trees: Ints, room: Floats, sums: Floats) -> None:
+    start, rows = 0, matrix.shape[1]
+    block = room[-np.int64(room.ctypes.data) // 4 % _PART :]  # A vector on two cache lines costs two loads.
+    while start < rows:
+        lanes = _LANES if rows - start > 2 * _PART else _PART
         for column in range(len(matrix)):
-            values = matrix[column, start : start + _LANES]
-            for row in range(len(values)):
-                block[column, row] = values[row]
-        total, first = sums[start:], 0
-        for tree in range(len(roots)):
-            _add_tree(block, splits, total, roots[tree], first, stops[tree])
-            first = stops[tree]
+            for row in range(lanes if start + lanes < rows else rows - start):
+                value, to = matrix[column, np.uint64(start + row)], 2 * column * _LANES + row
+                block[np.uint64(to)], block[np.uint64(to + _LANES)] = value, -value
+        first = 0
+        for tree in range(len(trees)):
+            at, root, stop = trees[tree, 0] * sums.shape[1] + start, trees[tree, 1], trees[tree, 2]
+            if lanes == _LANES:
+                _add_tree(block, splits, sums, at, root, first, stop, _LANES)
+            else:
+                _add_tree(block, splits, sums, at, root, first, stop, _PART)
+            first = stop
+        start += lanes
 
 
-@intrinsic
-def _add_tree(_: Any, block: Any, splits: Any, total: Any, root: Any, first: Any, stop: Any) -> Any:
-    """Add to ``total`` the leaves that the rows of ``block`` reach by ``splits[first:stop]``.
+@intrinsic(prefer_literal=True)
+def _add_tree(
+    _: Any, block: Any, splits: Any, sums: Any, at: Any, root: Any, first: Any, stop: Any, lanes: Any
+) -> Any:
+    """Add to the ``sums`` from ``at`` on the leaves that ``lanes`` rows reach by ``splits[first:stop]``.
 
-    As a loop, the places would be kept in memory. As an LLVM vector they stay in registers.
+    As a loop, the places would be kept in memory. As LLVM vectors they stay in registers.
     """
-    places, numbers = ir.VectorType(cgutils.int32_t, _LANES), ir.VectorType(ir.FloatType(), _LANES)
-    fields = ir.ArrayType(cgutils.int32_t, SPLIT.itemsize // 4)
+    places, numbers = ir.VectorType(cgutils.int32_t, _PART), ir.VectorType(ir.FloatType(), _PART)
+    fields, column_type = ir.ArrayType(cgutils.int32_t, len(SPLIT)), ir.ArrayType(ir.FloatType(), _LANES)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def pointer(argument: int, item: Any, index: Any) -> Any:
+        def pointer(argument: int, item: Any, index: Any, part: int = 0, to: Any = numbers) -> Any:
             data = context.make_array(signature.args[argument])(context, builder, arguments[argument]).data
-            return builder.gep(builder.bitcast(data, item.as_pointer()), [index], source_etype=item)
+            found = builder.gep(builder.bitcast(data, item.as_pointer()), [index], source_etype=item)
+            return builder.gep(builder.bitcast(found, to.as_pointer()), [index.type(part)], source_etype=to)
 
-        def spread(bits: Any, vector: Any = places) -> Any:
+        def spread(bits: Any) -> Any:
             one = builder.insert_element(places(ir.Undefined), bits, cgutils.int32_t(0))
-            return builder.bitcast(builder.shuffle_vector(one, one, places(None)), vector)
+            return builder.shuffle_vector(one, one, places(None))
 
-        place = cgutils.alloca_once_value(builder, spread(arguments[3]))
-        with cgutils.for_range_slice(builder, arguments[4], arguments[5], cgutils.intp_t(1)) as (index, _):
-            split = builder.load(pointer(1, fields, index), align=4)
-            column, here, passed, failed, sign, limit = cgutils.unpack_tuple(builder, split)
-            tested = builder.fmul(spread(sign, numbers), builder.load(pointer(0, numbers, column), align=4))
-            passes = builder.fcmp_ordered("<", tested, spread(limit, numbers))
-            child, now = builder.select(passes, spread(passed), spread(failed)), builder.load(place)
-            builder.store(builder.select(builder.icmp_signed("==", now, spread(here)), child, now), place)
-        sums, leaves = pointer(2, numbers, cgutils.int32_t(0)), builder.bitcast(builder.load(place), numbers)
-        builder.store(builder.fadd(builder.load(sums, align=4), leaves), sums, align=4)
+        count = lanes.literal_value // _PART
+        parts = [cgutils.alloca_once_value(builder, spread(arguments[4])) for _ in range(count)]
+        with cgutils.for_range_slice(builder, arguments[5], arguments[6], cgutils.intp_t(1)) as (index, _):
+            split, body = builder.load(pointer(1, fields, index, to=fields), align=4), builder.block
+            column, limit, here, passed = cgutils.unpack_tuple(builder, split)
+            for part, place in enumerate(parts):
+                tested, now = (
+                    builder.load(pointer(0, column_type, column, part), align=4),
+                    builder.load(place),
+                )
+                passes = builder.fcmp_ordered("<", tested, builder.bitcast(spread(limit), numbers))
+                moves = builder.and_(passes, builder.icmp_signed("==", now, spread(here)))
+                builder.store(builder.select(moves, spread(passed), now), place)
+        # Unrolled, the loop needs more registers than there are. A loop's options begin with themselves.
+        options = builder.module.add_metadata([str(count), ["llvm.loop.unroll.disable"]])
+        options.operands = (options, *options.operands[1:])
+        body.terminator.set_metadata("llvm.loop", options)
+        for part, place in enumerate(parts):
+            total = pointer(2, ir.FloatType(), arguments[3], part)
+            leaves = builder.bitcast(builder.load(place), numbers)
+            builder.store(builder.fadd(builder.load(total, align=4), leaves), total, align=4)
 
-    return types.void(block, splits, total, types.int32, types.intp, types.intp), emit
+    return types.void(block, splits, sums, types.intp, types.int32, types.intp, types.intp, lanes), emit

@@ -7,17 +7,16 @@ does not depend on any library's file format.
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints, Mask
-from ecgsig.models.descent import SPLIT, UNDECIDED, sum_trees
+from ecgsig.models.descent import SPLIT, sum_trees
 
 _LEAF = -1
 _BINS = 128
-_SPLITS: WeakKeyDictionary["Forest", tuple[Ints, Ints, Ints]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +42,29 @@ class Forest:
 
     def log_odds(self, matrix: Floats) -> Floats:
         """``(rows,)`` sums over the trees, for a float32 ``(columns, rows)`` matrix."""
-        # Kept apart, so that a forest that is copied or pickled is only its fields.
-        return sum_trees(matrix, *(_SPLITS.get(self) or _SPLITS.setdefault(self, self._splits())))
+        return log_odds_of((self,), matrix)[0]
 
     def _splits(self) -> tuple[Ints, Ints, Ints]:
-        """The trees as `sum_trees` reads them. NaN fails every test, so one that sends it left is negated."""
-        inner = self.column != _LEAF
-        place = np.where(
-            inner, UNDECIDED + np.arange(inner.shape[1], dtype=np.int32), self.value.view(np.int32)
-        )
-        tree, left = np.nonzero(inner)[0], self.left[inner]
-        negated, threshold = self.missing_left[inner] != 0, self.value[inner]
+        """The `SPLIT` records, and each tree's first place and number of them.
+
+        NaN fails every test, so one that sends it left is negated.
+        """
+        inner, nodes = self.column != _LEAF, np.arange(self.column.shape[1])
+        # A leaf's value names it, so equal ones are moved apart in their last bits.
+        place = np.where(inner, 0, self.value.view(np.int32))
+        trees, order = np.arange(len(place))[:, None], place.argsort(axis=1)
+        place[trees, order] = np.maximum.accumulate(place[trees, order] - nodes, axis=1) + nodes
+        failing = np.where(inner, self.left + (self.missing_left == 0), nodes)
+        for _ in range(len(nodes).bit_length()):
+            failing = failing[trees, failing]
+        place = place[trees, failing]
+
+        tree, negated, threshold = np.nonzero(inner)[0], self.missing_left[inner] != 0, self.value[inner]
         splits = np.empty(len(tree), SPLIT)
-        splits["column"], splits["here"] = self.column[inner], place[inner]
-        splits["passed"], splits["failed"] = place[tree, left + negated], place[tree, left + ~negated]
-        splits["sign"] = np.where(negated, -1, 1)
+        splits["column"] = 2 * self.column[inner] + negated
         splits["limit"] = np.where(negated, np.nextafter(-threshold, np.inf), threshold)
-        return splits.view(np.int32), place[:, 0].copy(), inner.sum(axis=1).cumsum()
+        splits["here"], splits["passed"] = place[inner], place[tree, self.left[inner] + negated]
+        return splits.view(np.int32), place[:, 0], inner.sum(axis=1)
 
     def reading(self, columns: Ints) -> "Forest":
         """The same trees for a wider matrix, of which they were grown on these ``columns``."""
@@ -78,6 +83,18 @@ class Forest:
             and np.all((self.column >= _LEAF) & (self.column < columns))
             and np.all((self.left >= 0) & (self.left < self.value.shape[1] - 1) | (self.column == _LEAF))
         )
+
+
+def log_odds_of(forests: tuple[Forest, ...], matrix: Floats) -> Floats:
+    """``(forests, rows)``, in one pass over the matrix."""
+    return sum_trees(matrix, *_laid_out(forests))
+
+
+@lru_cache(maxsize=64)  # Kept apart, so that a forest that is copied or pickled is only its fields.
+def _laid_out(forests: tuple[Forest, ...]) -> tuple[Ints, Ints]:
+    splits, roots, counts = map(np.concatenate, zip(*(x._splits() for x in forests), strict=True))
+    forest = np.repeat(np.arange(len(forests)), [len(x.column) for x in forests])
+    return splits, np.column_stack((forest, roots, counts.cumsum()))
 
 
 def constant(log_odds: float) -> Forest:

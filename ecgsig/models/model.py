@@ -11,6 +11,7 @@ from ecgsig.columns import Columns, ColumnTable
 from ecgsig.features.class_templates import Templates
 from ecgsig.layers import Layers
 from ecgsig.models.decoder import Decoder
+from ecgsig.models.forest import Forest, log_odds_of
 from ecgsig.models.settings import Settings
 from ecgsig.models.stages import STAGE_KINDS
 
@@ -33,6 +34,9 @@ class Stage:
 
     def log_odds(self, matrix: Floats) -> Floats:
         """``(tasks, rows)``."""
+        forests = tuple(x for x in self.classifiers if isinstance(x, Forest))
+        if len(forests) == len(self.classifiers):
+            return log_odds_of(forests, matrix)
         return np.array([classifier.log_odds(matrix) for classifier in self.classifiers])
 
 
@@ -110,7 +114,7 @@ class Model:
             kind = STAGE_KINDS[stage_name]
             odds = stage.log_odds(table.matrix(stage.columns, per_lead=kind.per_lead))
             shape = (len(odds), *table.shape(per_lead=kind.per_lead))
-            table.values.update(zip(kind.outputs, odds.reshape(shape), strict=True))
+            table.values.update(zip(kind.outputs, np.ascontiguousarray(odds).reshape(shape), strict=True))
         return table
 
 

@@ -39,3 +39,15 @@ def test_trees_that_would_read_outside_their_arrays_are_unsound(fitted):
     assert not replace(trees, left=trees.left + 1000).is_sound(6)
     assert not replace(trees, left=trees.left - 1000).is_sound(6)
     assert not replace(trees, value=trees.value[:, :-1]).is_sound(6)
+
+
+def test_leaves_of_equal_value_stay_apart():
+    column, left = np.array([[[0, 1, 1, -1, -1, -1, -1]], [[1, 3, 5, -1, -1, -1, -1]]], np.int32)
+    trees = forest.Forest(column, np.array([[0, 0, 0, 2, 5, 7, 5]], np.float32), left, np.zeros_like(left))
+    matrix = np.array([[-1, -1, 1, 1], [-1, 1, -1, 1]], np.float32)
+    assert trees.log_odds(matrix) == pytest.approx([2, 5, 7, 5])
+
+
+def test_forests_give_together_what_each_gives_alone(fitted):
+    matrix, forests = fitted[0].T, (forest.from_xgboost(fitted[1]), forest.constant(1.5))
+    assert np.array_equal(forest.log_odds_of(forests, matrix), [x.log_odds(matrix) for x in forests])
