@@ -14,8 +14,8 @@ from ecgsig.features.usual import QRS_LENGTH, local_mean, or_else, usual
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
+from ecgsig.templates.distances import lead_distances
 from ecgsig.templates.history import RHYTHM_REACH
-from ecgsig.templates.matching import lead_distances
 from ecgsig.templates.windows import (
     RESTING_RR_S,
     centred,

@@ -6,7 +6,7 @@ from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.shape import ONSET, T_LENGTH, own_form, qrs_and_t_waves
 from ecgsig.features.usual import QRS_LENGTH, local_mean, usual
 from ecgsig.leads.running import shifted
-from ecgsig.templates.matching import lead_distances
+from ecgsig.templates.distances import lead_distances
 from ecgsig.templates.windows import (
     centred,
     compare,

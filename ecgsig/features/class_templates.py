@@ -1,13 +1,15 @@
 """A model's normal and PVC templates, and the thresholded similarity of a beat or a template to them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ecgsig import dtw
 from ecgsig.arrays import Floats, Labels
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.dtw import barycenter, distance_matrix
+from ecgsig.templates.distances import lead_distances
 from ecgsig.templates.windows import adaptive_windows, half_widths
 
 TEMPLATE_CLASSES = ("N", "V")
@@ -73,15 +75,15 @@ def learn_templates(windows: Floats, labels: Labels, settings: TemplateSettings)
         for number, centre in enumerate(clusters.cluster_centers_):
             members = beats[clusters.labels_ == number]
             central = members[np.argsort(np.linalg.norm(members - centre, axis=1))[:_AVERAGED]]
-            shapes.append(barycenter(central, radius=settings.radius, initial=central[0], iterations=5))
+            shapes.append(dtw.barycenter(central, radius=settings.radius, initial=central[0], iterations=5))
             classes.append(label)
     return Templates(scaled(np.array(shapes)), np.array(classes))
 
 
 def template_distances(windows: Floats, templates: Templates, radius: int) -> Floats:
     """``(templates, leads, beats)`` DTW distances per sample, for ``(leads, samples, beats)`` windows."""
-    found = [distance_matrix(lead.T, templates.shapes, radius=radius, threads=1) for lead in windows]
-    return np.array(found).transpose(2, 0, 1) / np.float32(np.sqrt(windows.shape[1]))
+    found = lead_distances(windows, templates.shapes.T[None].repeat(len(windows), axis=0), radius)
+    return found.swapaxes(0, 1) / np.float32(math.sqrt(windows.shape[1]))
 
 
 @column_group(["windows"])

@@ -9,7 +9,8 @@ from ecgsig.features.fusion import across_leads, by_quality, ranked_names
 from ecgsig.jit import exact_kernel, nan_free_kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import median, median_among, running_quantile
-from ecgsig.templates.matching import MatchSettings, commonest, lead_distances, spread
+from ecgsig.templates.distances import lead_distances
+from ecgsig.templates.matching import MatchSettings, commonest, spread
 from ecgsig.templates.windows import (
     centred,
     compare,

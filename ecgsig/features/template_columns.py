@@ -15,7 +15,7 @@ from ecgsig.features.usual import QRS_LENGTH
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import filled
 from ecgsig.templates.bank import BEFORE, MOST_ACTIVE, SHAPE, Bank
-from ecgsig.templates.matching import distances_to, lead_distances
+from ecgsig.templates.distances import distances_to, lead_distances
 from ecgsig.templates.windows import (
     RESTING_RR_S,
     RR_RANGE_S,

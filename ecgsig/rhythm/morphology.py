@@ -8,7 +8,7 @@ from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import Beats
 from ecgsig.patient_templates import PatientTemplates
 from ecgsig.templates.bank import SHAPE
-from ecgsig.templates.matching import lead_distances
+from ecgsig.templates.distances import lead_distances
 
 # Chosen on the training records whose headers say whether their PVCs are uniform: benchmarks/morphology.py.
 WARP = 3

@@ -1,5 +1,6 @@
 """Matching beats with templates by DTW, and starting templates for the beats that match none."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.dtw import distance_matrix
 from ecgsig.jit import kernel
-from ecgsig.templates.windows import centred, cut, mean, sums_by, unit
+from ecgsig.templates.distances import distances_to, squared_among
+from ecgsig.templates.windows import centred, cut, unit
 
 SHAPE_BEFORE, SHAPE_LENGTH = 13, 32
 """A shape runs from 0.11 s before the middle of a QRS complex to 0.15 s after it, which holds the widest."""
@@ -66,24 +67,6 @@ def shapes_at(signal: Floats, centres: Floats) -> Floats:
     return unit(centred(cut(signal, centres - SHAPE_BEFORE, SHAPE_LENGTH)))
 
 
-def lead_distances(shapes: Floats, templates: Floats, radius: int) -> Floats:
-    """``(leads, templates, beats)`` DTW distances, for two ``(leads, samples, count)`` sets."""
-    return np.array(
-        [distance_matrix(x.T, y.T, radius=radius).T for x, y in zip(shapes, templates, strict=True)]
-    )
-
-
-def distances_to(templates: Floats, shapes: Floats, weight: Floats, radius: int) -> Floats:
-    """``(templates, beats)`` RMS over the leads, by ``(leads, beats)`` weights.
-
-    A template is zero in a lead that never showed it, and is infinitely far from a beat that shares no lead.
-    """
-    shown = weight[:, None] * np.any(templates, axis=1, keepdims=True).swapaxes(1, 2)
-    squared = (np.square(lead_distances(shapes, templates, radius)) * shown).sum(axis=0)
-    total = shown.sum(axis=0)
-    return np.sqrt(np.divide(squared, total, out=np.full(total.shape, np.inf, np.float32), where=total > 0))
-
-
 def match(
     shapes: Floats,
     weight: Floats,
@@ -97,34 +80,33 @@ def match(
     distances = np.empty((0, count), np.float32)
     if templates.size:
         distances = distances_to(templates, shapes, weight, settings.radius)
-    sample = spread(np.arange(count))
-    squared = squared_among(shapes, weight, sample, settings.radius)
-    scatter = np.sqrt(_NOISE_MARGIN * np.sort(squared, axis=1)[:, len(sample) // 4].min())
-    threshold = min(max(settings.threshold, float(scatter)), _LOOSEST)
+    squared = squared_among(shapes, weight, sample := spread(np.arange(count)), settings.radius)
+    scatter = math.sqrt(_NOISE_MARGIN * np.sort(squared, axis=1)[:, len(sample) // 4].min())
+    threshold = min(max(settings.threshold, scatter), _LOOSEST)
+    unmatched = distances.min(axis=0, initial=np.inf) > threshold
     for _ in range(rounds):
-        left = np.flatnonzero(distances.min(axis=0, initial=np.inf) > threshold)
-        if len(left) < 2:
+        if len(left := unmatched.nonzero()[0]) < 2:
             break
         if len(left) < count:
             squared = squared_among(shapes, weight, sample := spread(left), settings.radius)
-        group = np.full(len(sample), UNMATCHED)
-        if not (started := _start_templates(squared, threshold**2, group)):
+        members = np.zeros((_MOST_NEW, len(sample)), np.float32)
+        if not (
+            started := _start_templates(squared, threshold**2, np.ones(len(sample), np.float32), members)
+        ):
             break
-        members = sample[group != UNMATCHED]
-        weighted = shapes.take(members, axis=2) * weight[:, None, members]
-        new = unit(sums_by(weighted, group[group != UNMATCHED], started))
-        templates = np.concatenate((templates, new), axis=2)
-        distances = np.concatenate((distances, distances_to(new, shapes, weight, settings.radius)))
-    nearest = np.full(count, UNMATCHED)
-    if len(distances):
-        nearest = np.where(distances.min(axis=0) <= threshold, distances.argmin(axis=0), UNMATCHED)
+        new = unit((shapes.take(sample, axis=2) * weight.take(sample, axis=1)[:, None]) @ members[:started].T)
+        found = distances_to(new, shapes, weight, settings.radius)
+        templates, distances = np.concatenate((templates, new), axis=2), np.concatenate((distances, found))
+        unmatched &= found.min(axis=0) > threshold
+    nearest = distances.argmin(axis=0) if len(distances) else np.zeros(count, np.intp)
+    nearest[unmatched] = UNMATCHED
     return Matches(templates, distances, nearest, threshold)
 
 
 def commonest(shapes: Floats, weight: Floats, settings: MatchSettings) -> tuple[Floats, Ints]:
     """A few beats' templates, the commonest first, and each beat's. If none are alike, the first is one."""
     found = match(shapes, weight, settings, rounds=1)
-    if np.any(found.nearest == 0):
+    if np.count_nonzero(found.nearest == 0):
         return found.shapes, found.nearest
     return shapes[..., :1], np.where(np.arange(shapes.shape[2]), UNMATCHED, 0)
 
@@ -134,33 +116,25 @@ def spread(rows: NDArray[Any]) -> NDArray[Any]:
     return rows[np.arange(_SAMPLE) * len(rows) // _SAMPLE] if len(rows) > _SAMPLE else rows
 
 
-def squared_among(shapes: Floats, weight: Floats, sample: Ints, radius: int) -> Floats:
-    """Squared distances between each two beats of the ``sample``."""
-    squared = np.zeros((len(sample), len(sample)), np.float32)
-    for lead, share in zip(shapes.take(sample, axis=2), mean(weight.take(sample, axis=1)), strict=True):
-        squared += share * np.square(distance_matrix(lead.T, radius=radius))
-    return squared
-
-
 @kernel
-def _start_templates(squared: Floats, limit: float, group: Ints) -> int:
-    """Fill in each beat's ``group``, and count those. The beat with most others near it starts the first.
+def _start_templates(squared: Floats, limit: float, free: Floats, members: Floats) -> int:
+    """Mark each new template's ``members`` with 1, and count those templates.
 
-    Two noisy beats lie twice as far apart, in the square, as either does from their template. So the beats
-    within twice the limit will match it, and start no other.
+    The ``free`` beat with most others near it starts the next. Two noisy beats lie twice as far apart, in the
+    square, as either does from their template. So those within twice the limit will match it, and are not free.
     """
-    free = np.ones(len(group), np.float32)
     for started in range(_MOST_NEW):
         founder, most = UNMATCHED, np.float32(1.001)
-        for beat in range(len(group)):
+        for beat in range(len(free)):
             votes = np.float32(0)
-            for other in range(len(group)):
-                votes += free[other] * max(np.float32(1) - squared[beat, other] / np.float32(limit), 0)
-            if free[beat] and votes > most:
+            for other in range(len(free) if free[beat] else 0):
+                near = np.float32(1) - squared[beat, other] / np.float32(limit)
+                votes += free[other] * (near if near > 0 else np.float32(0))
+            if votes > most:
                 founder, most = beat, votes
         if founder == UNMATCHED:
             return started
-        for other in range(len(group)):
-            if free[other] and squared[founder, other] <= 2 * limit:
-                free[other], group[other] = 0, started if squared[founder, other] <= limit else UNMATCHED
+        for other in range(len(free)):
+            members[started, other] = free[other] * (squared[founder, other] <= limit)
+            free[other] *= squared[founder, other] > 2 * limit
     return _MOST_NEW

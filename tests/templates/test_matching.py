@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from dtaidistance import dtw as peer
 
-from ecgsig.templates.matching import SHAPE_LENGTH, UNMATCHED, MatchSettings, distances_to, match
+from ecgsig.dtw import distance_matrix
+from ecgsig.templates.distances import distances_to, lead_distances
+from ecgsig.templates.matching import SHAPE_LENGTH, UNMATCHED, MatchSettings, match
 from ecgsig.templates.windows import centred, sums_by, unit
 
 X = np.linspace(-1, 1, SHAPE_LENGTH)
@@ -49,6 +51,15 @@ def test_the_distance_is_dtaidistances_weighted_over_the_leads_that_both_show():
         )
         expected = np.sqrt(np.average(squared, weights=shown)) if shown.any() else np.inf
         assert found[template, beat] == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize(("beats", "radius"), [(1, 0), (16, 2), (71, 4), (5, 100)])
+def test_the_distances_in_each_lead_are_the_librarys(beats, radius):
+    rng = np.random.default_rng(0)
+    shapes, templates = (rng.normal(size=(2, 27, n)).astype(np.float32) for n in (beats, 3))
+    for others in (templates, shapes):
+        expected = [distance_matrix(y.T, x.T, radius=radius) for x, y in zip(shapes, others, strict=True)]
+        assert np.array_equal(lead_distances(shapes, others, radius), expected)
 
 
 def test_sums_by_group_equal_the_obvious_ones():

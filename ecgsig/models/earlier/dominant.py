@@ -4,8 +4,8 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Mask
 from ecgsig.leads.running import running_quantile, shifted
+from ecgsig.templates.distances import squared_among
 from ecgsig.templates.history import RHYTHM_REACH
-from ecgsig.templates.matching import squared_among
 from ecgsig.templates.windows import differences, norm
 
 _POLL = 96  # Beats that vote. A shape with 3% of the beats is then nearly always seen.
