@@ -90,15 +90,6 @@ class Beats:
         ``(beats,)`` true where a correction set the label. ``None`` when no corrections were applied.
     quality
         ``(beats,)`` signal quality from 0 to 1, when the beats were found in a signal.
-    atria
-        ``(beats,)`` what the atria did since the beat before: 1 for second-degree and 2 for complete heart
-        block, 3 for a junctional rhythm, 4 for flutter, and otherwise 0. `event_table` gives the episodes.
-    premature
-        ``(beats,)`` true for an N beat in atrial fibrillation that would be S outside it.
-    confirmed
-        The spans that a reviewer has marked or confirmed.
-    first_rr_s
-        Of a part of a stream: the interval before its first beat, or NaN.
     notices
         Sentences on what only the signal shows, such as a lead that is no ECG. They end the `warnings`.
     morphology

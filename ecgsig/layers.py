@@ -29,23 +29,19 @@ class Layers:
         """The outputs, along the last axis."""
         raise NotImplementedError
 
-    def _dense(self, name: str, inputs: Any) -> Any:
+    def _dense(self, name: str, inputs: Any, *, rectified: bool = True) -> Any:
         layer = self.layers[name]
         outputs = inputs.reshape(-1, len(layer) - 1) @ layer[:-1]  # One large product is the fastest.
-        outputs += layer[-1]
+        _finish(outputs, np.ascontiguousarray(layer[-1]), 0.0 if rectified else -np.inf)
         return outputs.reshape(*inputs.shape[:-1], -1)
 
-    def _convolved(self, name: str, state: Any, dilation: int) -> Any:
+    def _convolved(self, name: str, state: Any, dilation: int, *, rectified: bool = True) -> Any:
         """Three taps along the first axis, with zeros beyond its ends."""
-        xp, count = self.xp, len(state)
-        edge = xp.zeros_like(state[:dilation])
-        padded = xp.concatenate((edge, state, edge))
-        return self._dense(name, xp.concatenate((padded[:count], state, padded[-count:]), -1))
-
-    def _rectified(self, values: Any) -> Any:
-        values = np.ascontiguousarray(values)
-        _rectify(values.reshape(-1))
-        return values
+        width = state.shape[-1]
+        taps = self.xp.zeros((*state.shape[:-1], 3 * width), dtype=state.dtype)
+        taps[dilation:, ..., :width], taps[:-dilation, ..., -width:] = state[:-dilation], state[dilation:]
+        taps[..., width:-width] = state
+        return self._dense(name, taps, rectified=rectified)
 
     def _dropped(self, values: Any, share: float) -> Any:
         """Dropout, which only fitting applies."""
@@ -53,7 +49,9 @@ class Layers:
 
 
 @nan_free_kernel
-def _rectify(values: Floats) -> None:
-    """In place, and several times as fast as `numpy.maximum`."""
-    for i in range(len(values)):
-        values[i] = max(values[i], np.float32(0))
+def _finish(products: Floats, bias: Floats, least: float) -> None:
+    """In place, and several times as fast as numpy's two passes over such short rows."""
+    floor = np.float32(least)
+    for row in range(len(products)):
+        for i in range(len(bias)):
+            products[row, i] = max(products[row, i] + bias[i], floor)

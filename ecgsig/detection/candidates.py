@@ -91,27 +91,27 @@ class Candidates:
 
 def find_candidates(leads: Leads, settings: PeakSettings) -> Candidates:
     """Every crest that might be a beat. Most false ones are P waves, T waves and noise."""
-    length = leads.signal.shape[1]
-    band = np.array([low_pass(high_pass(x, settings.band_hz[0]), settings.band_hz[1]) for x in leads.signal])
-    band *= leads.valid
-    gain = 1 / _typical_height(np.abs(band), leads.valid)
-    band *= _per_sample(gain, length)
+    band = low_pass(high_pass(leads.signal, settings.band_hz[0]), settings.band_hz[1]) * leads.valid
+    live = leads.valid[:, ::TICK]
+    blocks = _blocks(live, band.shape[1])
+    gain = 1 / _typical_height(np.abs(band), *blocks)
+    _scale(band, gain)
     mode = np.array([_qrs_mode(x, settings) for x in band])
     envelope = np.zeros(mode.shape, np.float32)
     _rms(mode, envelope)
     envelope *= leads.valid
-    envelope /= _per_sample(_typical_height(envelope, leads.valid), length)
+    _scale(envelope, 1 / _typical_height(envelope, *blocks))
 
-    live = leads.valid[:, ::TICK]
     floor = np.where(live, np.log(envelope[:, ::TICK] + np.float32(1e-3)), np.float32(np.nan))
     noise = np.exp(running_mean(floor, _NOISE_TICKS, _NOISE_TICKS))  # A geometric mean ignores the beats.
     weight = np.where(live, 1 / (noise**2 + np.float32(_BEST_QUALITY**-2)), np.float32(0))
     weight /= weight.sum(axis=0) + _TINY
-    fused = (envelope * _per_sample(weight, length)).sum(axis=0)
+    _scale(weighted := envelope.copy(), weight)
+    fused = weighted.sum(axis=0)
 
     positions = _crests(fused, round(settings.spacing_s * WORK_HZ), settings.least_height)
-    slow = np.array([low_pass(x, _SLOW_HZ) for x in leads.signal])
-    slow[:, :-1], slow[:, -1] = np.abs(slow[:, 1:] - slow[:, :-1]), 0
+    smooth, slow = low_pass(leads.signal, _SLOW_HZ), np.zeros(band.shape, np.float32)
+    np.abs(smooth[:, 1:] - smooth[:, :-1], out=slow[:, :-1])
     return Candidates(positions, band, mode, envelope, slow, gain, noise, weight, fused)
 
 
@@ -141,24 +141,32 @@ def _qrs_mode(band: Floats, settings: PeakSettings) -> Floats:
     return high_pass(band, 0.7 * settings.mask_hz)  # Masking takes in what is above about 0.7 of the mask.
 
 
-def _typical_height(trace: Floats, valid: Mask) -> Floats:
+def _blocks(live: Mask, length: int) -> tuple[Positions, Positions, Mask]:
+    """Each block's first sample, its number of ticks, and the leads in which it is mostly dead."""
+    edges = np.arange(0, max(length - _BLOCK // 2, 1) + _BLOCK, _BLOCK) // TICK
+    edges[-1], starts = live.shape[1], edges[:-1]
+    return starts * TICK, edges[1:] - starts, np.add.reduceat(live, starts, axis=1) < _BLOCK // TICK // 2
+
+
+def _typical_height(trace: Floats, starts: Positions, ticks: Positions, is_dead: Mask) -> Floats:
     """``(leads, ticks)`` running median of two-second maxima. A median follows a step in gain at once."""
-    starts = np.arange(0, max(trace.shape[1] - _BLOCK // 2, 1), _BLOCK)
     maxima = np.maximum.reduceat(trace, starts, axis=1)
-    maxima[np.add.reduceat(valid[:, ::TICK], starts // TICK, axis=1) < _BLOCK // TICK // 2] = np.nan
+    highest = maxima.max(axis=1, keepdims=True)
+    maxima[is_dead] = np.nan
     typical = running_quantile(maxima, _LEVEL_BLOCKS, _LEVEL_BLOCKS)
-    highest = trace.max(axis=1, keepdims=True)
     overall = np.fmax(median(maxima), _TINY * highest)
-    typical = np.where(np.isnan(typical), highest, typical)
     # Without a floor, the hiss of a long silence would be blown up to the size of beats.
-    typical = np.maximum(typical, 0.02 * overall + _TINY)
-    ticks = np.full(len(starts), _BLOCK // TICK)
-    ticks[-1] = -(-(trace.shape[1] - starts[-1]) // TICK)
-    return typical.repeat(ticks, axis=1)
+    return np.maximum(np.fmin(typical, highest), 0.02 * overall + _TINY).repeat(ticks, axis=1)
 
 
-def _per_sample(per_tick: Floats, length: int) -> Floats:
-    return per_tick.repeat(TICK, axis=1)[:, :length]
+@kernel
+def _scale(traces: Floats, per_tick: Floats) -> None:
+    for lead in range(len(traces)):
+        for tick in range(traces.shape[1] // TICK):
+            for i in range(TICK):
+                traces[lead, tick * TICK + i] *= per_tick[lead, tick]
+        for i in range(traces.shape[1] // TICK * TICK, traces.shape[1]):
+            traces[lead, i] *= per_tick[lead, -1]
 
 
 @kernel
@@ -172,19 +180,23 @@ def _rms(modes: Floats, out: Floats) -> None:
             inner[i] = np.sqrt(middle + np.float32(0.7) * near + np.float32(0.3) * far)
 
 
-@kernel
 def _crests(trace: Floats, reach: int, least: float) -> Positions:
-    found = np.empty(len(trace) // (reach + 1) + 1, np.int64)
-    count, i = 0, 0
-    while i < len(trace):
-        is_crest = trace[i] >= least
-        for step in range(1, reach + 1):
-            if not is_crest:
-                break
-            is_crest = trace[max(i - step, 0)] <= trace[i] >= trace[min(i + step, len(trace) - 1)]
-        if is_crest:
-            found[count] = i
-            count += 1
-            i += reach
-        i += 1
-    return found[:count]
+    """The highest points within ``reach`` to each side. Of equal ones, the first."""
+    is_crest = trace >= np.float64(least)
+    _drop_lower(trace, reach, is_crest)
+    return is_crest.nonzero()[0]
+
+
+@kernel
+def _drop_lower(trace: Floats, reach: int, is_crest: Mask) -> None:
+    for step in range(1, reach + 1):
+        later, is_later_crest = trace[step:], is_crest[step:]
+        for i in range(len(later)):
+            is_crest[i] &= trace[i] >= later[i]
+        for i in range(len(later)):
+            is_later_crest[i] &= later[i] >= trace[i]
+    last = -reach - 1
+    for i in range(len(trace)):
+        if is_crest[i]:
+            is_crest[i] = i > last + reach
+            last = i if is_crest[i] else last

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.features.fusion import across_leads
 from ecgsig.leads.running import running_mean
 from ecgsig.odds import chance_of
@@ -31,4 +31,4 @@ def arrest(table: ColumnTable) -> Columns:
         *(mean, np.fmin.reduce(odds, axis=1), np.fmax.reduce(odds, axis=1)),
         *(running_mean(mean, *reach) for reach in _REACHES_S.values()),
     )
-    return dict(zip(ARREST, np.array(parts).swapaxes(0, 1).reshape(len(ARREST), -1), strict=True))
+    return stacked(ARREST, np.array(parts).swapaxes(0, 1).reshape(len(ARREST), -1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.features.fusion import across_leads, by_quality, ranked_names
 from ecgsig.leads.running import filled, running_mean, running_quantile, shifted
 
@@ -27,7 +27,7 @@ def atrial_rhythm(table: ColumnTable) -> Columns:
     step, double_step = (np.abs(conducted - shifted(conducted, -apart)) for apart in (1, 2))
     clarity = np.where(table["weight"] > 0, filled(table["usual_p_clarity"]), np.nan)
     return {
-        **by_quality({name: table[name] for name in _P_WAVE}, clarity),
+        **stacked(ranked_names(_P_WAVE), by_quality(table.stack(_P_WAVE), clarity)),
         "conducted_jitter_before": running_quantile(step, _REACH, 0, _JITTER_QUANTILE),
         "conducted_jitter_after": running_quantile(step, 0, _REACH, _JITTER_QUANTILE),
         "jitter_two_apart": running_quantile(double_step, _REACH, _REACH, _JITTER_QUANTILE),

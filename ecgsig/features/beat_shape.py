@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.features.shape import ONSET, T_LENGTH, own_form, qrs_and_t_waves
 from ecgsig.features.usual import QRS_LENGTH, local_mean, usual
 from ecgsig.leads.running import shifted
@@ -97,6 +97,6 @@ def shape_in_context(table: ColumnTable) -> Columns:
         "like_previous": shifted(table["like_next"], -1),
         "previous_residue": shifted(table["qrs_residue"], -1),
         "next_residue": shifted(table["qrs_residue"], 1),
-        **dict(zip(_VS_USUAL, ratio(own, standards), strict=True)),
-        **dict(zip(_USUAL_FORM, standards[len(_DIFFERENCES) :], strict=True)),
+        **stacked(_VS_USUAL, ratio(own, standards)),
+        **stacked(_USUAL_FORM, standards[len(_DIFFERENCES) :]),
     }

@@ -8,7 +8,7 @@ import numpy as np
 
 from ecgsig import dtw
 from ecgsig.arrays import Floats, Labels
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.templates.distances import lead_distances
 from ecgsig.templates.windows import adaptive_windows, half_widths
 
@@ -101,8 +101,8 @@ def class_similarity(table: ColumnTable) -> Columns:
     templates, settings = table["templates"], table["template_settings"]
     distances = template_distances(table["windows"], templates, settings.radius)
     normal, pvc = (distances[templates.labels == label].min(axis=0, initial=1) for label in TEMPLATE_CLASSES)
-    values = (*(distances <= settings.threshold), normal, pvc, normal - pvc)
-    return dict(zip(templates.match_columns + NEAREST, values, strict=True))
+    nearest = dict(zip(NEAREST, (normal, pvc, normal - pvc), strict=True))
+    return stacked(templates.match_columns, distances <= settings.threshold) | nearest
 
 
 def scaled(shapes: Floats) -> Floats:

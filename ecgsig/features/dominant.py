@@ -8,15 +8,14 @@ from ecgsig.arrays import Floats, Mask
 from ecgsig.features.peaks import best_shift, slid
 from ecgsig.features.usual import QRS_LENGTH, or_else
 from ecgsig.leads.running import median
-from ecgsig.templates.windows import centred, cut, differences, ratio, taper, unit
+from ecgsig.templates.alignment import energy_centres
+from ecgsig.templates.windows import centred, cut, taper, unit
 
 _MARGIN = 4  # 33 ms: the furthest that a beat is shifted to fit the dominant one.
 _SHIFTS = np.arange(-_MARGIN, _MARGIN + 0.01, 0.25)
 _LEAST_FIT, _FIT_RAMP = 0.6, 0.2  # A beat unlike the dominant one is not shifted, and a like one fully.
 _SCATTERS, _ALWAYS_ALIKE = 3, 0.93  # An ordinary beat is within three typical misfits, or fits this well.
-_ENERGY_LENGTH = QRS_LENGTH - 5  # 0.18 s, which keeps the P and T waves out.
-_ENERGY_LAGS = np.arange(_ENERGY_LENGTH, dtype=np.float32) - (_ENERGY_LENGTH - 1) / 2
-_ENERGY_MOMENTS = np.array([_ENERGY_LAGS**0, _ENERGY_LAGS]) * taper(_ENERGY_LENGTH).ravel() ** 2
+_BELL = taper(QRS_LENGTH - 5).ravel() ** 2  # 0.18 s, which keeps the P and T waves out.
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,7 @@ class Aligned:
 
 def complexes_at(signal: Floats, peaks: Floats, weight: Floats) -> tuple[Floats, Floats]:
     """The centroid of the squared slope near each R peak, and the complex there at unit norm."""
-    for _ in range(2):
-        slopes = differences(cut(signal, peaks - _ENERGY_LENGTH / 2, _ENERGY_LENGTH + 1))
-        moments = _ENERGY_MOMENTS @ np.square(slopes)
-        peaks = peaks + ratio((weight * ratio(moments[:, 1], moments[:, 0])).sum(axis=0), weight.sum(axis=0))
+    peaks = energy_centres(signal, peaks, weight, (_BELL, _BELL))
     return peaks, unit(centred(cut(signal, peaks - QRS_LENGTH // 2, QRS_LENGTH)))
 
 

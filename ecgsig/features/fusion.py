@@ -5,7 +5,6 @@ from functools import cache
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.columns import Columns
 from ecgsig.leads.running import filled
 
 RANKS = ("best", "other")
@@ -23,18 +22,16 @@ def ranked_names(names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(f"{rank}_{name}" for name in names for rank in RANKS)
 
 
-def by_quality(columns: Columns, quality: Floats) -> Columns:
-    """Each ``(leads, rows)`` column in the best lead and the next best, so that lead order cannot matter.
+def by_quality(columns: Floats, quality: Floats) -> Floats:
+    """``(k, leads, rows)`` columns in the best lead and the next best, so that lead order cannot matter.
 
-    ``quality`` is NaN where a lead is dead. With one live lead, the ``other_`` columns are missing.
+    They are in the order of `ranked_names`. ``quality`` is NaN where a lead is dead. With one live lead, the
+    ``other_`` columns are missing.
     """
     leads, rows = quality.shape
     if leads == 1:
-        missing = np.full(rows, np.nan, np.float32)
-        pairs = [x for column in columns.values() for x in (column[0], missing)]
-        return dict(zip(ranked_names(tuple(columns)), pairs, strict=True))
+        return np.concatenate((columns, columns * np.float32(np.nan)), axis=1).reshape(-1, rows)
     order = (-quality).argsort(axis=0, kind="stable") * rows + np.arange(rows)
-    stacked = np.array(list(columns.values()), np.float32).reshape(len(columns), -1)
-    ranked = stacked.take(order[:2], axis=1)
+    ranked = columns.reshape(len(columns), -1).take(order[:2], axis=1)
     ranked[:, 1, (quality == quality).sum(axis=0) < 2] = np.nan
-    return dict(zip(ranked_names(tuple(columns)), ranked.reshape(-1, rows), strict=True))
+    return ranked.reshape(-1, rows)

@@ -11,7 +11,7 @@ from ecgsig.features.spikes import SPIKE_TIMES, measure_spikes, spike_windows
 from ecgsig.features.template_columns import p_waves, template_rows
 from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
-from ecgsig.templates.bank import BEFORE, DOMINANT, LENGTH, RESTING, SHAPE, Bank
+from ecgsig.templates.bank import BEFORE, LENGTH, SHAPE, Bank
 from ecgsig.templates.history import beat_history
 from ecgsig.templates.matching import MatchSettings, spread
 from ecgsig.templates.windows import centred, cut, mean, norm, ratio, unit
@@ -95,15 +95,14 @@ def match_with(bank: Bank, found: Found, settings: MatchSettings) -> tuple[Bank,
     }
     values = {name: _by_record_lead(x, found) for name, x in by_lead.items()}
     lead_weight = _by_record_lead(lead_weight * (size > 0), found)
-    weights = {name: lead_weight[:, None] if x.ndim == 3 else lead_weight for name, x in by_lead.items()}
     scatter = np.where(matches.nearest < 0, np.nan, matches.distances.min(axis=0, initial=np.inf))
     history = beat_history(shapes, complexes[chosen], weight, rr_s) | found.doubts | {"scatter": scatter}
-    bank = bank.joined_by(row, values | history, weights)
+    bank = bank.joined_by(row, values, lead_weight, history)
 
-    present = np.flatnonzero(bank.idle == 0)
-    dominant = int(present[bank.merit(numbers, DOMINANT)[present].argmax()])
+    present, (as_resting, as_dominant) = (bank.idle == 0).nonzero()[0], bank.merits(numbers)
+    resting, dominant = int(as_resting.argmax()), int(present[as_dominant[present].argmax()])
     members = np.zeros(len(row), bool)
-    members[spread(np.flatnonzero(row == dominant))] = True
+    members[spread((row == dominant).nonzero()[0])] = True
     columns = {
         "weight": weight,
         "spikes": spikes[chosen],
@@ -112,7 +111,6 @@ def match_with(bank: Bank, found: Found, settings: MatchSettings) -> tuple[Bank,
         "template_distances": matches.distances / np.float32(matches.threshold),
         "matched_templates": present.searchsorted(matched_rows),
     }
-    resting = int(bank.merit(numbers, RESTING).argmax())
     templates = template_rows(
         bank, present, resting, list(usable.numbers), matches.threshold, settings.radius
     )

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.features.surroundings import CONTEXT
 from ecgsig.features.waveforms import POINTS
 from ecgsig.layers import Layers, Shapes
@@ -43,18 +43,18 @@ class BeatNetwork(Layers):
         """``(..., width)`` from ``(leads, ..., points)``, ``(leads, ...)`` and ``(..., CONTEXT)``."""
         xp, difference = self.xp, waveforms[..., :POINTS] - waveforms[..., POINTS : 2 * POINTS]
         points = _compressed(xp.concatenate((waveforms, difference), -1), _POINT_GAIN)
-        leads = self._dense("lead", self._rectified(self._dense("points", points)))
+        leads = self._dense("lead", self._dense("points", points), rectified=False)
         attention = xp.exp(leads[..., :1].clip(-5, 5)) * (weight[..., None] + _LEAST_WEIGHT)
-        pooled = (self._rectified(leads[..., 1:]) * attention).sum(0) / attention.sum(0)
-        timing = self._rectified(self._dense("context", _compressed(context, _CONTEXT_GAIN)))
-        return self._rectified(self._dense("beat", xp.concatenate((pooled, timing), -1)))
+        pooled = (leads[..., 1:].clip(0) * attention).sum(0) / attention.sum(0)
+        timing = self._dense("context", _compressed(context, _CONTEXT_GAIN))
+        return self._dense("beat", xp.concatenate((pooled, timing), -1))
 
     def decode(self, state: Any, present: Any = None) -> Any:
         """``(beats, ..., outputs)`` from the encoded beats. Beyond its ends a sequence is not ``present``."""
         for number, dilation in enumerate(DILATIONS):
             state = state if present is None else state * present
-            state = state + self._rectified(self._convolved(f"along_{number}", state, dilation))
-        return self._dense("head", state)
+            state = state + self._convolved(f"along_{number}", state, dilation)
+        return self._dense("head", state, rectified=False)
 
 
 def _compressed(values: Any, gain: float) -> Any:
@@ -76,7 +76,7 @@ def network(table: ColumnTable) -> Columns:
         )
         for x in blocks
     ]
-    return dict(zip(NETWORK, net.decode(np.concatenate(encoded)).T, strict=True))
+    return stacked(NETWORK, net.decode(np.concatenate(encoded)).T.copy())
 
 
 @column_group(NETWORK_IN_CONTEXT, needs=NETWORK)

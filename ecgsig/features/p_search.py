@@ -7,7 +7,7 @@ less for any other shape or size.
 import numpy as np
 
 from ecgsig.arrays import Floats, Positions
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.features.atrial_trace import QRS_AFTER, QRS_BEFORE, TRACE_HZ
 from ecgsig.jit import kernel
 from ecgsig.leads.running import filled, median, running_mean, running_quantile, shifted
@@ -29,14 +29,14 @@ _NEAR, _WIDE = 2, 7  # Beats to each side.
 _WAVES = ("leading", "blocked", "further")
 _FOUND = tuple(f"{wave}_p_{measure}" for wave in _WAVES for measure in ("match", "gain", "lead_s"))
 _MEASURED = (*_FOUND, "diastolic_noise", "p_contrast", "blocked_p_fit", "blocked_p_residue")
-_SERIES = (
-    *(*_FOUND[:-1], "diastolic_noise", "blocked_p_fit", "blocked_p_residue"),
+_SMOOTHED = (*_FOUND[:-1], "diastolic_noise", "blocked_p_fit", "blocked_p_residue")
+_DERIVED = (
     *("blocked_p_after_s", "pp_s", "pp_evenness", "pp_vs_rr", "pr_step_s"),
     *("best_p_match", "best_p_step_s", "pp_step_s", "blocked_p_step_s"),
 )
 _IN_CONTEXT = (
-    *(name for name in _SERIES if name not in _MEASURED),
-    *(f"{name}_{reach}" for reach in ("in_run", "in_stretch") for name in _SERIES),
+    *_DERIVED,
+    *(f"{name}_{reach}" for reach in ("in_run", "in_stretch") for name in _SMOOTHED + _DERIVED),
     *("previous_p_match", "pr_shortening_s", "pr_lengthening_s", "p_match_overall", "blocked_share"),
 )
 P_SEARCH = (*_MEASURED, *_IN_CONTEXT)
@@ -46,9 +46,9 @@ P_SEARCH = (*_MEASURED, *_IN_CONTEXT)
 def p_search(table: ColumnTable) -> Columns:
     """``(beats,)``: the P wave that leads each, the likeliest before that, and the likeliest other one."""
     unfiltered, _, residual, at = table["atrial_trace"]
-    previous = np.where(table["rr_s"] > 0, np.roll(at, 1), at - _LONGEST_PR - QRS_AFTER)
+    previous = np.where(table["rr_s"] > 0, np.concatenate((at[-1:], at[:-1])), at - _LONGEST_PR - QRS_AFTER)
     first = np.maximum(previous + QRS_AFTER, at - _LONGEST)
-    roomy = np.flatnonzero(at - previous >= _ROOMY)
+    roomy = (at - previous >= _ROOMY).nonzero()[0]
     some = spread(roomy if len(roomy) else np.arange(len(at)))
     starts, stops = np.minimum(first + _DIASTOLE - QRS_AFTER, at - _SHORTEST_PP)[some], at[some] - QRS_BEFORE
     padded = np.zeros((len(residual), residual.shape[1] + 2 * _LONGEST), np.float32)
@@ -61,14 +61,10 @@ def p_search(table: ColumnTable) -> Columns:
     found = _search(padded, shape, first + _LONGEST, at + _LONGEST)
     contrast = np.full(len(at), np.sqrt(np.square(shape).sum()))
     # In the band of the P wave, the end of a T wave can look like one. Unfiltered, it does not.
-    leading, blocked = (
-        detrended(cut(unfiltered, at - filled(lead_s) * TRACE_HZ - _WINDOW // 2, _WINDOW)).reshape(
-            1, -1, len(at)
-        )
-        for lead_s in found[2:6:3]
-    )
+    starts = at - filled(found[2:6:3]) * TRACE_HZ - _WINDOW // 2
+    leading, blocked = (detrended(cut(unfiltered, x, _WINDOW)).reshape(1, -1, len(at)) for x in starts)
     fit, residue, size, _ = np.where(np.isnan(found[5]), np.nan, compare(leading, blocked))
-    return dict(zip(_MEASURED, (*found, contrast, fit[0], ratio(residue, size)[0]), strict=True))
+    return stacked(_MEASURED, np.concatenate((found, contrast[None], fit, ratio(residue, size))))
 
 
 @column_group(_IN_CONTEXT, needs=[*_MEASURED, "rr_s"])
@@ -90,16 +86,15 @@ def p_search_in_context(table: ColumnTable) -> Columns:
             for name, x in (("pr", pr_s), ("best_p", best_s), ("pp", pp_s), ("blocked_p", after_s))
         },
     }
-    series = np.array([own[name] if name in own else table[name] for name in _SERIES], np.float32)
+    series = np.concatenate((table.stack(_SMOOTHED), [own[name] for name in _DERIVED]), dtype=np.float32)
     values = (
-        *(own[name] for name in _SERIES if name in own),
-        *running_quantile(series, _NEAR, _NEAR),
-        *running_mean(series.clip(-2, 8), _WIDE, _WIDE),
-        *(shifted(match, -1), previous_pr_s - pr_s, previous_pr_s - shifted(pr_s, -2)),
-        np.broadcast_to(median(match), match.shape),
-        running_mean(blocked > 0.5, _WIDE, _WIDE),
+        series[len(_SMOOTHED) :],
+        running_quantile(series, _NEAR, _NEAR),
+        running_mean(series.clip(-2, 8), _WIDE, _WIDE),
+        (shifted(match, -1), previous_pr_s - pr_s, previous_pr_s - shifted(pr_s, -2)),
+        (median(match).repeat(len(match)), running_mean(blocked > 0.5, _WIDE, _WIDE)),
     )
-    return dict(zip(_IN_CONTEXT, values, strict=True))
+    return stacked(_IN_CONTEXT, np.concatenate(values))
 
 
 @kernel

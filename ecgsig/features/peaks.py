@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints, Mask, Positions
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.detection.candidates import TICK, strongest
 from ecgsig.features.fusion import across_leads, by_quality, ranked_names
 from ecgsig.jit import exact_kernel, nan_free_kernel
@@ -110,9 +110,10 @@ def candidate_shape(candidates: ColumnTable) -> Columns:
         "any_fit": any_fit,
         "any_size": ratio(slope, any_slope),
     }
+    ranked = by_quality(np.array([*per_lead.values()]), np.where(weight > 0, -noise, np.nan))
     return {
-        **by_quality(per_lead, np.where(weight > 0, -noise, np.nan)),
-        **dict(zip(_RIVALS, _higher_neighbours(at, height, fit_any), strict=True)),
+        **stacked(ranked_names(tuple(per_lead)), ranked),
+        **stacked(_RIVALS, _higher_neighbours(at, height, fit_any)),
         "lead_weight": weight,
         "lead_size": per_lead["size"],
         "height": height,

@@ -6,7 +6,7 @@ An ectopic beat comes again with the same shape, and noise does not.
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.detection.candidates import TICK
 from ecgsig.features.fusion import across_leads
 from ecgsig.jit import nan_free_kernel
@@ -41,11 +41,11 @@ def recurrence(table: ColumnTable) -> Columns:
     (leads, found), at, chance = candidates.signal, candidates["position"], candidates["chance"]
     fit, possible = candidates["fit_dominant"], chance >= min(_POSSIBLE, chance.max())
     likely = chance >= min(0.5, chance.max())
-    typical = spread(np.flatnonzero(likely & (fit >= median(fit[likely]))))
-    others = np.flatnonzero(possible & ((fit < _ORDINARY_FIT) | (chance < _SURE)))
-    others = np.union1d(typical, others[:: 1 + len(others) // _MOST_OTHERS])
+    typical = spread((likely & (fit >= median(fit[likely]))).nonzero()[0])
+    unusual = (possible & ((fit < _ORDINARY_FIT) | (chance < _SURE))).nonzero()[0]
+    others = _union(typical, unusual[:: 1 + len(unusual) // _MOST_OTHERS])
 
-    some = np.union1d(rows, others)
+    some = _union(rows, others)
     windows = cut(leads.signal, at[some] - _BEFORE, _LENGTH) * found.gain.take(at[some] // TICK, 1)[:, None]
     weight = candidates["lead_weight"][:, some]
     own, beat = some.searchsorted(rows), mean(windows.take(some.searchsorted(typical), 2), axis=2)
@@ -56,8 +56,13 @@ def recurrence(table: ColumnTable) -> Columns:
         *_among_alike(squared, same_wave, filled(candidates.stack(_OF_ALIKE)[:, others], 2).clip(0, 3)),
         *_against_the_beat(windows.take(own, 2), beat, weight[:, own]),
     )
-    columns = dict(zip(RECURRENCE, values, strict=True))
-    return columns | {"alike_noise": ratio(columns["alike_noise"], candidates["noise"][rows])}
+    noise = values[RECURRENCE.index("alike_noise")]
+    noise[:] = ratio(noise, candidates["noise"][rows])
+    return stacked(RECURRENCE, values)
+
+
+def _union(rows: Ints, others: Ints) -> Ints:
+    return np.bincount(np.concatenate((rows, others))).nonzero()[0]
 
 
 def _coordinates(windows: Floats, weight: Floats) -> Floats:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.layers import Layers, Shapes
 from ecgsig.leads.conditioning import SECOND
 from ecgsig.templates.windows import cut
@@ -48,12 +48,12 @@ class SignalNetwork(Layers):
         x = windows - windows.mean(1)[:, None]
         x = x / ((x[:, MIDDLE] ** 2).mean(1)[:, None] ** 0.5 + 1e-9)
         x = (x / xp.sqrt(xp.sqrt(1 + x * x))).reshape(count, -1, _STRIDE)
-        x = self._rectified(self._dense("stem", xp.concatenate((x[:, :-2], x[:, 1:-1], x[:, 2:]), -1)))
+        x = self._dense("stem", xp.concatenate((x[:, :-2], x[:, 1:-1], x[:, 2:]), -1))
         for number, width in enumerate(_WIDTHS[:-1]):
             x = x.reshape(count, -1, 2 * width)
-            x = self._rectified(self._dense(f"halving_{number}", xp.concatenate((x[:, :-1], x[:, 1:]), -1)))
+            x = self._dense(f"halving_{number}", xp.concatenate((x[:, :-1], x[:, 1:]), -1))
         hidden = self._dense("hidden", self._dropped(x.reshape(count, -1), _DROPOUT))
-        return self._dense("head", self._rectified(hidden))
+        return self._dense("head", hidden, rectified=False)
 
 
 @column_group(["second_samples"])
@@ -70,13 +70,13 @@ def second_look(table: ColumnTable) -> Columns:
     """``(leads, seconds)`` log odds: the trees', and where those are in doubt the mean with the network's."""
     odds = table.stack(SECOND_LOOKS.values())
     for lead, doubtful in enumerate((odds[0] > _LEAST_ODDS) & table["live"]):
-        if len(seconds := np.flatnonzero(doubtful)):
+        if len(seconds := doubtful.nonzero()[0]):
             signal = table["second_samples"][lead].T.ravel().astype(np.float32, copy=False)
             for start in range(0, len(seconds), _BLOCK):
                 some = seconds[start : start + _BLOCK]
                 seen = table["network"].log_odds(windows_at(signal, (some + 0.5) * SECOND))
                 odds[:, lead, some] = (odds[:, lead, some] + seen.T) / 2
-    return dict(zip(SECOND_LOOKS, odds, strict=True))
+    return stacked(tuple(SECOND_LOOKS), odds)
 
 
 def windows_at(signal: Floats, middles: Floats, step: Floats | float = 1.0) -> Floats:

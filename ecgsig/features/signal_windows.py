@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.jit import nan_free_kernel
 from ecgsig.leads.conditioning import SECOND
 from ecgsig.leads.filters import WORK_HZ, high_pass
@@ -27,7 +27,8 @@ _LAGS = np.arange(14, 84)  # Periods of 500 to 85 a minute.
 _TINY, _LEAST_POWER = np.float32(1e-12), np.float32(1e-8)
 
 _NEAR_S, _WIDE_S, _MINUTE_S = 2, 7, 60
-_TALL = 0.9  # The quantile of the sizes that still shows the beats if most of a piece is silent.
+# Quantiles of the sizes. The second still shows the beats if most of a piece is silent.
+_USUAL_AND_TALL = np.array([[0.5], [0.9]])
 _PEAKED = 2.1  # The log kurtosis of slopes above which a second likely shows beats. That of noise is 1.4.
 
 _IN_TIME = (
@@ -46,9 +47,9 @@ _UNSTEADY = ("log_size", "main_hz", "mobility")
 _SIZES = ("log_size", "log_slope")
 _STANDARDS = ("nearby", "usual", "tall", "tallest", "before", "after")
 _IN_CONTEXT = (
-    *(f"{name}_{reach}" for name in _SMOOTHED for reach in ("near", "wide")),
+    *(f"{name}_{reach}" for reach in ("near", "wide") for name in _SMOOTHED),
     *(f"{name}_unsteadiness" for name in _UNSTEADY),
-    *(f"{name}_vs_{standard}" for name in _SIZES for standard in _STANDARDS),
+    *(f"{name}_vs_{standard}" for standard in _STANDARDS for name in _SIZES),
 )
 SIGNAL_WINDOWS = _IN_TIME + _IN_FREQUENCY + _IN_CONTEXT
 
@@ -58,43 +59,32 @@ def signal_window(table: ColumnTable) -> Columns:
     """``(leads, seconds)`` columns, missing where a lead is dead."""
     signal, before = table.signal.signal, (_WINDOW - SECOND) // 2
     padded = _mirrored(signal, before, _WINDOW)
-    waves = np.array([high_pass(lead, _DRIFT_HZ) for lead in padded])
+    waves = np.ascontiguousarray(high_pass(padded, _DRIFT_HZ))
     in_time = np.empty((len(_IN_TIME) + len(_SIZES), *table.shape(per_lead=True)), np.float32)
     halves = np.empty((2, *table.shape(per_lead=True), _WINDOW // 2), np.float32)
     _measure(padded, waves, in_time, halves)
     values = np.concatenate((in_time, _spectral(*halves)))
     values[:, ~table["live"]] = np.nan
-    return dict(zip(_IN_TIME + _SIZES + _IN_FREQUENCY, values, strict=True))
+    return stacked(_IN_TIME + _SIZES + _IN_FREQUENCY, values)
 
 
 @column_group(_IN_CONTEXT, needs=[*_IN_TIME, *_IN_FREQUENCY, *_SIZES])
 def signal_context(table: ColumnTable) -> Columns:
     """``(leads, seconds)`` means over the seconds nearby, and the size beside that of other times."""
-    columns: Columns = {}
-    smoothed = table.stack(_SMOOTHED)
-    for suffix, reach in (("near", _NEAR_S), ("wide", _WIDE_S)):
-        columns |= {
-            f"{x}_{suffix}": v for x, v in zip(_SMOOTHED, running_mean(smoothed, reach, reach), strict=True)
-        }
-    unsteady = table.stack(_UNSTEADY)
-    steps = np.abs(unsteady - shifted(unsteady, -1))
-    columns |= {
-        f"{x}_unsteadiness": v for x, v in zip(_UNSTEADY, running_mean(steps, _WIDE_S, _WIDE_S), strict=True)
-    }
-
-    sizes = table.stack(_SIZES)
-    nearby, ordered = running_quantile(sizes, _WIDE_S, _WIDE_S), np.sort(sizes)
-    last = np.maximum(np.count_nonzero(sizes == sizes, axis=-1, keepdims=True) - 1, 0)
-    standards = (
-        nearby,
-        *(np.take_along_axis(ordered, (share * last).astype(int), -1) for share in (0.5, _TALL)),
-        np.fmax.reduce(running_quantile(sizes, _NEAR_S, _NEAR_S), axis=-1, keepdims=True),
-        running_mean(sizes, _MINUTE_S, 0),
-        running_mean(sizes, 0, _MINUTE_S),
+    smoothed, unsteady, sizes = table.stack(_SMOOTHED), table.stack(_UNSTEADY), table.stack(_SIZES)
+    ordered, last = np.sort(sizes).reshape(-1, len(table)), np.maximum((sizes == sizes).sum(axis=-1) - 1, 0)
+    usual_and_tall = ordered[np.arange(len(ordered)), (_USUAL_AND_TALL * last.ravel()).astype(int)]
+    values = (
+        running_mean(smoothed, _NEAR_S, _NEAR_S),
+        running_mean(smoothed, _WIDE_S, _WIDE_S),
+        running_mean(np.abs(unsteady - shifted(unsteady, -1)), _WIDE_S, _WIDE_S),
+        sizes - running_quantile(sizes, _WIDE_S, _WIDE_S),
+        *(sizes - usual_and_tall.reshape(2, *last.shape, 1)),
+        sizes - np.fmax.reduce(running_quantile(sizes, _NEAR_S, _NEAR_S), axis=-1, keepdims=True),
+        sizes - running_mean(sizes, _MINUTE_S, 0),
+        sizes - running_mean(sizes, 0, _MINUTE_S),
     )
-    for suffix, standard in zip(_STANDARDS, standards, strict=True):
-        columns |= {f"{x}_vs_{suffix}": v for x, v in zip(_SIZES, sizes - standard, strict=True)}
-    return columns
+    return stacked(_IN_CONTEXT, np.concatenate(values))
 
 
 @column_group(["log_size_vs_beating"], needs=["log_size", "slope_kurtosis", "level_share"])

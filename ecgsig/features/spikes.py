@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ecgsig.arrays import Floats
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.jit import kernel
 from ecgsig.leads.conditioning import Leads
 from ecgsig.leads.filters import WORK_HZ
@@ -46,7 +46,7 @@ def measure_spikes(windows: Floats) -> Floats:
 @column_group(SINGLE_SPIKES, needs=["spikes"])
 def single_spikes(table: ColumnTable) -> Columns:
     """``(leads, beats)``. One spike is easily lost in noise, so the template's mean says more."""
-    return dict(zip(SINGLE_SPIKES, table["spikes"].swapaxes(0, 1), strict=True))
+    return stacked(SINGLE_SPIKES, table["spikes"].swapaxes(0, 1))
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.timing import LEAST_JITTER, LONGER
 from ecgsig.features.usual import USUAL_REACH
@@ -35,7 +35,7 @@ def surroundings(table: ColumnTable) -> Columns:
     waves = across_leads(np.array([like_previous, like_second, size]), table["weight"])
     series = np.concatenate(([steps[0], np.fmin.reduce(steps)], waves + missing))
     sides = running_mean(series, _REACH, 0), running_mean(shifted(series, 1), 0, _REACH)
-    return dict(zip(SURROUNDINGS, np.concatenate((series, *sides)), strict=True))
+    return stacked(SURROUNDINGS, np.concatenate((series, *sides)))
 
 
 @column_group(["context"], needs=[*SURROUNDINGS, "beat_chance", "quality"])

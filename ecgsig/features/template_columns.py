@@ -7,14 +7,14 @@ templates, and the history of all of them says more than that of each.
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.shape import own_form, qrs_and_t_waves
 from ecgsig.features.spikes import SPIKE_JITTERS, SPIKE_MEASURES, SPIKE_TIMES, measure_spikes
 from ecgsig.features.usual import QRS_LENGTH
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import filled
-from ecgsig.templates.bank import BEFORE, MOST_ACTIVE, SHAPE, Bank
+from ecgsig.templates.bank import BEFORE, MOST_ACTIVE, SHAPE, Bank, Mean
 from ecgsig.templates.distances import distances_to, lead_distances
 from ecgsig.templates.windows import (
     RESTING_RR_S,
@@ -53,6 +53,11 @@ TEMPLATE_HISTORY = (
     *(*_OWN, "count", "share", "starts", "coupling_spread", "rr_vs_resting", "resting_scatter", "threshold"),
     *(*(f"kin_{name}" for name in _SHARED), "kin_count", "kin_starts", "kin_coupling_spread"),
 )
+_MEANS = (*_OWN, "start_rr_squared")
+_WITH_KIN = (
+    *(f"{whose}{name}" for whose in ("", "kin_") for name in _MEANS),
+    *(f"{whose}{name}" for name in ("count", "starts", "coupling_spread") for whose in ("", "kin_")),
+)
 TEMPLATE_SPIKES = (*SPIKE_MEASURES, *SPIKE_JITTERS, *(f"averaged_{name}" for name in SPIKE_MEASURES))
 """The mean of its beats' measures, the scatter of their times, and the measures of their mean."""
 
@@ -74,10 +79,12 @@ _OVER_LEADS += ("t_residue", "qrs_size_vs_resting")
 _FUSED = tuple(f"{name}_{how}" for how in ("over_leads", "least", "most") for name in _OVER_LEADS)
 _LEGIBLE = 0.3  # Of the best lead's weight.
 TEMPLATE_FORM = (
-    *(f"{prefix}{name}" for name in _FORM + _MORE_FORM for prefix in ("", "resting_")),
+    *(f"{prefix}{name}" for prefix in ("", "resting_") for name in _FORM + _MORE_FORM),
     *(f"{name}_vs_resting" for name in _FORM[:-1]),
     *(*_UNLIKE, *_FUSED),
 )
+_PER_LEAD = TEMPLATE_FORM[: -len(_FUSED)]
+_TO_FUSE = np.array([_PER_LEAD.index(name) for name in _OVER_LEADS])
 
 
 def similarity_of(distances: Floats) -> Floats:
@@ -94,45 +101,49 @@ def template_rows(
     bank: Bank, present: Ints, resting: int, leads: list[int], threshold: float, radius: int
 ) -> Columns:
     """The first columns of the templates ``present`` in a piece, in these of the record's ``leads``."""
-    means, shapes = bank.means, bank.shapes(leads)
+    shapes, of_leads = bank.shapes(leads), bank.by_lead.value[leads]
     wave, size, p_energy, spikes, squares = (
-        means[name].value[leads] for name in ("wave", "size", "p_energy", "spikes", "spike_times_squared")
+        of_leads[:, bank.rows[0][name]]
+        for name in ("wave", "size", "p_energy", "spikes", "spike_times_squared")
     )
-    evidence = means["size"].weight[leads][:, present]
+    evidence = bank.mean("size").weight[leads].take(present, axis=1)
     weight = ratio(evidence, evidence.sum(axis=0))
     # The earlier lone beats are among the active templates, and a PVC may have come only once.
-    others = np.union1d(present[bank.counts[present] > 1], np.arange(min(len(bank), MOST_ACTIVE)))
-    kin = similarity_of(distances_to(shapes[..., others], shapes[..., present], weight, radius) / threshold)
-    kin[others[:, None] == present] = 0
+    others = ((bank.idle == 0) & (bank.counts > 1) | (np.arange(len(bank)) < MOST_ACTIVE)).nonzero()[0]
+    distances = distances_to(shapes.take(others, axis=2), shapes.take(present, axis=2), weight, radius)
+    kin = similarity_of(distances / threshold) * (others[:, None] != present)
 
-    names = (*_OWN, "start_rr_squared")
-    sums = np.array([(means[name].total, means[name].weight) for name in names])
-    own, columns = sums[..., present], Columns()
-    for prefix, (total, count) in (
-        ("", own.swapaxes(0, 1)),
-        ("kin_", (own + sums[..., others] @ kin).swapaxes(0, 1)),
-    ):
-        value = dict(zip(names, total / np.where(count > 0, count, np.float32(np.nan)), strict=True))
-        value["count"], value["starts"] = (count[names.index(x)] for x in ("start_share", "start_rr"))
-        spread = np.sqrt(np.maximum(value["start_rr_squared"] - np.square(value["start_rr"]), 0))
-        value["coupling_spread"] = np.where(value["starts"] >= 2, spread, np.nan)
-        columns |= {prefix + name: column for name, column in value.items()}
+    sums = np.array((bank.series.total, bank.series.weight)).take([bank.rows[1][x] for x in _MEANS], axis=1)
+    own = sums.take(present, axis=2)
+    total, count = np.concatenate((own, own + sums.take(others, axis=2) @ kin), axis=1)
+    means = Mean(total, count).value
+    starts, counts, start_rr, start_rr_squared = (
+        values[_MEANS.index(name) :: len(_MEANS)]
+        for values, name in (
+            (count, "start_rr"),
+            (count, "start_share"),
+            (means, "start_rr"),
+            (means, _MEANS[-1]),
+        )
+    )
+    spread = np.where(starts >= 2, np.sqrt(np.maximum(start_rr_squared - np.square(start_rr), 0)), np.nan)
     jitters = np.sqrt(np.maximum(squares - np.square(spikes[:, SPIKE_TIMES]), 0))
-    averaged = measure_spikes(means["spike_wave"].total[leads])
+    averaged = measure_spikes(bank.mean("spike_wave").total[leads])
     spike_columns = np.concatenate((spikes, np.where(bank.counts > 1, jitters, np.nan), averaged), axis=1)
+    of_resting = Mean(*sums[..., resting]).value
+    with_resting = np.concatenate((present, [resting]))  # So that one call measures them all.
     return {
-        **{name: columns[name] for name in TEMPLATE_HISTORY if name in columns},
-        **dict(zip(TEMPLATE_SPIKES, spike_columns[..., present].swapaxes(0, 1), strict=True)),
-        "share": columns["kin_count"] / columns["count"].sum(),
-        "rr_vs_resting": columns["log_rr"] - means["log_rr"].value[resting],
-        "resting_scatter": np.full(len(present), means["scatter"].value[resting]),
+        **stacked(_WITH_KIN, np.concatenate((means, counts, starts, spread))),
+        **stacked(TEMPLATE_SPIKES, spike_columns.take(present, axis=2).swapaxes(0, 1)),
+        "share": counts[1] / counts[0].sum(),
+        "rr_vs_resting": means[_MEANS.index("log_rr")] - of_resting[_MEANS.index("log_rr")],
+        "resting_scatter": of_resting[_MEANS.index("scatter")].repeat(len(present)),
         "threshold": np.full(len(present), threshold),
         "weight": weight,
-        # The resting template follows the others, so that one call measures them all.
-        "waves": filled(wave[..., np.append(present, resting)]),
-        "sizes": size[:, np.append(present, resting)],
-        "p_energies": p_energy[:, np.append(present, resting)],
-        "counts": bank.counts[np.append(present, resting)],
+        "waves": filled(wave.take(with_resting, axis=2)),
+        "sizes": size.take(with_resting, axis=1),
+        "p_energies": p_energy.take(with_resting, axis=1),
+        "counts": bank.counts[with_resting],
     }
 
 
@@ -166,16 +177,15 @@ def template_form(table: ColumnTable) -> Columns:
         "p_coherence": np.where(counts > 1, coherence, np.nan),
     }
 
+    gain = filled(growth, 1)[:, None]
+
     def against_resting(parts: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        return compare(parts * filled(growth, 1)[:, None], parts[..., -1:].repeat(parts.shape[2], axis=2))
+        return compare(parts * gain, parts[..., -1:].repeat(parts.shape[2], axis=2))
 
     qrs_fit, qrs_residue, _, _ = against_resting(centred(wave))
     t_fit, t_residue, _, _ = against_resting(centred(t_wave))
     p_fit, p_residue, _, _ = against_resting(p)
-    columns = {
-        **form,
-        **{f"resting_{name}": np.broadcast_to(x[:, -1:], x.shape) for name, x in form.items()},
-        **{f"{name}_vs_resting": ratio(form[name], form[name][:, -1:]) for name in _FORM[:-1]},
+    unlike = {
         "qrs_dtw": lead_distances(shapes, shapes[..., -1:], table["match_settings"].radius)[:, 0],
         "qrs_fit": qrs_fit,
         "slope_fit": against_resting(slopes)[0],
@@ -189,12 +199,10 @@ def template_form(table: ColumnTable) -> Columns:
         "p_gain": growth * ratio(dot(p, p[..., -1:]), np.square(form["p_size"][:, -1:])),
         "p_residue": p_residue,
     }
-    columns = {name: x[:, :-1] for name, x in columns.items()}
-    some, weight = np.array([columns[name] for name in _OVER_LEADS]), table["weight"]
-    legible = np.where(weight >= _LEGIBLE * weight.max(axis=0), some, np.nan)
-    fused = (
-        across_leads(some, weight),
-        np.fmin.reduce(legible, axis=1),
-        np.fmax.reduce(legible, axis=1),
-    )
-    return columns | dict(zip(_FUSED, np.concatenate(fused), strict=True))
+    own = np.array([form[name] for name in _FORM + _MORE_FORM], np.float32)
+    resting = own[..., -1:].repeat(len(counts), axis=2)
+    parts = own, resting, ratio(own, resting)[: len(_FORM) - 1], [unlike[name] for name in _UNLIKE]
+    columns, weight = np.concatenate(parts)[..., :-1], table["weight"]
+    legible = np.where(weight >= _LEGIBLE * weight.max(axis=0), some := columns[_TO_FUSE], np.nan)
+    fused = across_leads(some, weight), np.fmin.reduce(legible, axis=1), np.fmax.reduce(legible, axis=1)
+    return stacked(_PER_LEAD, columns) | stacked(_FUSED, np.concatenate(fused))

@@ -5,14 +5,13 @@ onset, and at any distance: a conducted beat has the resting P wave, and a fusio
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ecgsig.arrays import Floats
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import filled
 from ecgsig.templates.bank import BEFORE, LENGTH, SHAPE
-from ecgsig.templates.windows import cosines, differences, mean, ratio
+from ecgsig.templates.windows import cosines, differences, dot, mean, ratio
 
 # Times are in working samples from the middle of the QRS complex.
 _QRS_REACH = 17
@@ -28,6 +27,9 @@ _OTHER_HUMP = 9  # This far from the tallest, a hump is another wave.
 _LAG_COST = 0.0008  # Per squared sample. Among so many stretches, a distant one would fit by chance.
 _TREND = np.vander(np.linspace(-1, 1, _P_LENGTH), 2)
 _P_BASIS = np.linalg.qr(np.hstack((_TREND, cosines(_P_LENGTH, 2, 6).T)))[0][:, 2:].astype(np.float32)
+_STRETCHES = np.array(
+    [np.pad(x, (start, len(_P_ENDS) - 1 - start)) for x in _P_BASIS.T for start in range(len(_P_ENDS))]
+)
 
 _KNOTS = np.array([-40, -32, -26, -20, -16, -13, *range(-10, 11, 2), 13, 16, 20, 26, 33, 40, 48])
 _HATS = np.array([np.interp(np.arange(LENGTH) - BEFORE, _KNOTS, x) for x in np.eye(len(_KNOTS))], np.float32)
@@ -53,7 +55,7 @@ TEMPLATE_WAVES = (
 def template_waves(table: ColumnTable) -> Columns:
     """``(templates,)`` and ``(leads, templates)`` columns. The last of the ``waves`` is the resting one."""
     waves, growth = table["waves"], filled(ratio(table["sizes"], table["sizes"][:, -1:]), 1)[:, None]
-    weight = np.hstack((table["weight"], mean(table["weight"])))[:, None]
+    weight = np.concatenate((table["weight"], mean(table["weight"])), axis=1)[:, None]
     slopes, each = differences(waves), np.arange(waves.shape[2])
     onset, end = _qrs_bounds(np.sqrt((np.square(slopes) * weight).sum(axis=0)))
     first = BEFORE + onset.astype(int)
@@ -69,11 +71,11 @@ def template_waves(table: ColumnTable) -> Columns:
     columns |= {f"{name}_vs_resting": columns[name] - columns[name][..., -1:] for name in _OWN}
 
     lifted = waves - mean(waves[:, _LEVEL])
-    upright = np.where(mean(lifted[:, SHAPE] ** 3) < 0, -lifted, lifted)
+    upright = np.where(dot(qrs := lifted[:, SHAPE], qrs * qrs)[:, None] < 0, -lifted, lifted)
     change = np.abs(slopes * growth - slopes[..., -1:]) / (1 + growth)
     profiles = np.concatenate((_HATS @ upright, _HATS[:, :-1] @ change), axis=1)
-    columns |= zip(TEMPLATE_WAVES[-2 * len(_KNOTS) :], profiles.swapaxes(0, 1), strict=True)
-    return {name: x[..., :-1] for name, x in columns.items()}
+    columns = {name: x[..., :-1] for name, x in columns.items()}
+    return columns | stacked(TEMPLATE_WAVES[-2 * len(_KNOTS) :], profiles.swapaxes(0, 1)[..., :-1])
 
 
 def _qrs_bounds(steepness: Floats) -> Floats:
@@ -85,20 +87,20 @@ def _qrs_bounds(steepness: Floats) -> Floats:
 
 def _p_wave(waves: Floats, weight: Floats, onset: Floats) -> Columns:
     """The tallest hump before each complex, and the stretch that is most like the resting template's."""
-    stretches = sliding_window_view(waves[:, :BEFORE], _P_LENGTH, axis=1) @ _P_BASIS
+    stretches = (_STRETCHES @ waves[:, :BEFORE]).reshape(len(waves), _P_BASIS.shape[1], len(_P_ENDS), -1)
     each, room = np.arange(len(onset)), onset.clip(*_ONSETS) - _P_ENDS
-    humps = np.sqrt((np.square(stretches[..., 0]) * weight).sum(axis=0))
+    humps = np.sqrt((np.square(stretches[:, 0]) * weight).sum(axis=0))
     humps *= (room >= -1) & (_P_ENDS >= _EARLIEST_P_END)
     tallest = humps.argmax(axis=0)
     rival = (humps * (np.abs(_P_ENDS - _P_ENDS[tallest, 0]) > _OTHER_HUMP)).max(axis=0)
 
-    resting, lags = stretches[:, tallest[-1], -1, None, None], _P_ENDS - _P_ENDS[tallest[-1]]
-    shared, own, usual = (x.sum(axis=-1) for x in (stretches * resting, stretches**2, resting**2))
+    resting, lags = stretches[:, :, tallest[-1], -1, None, None], _P_ENDS - _P_ENDS[tallest[-1]]
+    shared, own, usual = (x.sum(axis=1) for x in (stretches * resting, stretches**2, resting**2))
     match = ratio(2 * (shared * weight).sum(axis=0), ((own + usual) * weight).sum(axis=0))
     match = np.where(room >= -_OVERLAP, match, -1) - _LAG_COST * np.square(lags)
     best = match.argmax(axis=0)
     return {
-        "p_height": np.abs(stretches[:, tallest, each, 0]),
+        "p_height": np.abs(stretches[:, 0, tallest, each]),
         "pr_segment": onset - _P_ENDS[tallest, 0],
         "p_rival": ratio(rival, humps.max(axis=0)),
         "resting_p_lag": lags[best, 0],

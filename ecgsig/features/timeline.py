@@ -3,11 +3,13 @@
 They tell a heart that beats from one that is silent or fibrillates, and all three from what cannot be read.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ecgsig.arrays import Floats, Mask, Positions
 from ecgsig.beats import ASYSTOLE_S
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.detection.candidates import TICK
 from ecgsig.jit import nan_free_kernel
 from ecgsig.leads.conditioning import SECOND
@@ -44,6 +46,7 @@ _MEASURED = (
     *("height_vs_usual", "height_vs_tallest", "live_share"),
 )
 _SMOOTHED = (*OF_SECONDS, *OF_BEATS, "is_beat", "height_least", "slide_least", "longer_interval_s", "rr_step")
+_MEANS = tuple(f"{name}_{reach}" for reach in _REACHES for name in _SMOOTHED)
 _IN_CONTEXT = (
     *(
         "since_beat_s",
@@ -53,10 +56,8 @@ _IN_CONTEXT = (
         "beat_count",
         "mean_chance",
         "mean_fit",
-        "slowness",
-        "fullness",
     ),
-    *(f"{name}_{reach}" for name in _SMOOTHED for reach in _REACHES),
+    *("slowness", "fullness", *_MEANS),
 )
 TIMELINE = (*OF_SECONDS, *OF_BEATS, "is_beat", *_MEASURED, *_IN_CONTEXT)
 
@@ -102,7 +103,7 @@ def wave_sizes(table: ColumnTable) -> Columns:
     extremes = np.stack((np.fmin.reduce(relative, axis=1), np.fmax.reduce(relative, axis=1)), axis=1)
     overall = median(sizes[0][:, active]), np.fmax.reduce(standard[0], axis=1, keepdims=True)
     values = (*extremes.reshape(-1, len(table)), *(np.fmax.reduce(ratio(sizes[0], x)) for x in overall))
-    return dict(zip(_MEASURED, (*values, live.max(axis=0)), strict=True))
+    return stacked(_MEASURED, (*values, live.max(axis=0)))
 
 
 @column_group(_IN_CONTEXT, needs=[*OF_SECONDS, *OF_BEATS, *_MEASURED, "position", "is_beat"])
@@ -123,11 +124,9 @@ def timeline_context(table: ColumnTable) -> Columns:
     }
     for name, column in (("mean_chance", "beat_chance"), ("mean_fit", "fit_dominant")):
         columns[name] = running_mean(table[column], len(table), len(table))
-    series = np.array([columns[name] if name in columns else table[name] for name in _SMOOTHED], np.float32)
-    for suffix, reach in _REACHES.items():
-        means = running_mean(series, reach, reach)
-        columns |= {f"{name}_{suffix}": x for name, x in zip(_SMOOTHED, means, strict=True)}
-    return columns
+    series = replace(table, values=table.values | columns).stack(_SMOOTHED)
+    means = np.concatenate([running_mean(series, reach, reach) for reach in _REACHES.values()])
+    return columns | stacked(_MEANS, means)
 
 
 @nan_free_kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.columns import Columns, ColumnTable, column_group, stacked
 from ecgsig.features.fusion import across_leads
 from ecgsig.leads.running import running_mean, running_quantile, shifted
 
@@ -36,18 +36,18 @@ VENTRICULAR_RUNS = (
 def ventricular_runs(table: ColumnTable) -> Columns:
     """``(beats,)`` columns. ``_in_run`` is a median over five beats, and ``_in_stretch`` a mean over 21."""
     templates = table["patient_templates"]
-    of_template = [across_leads(templates[x], templates["weight"]) for x in _OF_TEMPLATE]
+    of_template = across_leads(templates.stack(_OF_TEMPLATE, templates["weight"].shape), templates["weight"])
     series = np.concatenate(
         (
             across_leads(table.stack(_PER_LEAD), table["weight"]),
             table.stack(_PER_BEAT),
-            np.array(of_template, np.float32)[:, table["template"]],
+            of_template.take(table["template"], axis=1),
         )
     )
-    own, odds = dict(zip(_SERIES, series, strict=True)), series[0]
+    odds, own = series[0], (series[_SERIES.index(name)] for name in _COMPUTED[-2:])
     values = (
-        *running_quantile(series, _RUN, _RUN),
-        *running_mean(series, _STRETCH, _STRETCH),
-        *(odds, shifted(odds, -1), shifted(odds, 1), own["template_qrs_dtw"], own["template_qrs_width"]),
+        running_quantile(series, _RUN, _RUN),
+        running_mean(series, _STRETCH, _STRETCH),
+        (odds, shifted(odds, -1), shifted(odds, 1), *own),
     )
-    return dict(zip(_COMPUTED, values, strict=True))
+    return stacked(_COMPUTED, np.concatenate(values))

@@ -140,7 +140,7 @@ def match_beats(bank: Bank, piece: Analysis, model: Model) -> tuple[Bank, Column
     if settings.earlier:
         columns["spikes"] = measure_spikes(spike_windows(piece.leads, beats.centres))
     rows |= model.learnt_columns("templates")
-    templates = ColumnTable(registry.TEMPLATES, rows, usable.numbers, len(rows["count"]))
+    templates = ColumnTable(registry.TEMPLATES, rows, usable.numbers, len(rows["share"]))
     columns |= doubts | {"noise": noise, "position": peaks.samples, "patient_templates": templates}
     columns |= model.learnt_columns("beats")
     return bank, ColumnTable(registry.BEATS, columns, piece.leads.numbers, len(peaks.samples), signal)

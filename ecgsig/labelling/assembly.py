@@ -22,7 +22,8 @@ from ecgsig.templates.bank import BEFORE, LENGTH, Bank
 
 # What tells apart the beats of one template, each scaled to a spread of about 1 on the training records.
 _TRAITS = {"rr_vs_ordinary": 5, "rr_vs_longer": 5, "rr_vs_next": 3, "p_fit": 1, "peers_p_change": 2}
-_FARTHEST = 8
+_SCALES, _FARTHEST = np.array([*_TRAITS.values()], np.float32)[:, None, None], 8
+_CLASSES = np.array(CLASSES)
 
 
 class Rows(NamedTuple):
@@ -62,10 +63,10 @@ def rows_of(piece: Piece, table: ColumnTable | None, classified: Classified | No
             nothing > 0,
         )
     labels, chances = classified.labels, classified.probabilities.T
-    confidence = chances[labels[:, None] == np.array(CLASSES)] * table["beat_chance"]
+    confidence = chances[labels[:, None] == _CLASSES] * table["beat_chance"]
     misfit = table["template_distances"].min(axis=0, initial=_FARTHEST)
-    scaled = (across_leads(scale * table[name], table["weight"]) for name, scale in _TRAITS.items())
-    traits = np.array([misfit, *scaled], np.float32)
+    scaled = across_leads(_SCALES * table.stack(_TRAITS, table.shape(per_lead=True)), table["weight"])
+    traits = np.concatenate((misfit[None], scaled), dtype=np.float32)
     return Rows(
         piece.samples,
         labels[own],
@@ -83,7 +84,7 @@ def rows_of(piece: Piece, table: ColumnTable | None, classified: Classified | No
 
 def assembled(parts: Sequence[Rows], obscured: Spans, bank: Bank, record: Record, time_scale: float) -> Beats:
     """In true time. Asystole, tachycardia and atrial fibrillation follow from the beats."""
-    rows = Rows(*map(np.concatenate, zip(*parts, strict=True)))
+    rows = Rows(*map(np.concatenate, zip(*parts, strict=True))) if parts[1:] else parts[0]
     template, templates = _numbered(rows, bank, record, time_scale)
     beats = Beats(
         *rows[:3],
@@ -119,14 +120,15 @@ def _numbered(rows: Rows, bank: Bank, record: Record, time_scale: float) -> tupl
     row_of = np.full(bank.started + 1, len(bank))  # The last stands for any that is gone, and for none.
     row_of[bank.numbers] = np.arange(len(bank))
     row = row_of[rows.template]
-    by_class = np.array([np.bincount(row[rows.labels == x], minlength=len(bank) + 1)[:-1] for x in CLASSES])
+    cell = (rows.labels[:, None] == _CLASSES).argmax(axis=1) * (len(bank) + 1) + row
+    by_class = np.bincount(cell, minlength=len(CLASSES) * (len(bank) + 1)).reshape(len(CLASSES), -1)[:, :-1]
     counts = by_class.sum(axis=0)
-    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    order = (-counts).argsort(kind="stable")[: np.count_nonzero(counts)]
     number = np.zeros(len(bank) + 1, np.int64)
     number[order] = 1 + np.arange(len(order))
     signal: Floats = np.empty((0, LENGTH, len(record.leads)), np.float32)
     if len(order):
-        signal = (bank.means["wave"].take(order).value * bank.means["size"].take(order).value[:, None]).T
+        signal = (bank.mean("wave").value * bank.mean("size").value[:, None]).take(order, axis=2).T
     times_s = (np.arange(LENGTH) - BEFORE) / (WORK_HZ * time_scale)
-    labels = np.array(CLASSES)[by_class.argmax(axis=0)[order]]
+    labels = _CLASSES[by_class.argmax(axis=0)[order]]
     return number[row], PatientTemplates(signal, times_s, record.leads, record.units, counts[order], labels)

@@ -35,12 +35,12 @@ def work_length(samples: int, fs: float) -> int:
 
 
 def high_pass(signal: Floats, cutoff_hz: float) -> Floats:
-    """Second-order Butterworth high-pass at `WORK_HZ`, run forwards and backwards."""
+    """Second-order Butterworth high-pass of one lead or of several at `WORK_HZ`, forwards and backwards."""
     return _butterworth(signal, cutoff_hz, high=True)
 
 
 def low_pass(signal: Floats, cutoff_hz: float) -> Floats:
-    """Second-order Butterworth low-pass at `WORK_HZ`, run forwards and backwards."""
+    """Second-order Butterworth low-pass of one lead or of several at `WORK_HZ`, forwards and backwards."""
     return _butterworth(signal, cutoff_hz, high=False)
 
 
@@ -68,21 +68,22 @@ def _resample(padded: Floats, taps: Floats, step: float, out: Floats) -> None:
 
 
 def _butterworth(signal: Floats, cutoff_hz: float, *, high: bool) -> Floats:
+    # Mirroring lets the filter settle before the first real sample.
+    pad = min(signal.shape[-1] - 1, round(2 * WORK_HZ / cutoff_hz))
+    parts = signal[..., pad:0:-1], signal, signal[..., -2 : -pad - 2 : -1]
+    padded = np.concatenate(parts, axis=-1, dtype=np.float32)
+    for lead in range(padded.size // padded.shape[-1]):
+        for step in (1, -1):
+            _biquad(padded if padded.ndim == 1 else padded[lead], step, *_coefficients(cutoff_hz, high))
+    return padded[..., pad : pad + signal.shape[-1]]
+
+
+@lru_cache(maxsize=16)
+def _coefficients(cutoff_hz: float, high: bool) -> tuple[float, float, float, float]:
     k = math.tan(math.pi * cutoff_hz / WORK_HZ)
     norm = 1 + math.sqrt(2) * k + k * k
     gain = (1 if high else k * k) / norm
-    coefficients = (
-        gain,
-        (-2 if high else 2) * gain,
-        2 * (k * k - 1) / norm,
-        (norm - 2 * math.sqrt(2) * k) / norm,
-    )
-    # Mirroring lets the filter settle before the first real sample.
-    pad = min(len(signal) - 1, round(2 * WORK_HZ / cutoff_hz))
-    padded = np.concatenate((signal[pad:0:-1], signal, signal[-2 : -pad - 2 : -1]), dtype=np.float32)
-    _biquad(padded, 1, *coefficients)
-    _biquad(padded, -1, *coefficients)
-    return padded[pad : pad + len(signal)]
+    return gain, (-2 if high else 2) * gain, 2 * (k * k - 1) / norm, (norm - 2 * math.sqrt(2) * k) / norm
 
 
 @exact_kernel

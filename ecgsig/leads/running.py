@@ -7,6 +7,8 @@ import numpy as np
 from ecgsig.arrays import Floats, Mask
 from ecgsig.jit import kernel
 
+_FEW_ROWS = 6  # Up to this many, a loop in Python is faster than the calls of numpy that would replace it.
+
 
 def running_quantile(values: Floats, before: int, after: int, quantile: float = 0.5) -> Floats:
     """The quantile of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
@@ -18,7 +20,8 @@ def running_quantile(values: Floats, before: int, after: int, quantile: float = 
 def running_mean(values: Floats | Mask, before: int, after: int) -> Floats:
     """The mean of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
     out, rows = np.empty(values.shape, np.float32), np.asarray(values, np.float32).ravel()
-    _means(rows, values.shape[-1] or 1, before, after, out.ravel())
+    length = values.shape[-1] or 1
+    _means(rows, length, before, after, np.zeros((2, before + length + after + 1)), out.ravel())
     return out
 
 
@@ -30,12 +33,14 @@ def median_among(values: Floats, chosen: Mask, reach: int) -> Floats:
 
 def median(values: Floats) -> Floats:
     """The median along the last axis, which is kept with length one. NaN is ignored without a warning."""
-    ordered = values.copy()
+    ordered, count = values.copy(), values.shape[-1]
     ordered.sort()
-    out, rows = np.empty((*values.shape[:-1], 1), values.dtype), ordered.reshape(-1, values.shape[-1])
+    out, rows = np.empty((*values.shape[:-1], 1), values.dtype), ordered.reshape(-1, count)
+    if len(rows) > _FEW_ROWS and not np.count_nonzero(np.isnan(rows[:, -1])):
+        return np.divide(ordered[..., (count - 1) // 2, None] + ordered[..., count // 2, None], 2, out=out)
     for i in range(len(rows)):
-        count = int(rows[i].searchsorted(rows[i, -1])) if math.isnan(rows.item(i, -1)) else rows.shape[1]
-        out.flat[i] = (rows.item(i, (count - 1) // 2) + rows.item(i, count // 2)) / 2
+        known = int(rows[i].searchsorted(rows[i, -1])) if math.isnan(rows.item(i, -1)) else count
+        out.flat[i] = (rows.item(i, (known - 1) // 2) + rows.item(i, known // 2)) / 2
     return out
 
 
@@ -89,16 +94,19 @@ def _quantiles(rows: Floats, length: int, before: int, after: int, quantile: flo
 
 
 @kernel
-def _means(rows: Floats, length: int, before: int, after: int, out: Floats) -> None:
-    after = min(after, length)
+def _means(rows: Floats, length: int, before: int, after: int, room: Floats, out: Floats) -> None:
+    """Differences of cumulative sums, which are held level beyond the ends."""
+    sums, counts, width = room[0], room[1], before + after + 1
     for start in range(0, len(rows), length):
-        row, found, total, count = rows[start:], out[start:], 0.0, 0
-        for i in range(-after, length):
-            if i + after < length and np.isfinite(row[i + after]):
-                total += row[i + after]
-                count += 1
-            if i > before and np.isfinite(row[i - before - 1]):
-                total -= row[i - before - 1]
-                count -= 1
-            if i >= 0:
-                found[i] = total / count if count else np.nan
+        total, count = 0.0, 0
+        for i in range(length):
+            value, to = rows[np.uint64(start + i)], np.uint64(before + 1 + i)
+            total, count = total + (value if abs(value) < np.inf else 0), count + (abs(value) < np.inf)
+            sums[to], counts[to] = total, count
+        for i in range(before + 1 + length, len(sums)):
+            sums[np.uint64(i)], counts[np.uint64(i)] = total, count
+        for i in range(length):
+            stop = np.uint64(i + width)
+            out[np.uint64(start + i)] = np.float32(sums[stop] - sums[i]) / np.float32(
+                counts[stop] - counts[i]
+            )

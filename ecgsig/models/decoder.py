@@ -41,7 +41,10 @@ class Decoder:
 
     def chances(self, odds: Floats, allowed: Mask | bool = True) -> Floats:
         """``(rows, states)`` from ``(tasks, rows)`` log odds, among the states ``allowed`` in each row."""
-        weights = np.exp(np.tensordot(self.evidence, log_chances(odds), 1)) * allowed
+        weights = (
+            np.exp(self.evidence @ log_chances(odds).reshape(len(odds), -1)).reshape(-1, len(odds) + 1)
+            * allowed
+        )
         return posterior(weights, np.exp(-self.costs), np.zeros(len(weights), bool))[0]
 
 

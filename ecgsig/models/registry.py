@@ -40,7 +40,11 @@ SECONDS = Registry(
 )
 CANDIDATES = Registry(peaks.candidate_shape, peak_context.peak_context, lookalikes.candidates_lookalikes)
 DOUBTFUL = Registry(
-    recurrence.recurrence, *map(of_some_rows, {x.name: x for x in CANDIDATES.values()}.values())
+    recurrence.recurrence,
+    *map(
+        of_some_rows,
+        (peaks.CANDIDATE_SHAPE, peak_context.peak_context.columns, lookalikes.LOOKALIKE_CANDIDATES),
+    ),
 )
 TIMELINE = Registry(timeline.wave_sizes, timeline.timeline_context)
 TEMPLATES = Registry(

@@ -4,7 +4,7 @@ import numpy as np
 
 from ecgsig.arrays import Mask, Positions
 from ecgsig.beats import ASYSTOLE_S, OBSCURED, Beats
-from ecgsig.spans import Spans
+from ecgsig.spans import Span, Spans
 
 # The usual definition of ventricular tachycardia.
 VT_BEATS = 3
@@ -54,7 +54,8 @@ def revised_spans(before: Beats, after: Beats, opened: Spans = Spans()) -> Spans
 def silences(beats: Beats) -> Spans:
     """Every stretch of readable time that holds no beat for long enough to be asystole."""
     shortest = ASYSTOLE_S * beats.fs / beats.time_scale
-    gaps = np.column_stack([np.append(0, beats.samples + 1), np.append(beats.samples, beats.length)])
-    long = Spans.from_bounds("asystole", gaps[np.diff(gaps)[:, 0] >= shortest])
+    edges = np.concatenate(([-1], beats.samples, [beats.length]))
+    gaps = (edges[1:] - edges[:-1] - 1 >= shortest).nonzero()[0].tolist()
+    long = Spans(Span("asystole", int(edges[gap]) + 1, int(edges[gap + 1])) for gap in gaps)
     readable = long - beats.spans_of(*OBSCURED)
     return Spans(span for span in readable if span.stop - span.start >= shortest)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.beats import Beats
+from ecgsig.leads.running import filled
 from ecgsig.patient_templates import PatientTemplates
 from ecgsig.templates.bank import SHAPE
 from ecgsig.templates.distances import lead_distances
@@ -21,16 +22,16 @@ def with_morphology(beats: Beats) -> Beats:
     """With their `Beats.morphology`: 1 for the commonest V, and so on. It needs their templates."""
     assert beats.template is not None and beats.templates is not None
     ventricular = (beats.labels == "V") & (beats.template > 0)
-    used, template, counts = np.unique(beats.template[ventricular], return_inverse=True, return_counts=True)
-    groups = ventricular.astype(np.int64)
-    if len(used) > 1:
-        groups[ventricular] = _merged(template_shapes(beats.templates)[used - 1], counts)[template]
+    counts, groups = np.bincount(template := beats.template[ventricular]), ventricular.astype(np.int64)
+    if len(used := counts.nonzero()[0]) > 1:
+        merged = _merged(template_shapes(beats.templates)[used - 1], counts[used])
+        groups[ventricular] = merged[used.searchsorted(template)]
     return replace(beats, morphology=groups)
 
 
 def template_shapes(templates: PatientTemplates) -> Floats:
     """``(templates, samples, leads)`` QRS complexes, at unit norm over all leads."""
-    shapes = np.nan_to_num(templates.signal[:, SHAPE]).astype(float)
+    shapes = filled(templates.signal[:, SHAPE]).astype(float)
     shapes -= shapes.mean(axis=1, keepdims=True)
     return shapes / np.maximum(np.linalg.norm(shapes, axis=(1, 2), keepdims=True), 1e-300)
 

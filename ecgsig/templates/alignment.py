@@ -13,9 +13,11 @@ from ecgsig.templates.matching import (
     shapes_at,
     spread,
 )
-from ecgsig.templates.windows import cut, differences, ratio, taper
+from ecgsig.templates.windows import cut, cut_one, taper
 
-_ENERGY_LENGTHS = (36, 30, 26)  # From 0.3 s, which reaches across any complex, to what keeps P and T out.
+# From 0.3 s, which reaches across any complex, to what keeps P and T out.
+_BELLS = tuple(taper(length).ravel() for length in (36, 30, 26))
+_TINY = 1e-9
 _SHIFTS = 16  # 60 ms to each side.
 _LEAST_FIT = 0.8  # The correlation of two beats that are lined up alike. Breathing changes a shape far less.
 
@@ -25,7 +27,7 @@ def line_up(signal: Floats, peaks: Floats, weight: Floats, settings: MatchSettin
 
     A beat takes the commonest shape that it fits, so that two near shapes do not make the intervals jump.
     """
-    centres = energy_centres(signal, peaks, weight)
+    centres = energy_centres(signal, peaks, weight, _BELLS)
     sample = spread(np.arange(len(peaks)))
     shapes, _ = commonest(shapes_at(signal, centres[sample]), weight[:, sample], settings)
     whole, shape = np.rint(centres), np.full(len(peaks), UNMATCHED)
@@ -35,16 +37,32 @@ def line_up(signal: Floats, peaks: Floats, weight: Floats, settings: MatchSettin
     return whole + shifts, shape
 
 
-def energy_centres(signal: Floats, peaks: Floats, weight: Floats) -> Floats:
-    """The centroid of the squared slope near each peak, which does not jump between the R and the S wave."""
-    for length in _ENERGY_LENGTHS:
-        bell = taper(length).ravel()
-        slopes = differences(cut(signal, peaks - length / 2, length + 1))
-        moments = np.array([bell, bell * (np.arange(length) - (length - 1) / 2)], np.float32) @ np.square(
-            slopes
-        )
-        peaks = peaks + ratio((weight * ratio(moments[:, 1], moments[:, 0])).sum(axis=0), weight.sum(axis=0))
-    return peaks
+def energy_centres(signal: Floats, peaks: Floats, weight: Floats, bells: tuple[Floats, ...]) -> Floats:
+    """The centroid of the squared slope near each peak, which does not jump between the R and the S wave.
+
+    It is sought under each of the ``bells`` in turn.
+    """
+    signal, weight, centres = np.ascontiguousarray(signal), np.ascontiguousarray(weight), peaks.astype(float)
+    for bell in bells:
+        _move_to_centroids(signal, weight, bell, np.empty(len(bell) + 1, np.float32), centres)
+    return centres
+
+
+@kernel
+def _move_to_centroids(signal: Floats, weight: Floats, bell: Floats, window: Floats, centres: Floats) -> None:
+    for beat in range(len(centres)):
+        shift, weights = 0.0, _TINY
+        for lead in range(len(signal)):
+            cut_one(signal[lead], centres[beat] - len(bell) / 2, 1.0, window)
+            total = moment = np.float32(0)
+            for i in range(len(bell)):
+                energy = bell[i] * (window[i + 1] - window[i]) ** 2
+                total, moment = total + energy, moment + energy * np.float32(i - (len(bell) - 1) / 2)
+            shift, weights = (
+                shift + weight[lead, beat] * moment / (total + _TINY),
+                weights + weight[lead, beat],
+            )
+        centres[beat] += shift / weights
 
 
 @kernel

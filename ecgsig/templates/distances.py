@@ -1,7 +1,7 @@
 """DTW distances between two sets of windows.
 
-Windows lie with their beats innermost, as the DTW library wants them in its SIMD lanes. So its recurrence runs
-on them as they are: for a short record, `ecgsig.dtw.distance_matrix` would spend its time on checks and copies.
+Windows lie with their beats innermost, as the DTW library wants them in its SIMD lanes. So its recurrence
+runs on them as they are: on a short record, `ecgsig.dtw.distance_matrix` is mostly checks and copies.
 """
 
 import numpy as np

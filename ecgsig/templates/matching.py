@@ -121,7 +121,8 @@ def _start_templates(squared: Floats, limit: float, free: Floats, members: Float
     """Mark each new template's ``members`` with 1, and count those templates.
 
     The ``free`` beat with most others near it starts the next. Two noisy beats lie twice as far apart, in the
-    square, as either does from their template. So those within twice the limit will match it, and are not free.
+    square, as either does from their template. So those within twice the limit will match it, and
+    are free no more.
     """
     for started in range(_MOST_NEW):
         founder, most = UNMATCHED, np.float32(1.001)

@@ -8,20 +8,22 @@ from functools import cache
 import numpy as np
 
 from ecgsig.arrays import Floats, Ints
-from ecgsig.jit import kernel
+from ecgsig.jit import exact_kernel, kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import filled, running_mean
 
 RESTING_RR_S = 0.8  # Stands in where there is no interval at all.
 RR_RANGE_S = (0.24, 2.4)  # 250 to 25 beats a minute.
 _TINY = np.float32(1e-9)
+_TINY_ARRAY = np.array(_TINY)  # numpy takes a scalar half as long again.
+_BLOCK = 16  # Windows that are cut side by side, and fill a cache line.
 
 
 def cut(signal: Floats, first: Floats, length: int, step: Floats | float = 1.0) -> Floats:
     """Windows of ``(leads, samples)`` at ``first + step * arange(length)``, by cubic interpolation."""
     out = np.empty((len(signal), length, len(first)), np.float32)
     signal, first = np.ascontiguousarray(signal, np.float32), np.ascontiguousarray(first, np.float64)
-    _cut(signal, first, np.asarray(step, np.float64).ravel(), out)
+    _cut(signal, first, np.asarray(step, np.float64).ravel(), np.empty((_BLOCK, length), np.float32), out)
     return out
 
 
@@ -41,7 +43,7 @@ def adaptive_windows(signal: Floats, centres: Floats, half_width: Floats, length
 
 def ratio(numerator: Floats | np.float32, denominator: Floats) -> Floats:
     """A quotient of magnitudes that stays finite when the denominator is zero."""
-    return numerator / (denominator + _TINY)
+    return numerator / (denominator + _TINY_ARRAY)
 
 
 def dot(a: Floats, b: Floats) -> Floats:
@@ -68,8 +70,8 @@ def compare(windows: Floats, others: Floats) -> tuple[Floats, Floats, Floats, Fl
 
 def unit(windows: Floats) -> Floats:
     """Windows scaled to a norm of one, so that `dot` of two is their correlation."""
-    out = np.empty(windows.shape, np.float32)
-    _to_unit(np.ascontiguousarray(windows, np.float32), np.zeros(windows.shape[::2], np.float32), out)
+    out = windows.astype(np.float32, order="C")
+    _to_unit(out, np.zeros(windows.shape[::2], np.float32))
     return out
 
 
@@ -86,7 +88,9 @@ def sums_by(values: Floats, group: Ints, count: int) -> Floats:
 
 
 def centred(windows: Floats) -> Floats:
-    return windows - mean(windows)
+    out = windows.astype(np.float32, order="C")
+    _centre(out, np.zeros(windows.shape[::2], np.float32))
+    return out
 
 
 def differences(windows: Floats) -> Floats:
@@ -157,15 +161,31 @@ def _compare(a: Floats, b: Floats, out: Floats) -> None:
 
 
 @kernel
-def _to_unit(windows: Floats, gain: Floats, out: Floats) -> None:
-    _add_products(windows, windows, gain)
+def _to_unit(windows: Floats, gain: Floats) -> None:
     leads, length, beats = windows.shape
     for lead in range(leads):
+        for sample in range(length):
+            for beat in range(beats):
+                gain[lead, beat] += windows[lead, sample, beat] ** 2
         for beat in range(beats):
             gain[lead, beat] = np.float32(1) / (np.sqrt(gain[lead, beat]) + _TINY)
         for sample in range(length):
             for beat in range(beats):
-                out[lead, sample, beat] = windows[lead, sample, beat] * gain[lead, beat]
+                windows[lead, sample, beat] *= gain[lead, beat]
+
+
+@exact_kernel
+def _centre(windows: Floats, level: Floats) -> None:
+    leads, length, beats = windows.shape
+    for lead in range(leads):
+        for sample in range(length):
+            for beat in range(beats):
+                level[lead, beat] += windows[lead, sample, beat]
+        for beat in range(beats):
+            level[lead, beat] /= np.float32(length)
+        for sample in range(length):
+            for beat in range(beats):
+                windows[lead, sample, beat] -= level[lead, beat]
 
 
 @kernel
@@ -193,19 +213,26 @@ def _at(x: Floats, position: float) -> np.float32:
 
 
 @kernel
-def _cut(signal: Floats, first: Floats, steps: Floats, out: Floats) -> None:
-    """There is a step for each beat, or one for all. If whole, a window's samples share their weights."""
-    length = out.shape[1]
+def cut_one(x: Floats, first: float, step: float, out: Floats) -> None:
+    """One window of one lead, for other kernels. At a step of 1, its samples share their weights."""
+    if step == 1 and 1 <= first < len(x) - len(out) - 3:
+        a, b, c, d = _cubic_weights(first - int(first))
+        span = x[int(first) - 1 :]
+        for i in range(len(out)):
+            out[i] = a * span[i] + b * span[i + 1] + c * span[i + 2] + d * span[i + 3]
+    else:
+        for i in range(len(out)):
+            out[i] = _at(x, first + step * i)
+
+
+@kernel
+def _cut(signal: Floats, first: Floats, steps: Floats, block: Floats, out: Floats) -> None:
+    """There is a step for each beat, or one for all."""
     for lead in range(len(signal)):
-        x, windows = signal[lead], out[lead]
-        for beat in range(len(first)):
-            step = steps[min(beat, len(steps) - 1)]
-            if step == int(step) and 1 <= first[beat] < len(x) - step * length - 3:
-                i, whole = int(first[beat]), np.uint32(step)
-                a, b, c, d = _cubic_weights(first[beat] - i)
-                for sample in range(length):
-                    at = np.uint32(i - 1 + whole * sample)
-                    windows[sample, beat] = a * x[at] + b * x[at + 1] + c * x[at + 2] + d * x[at + 3]
-            else:
-                for sample in range(length):
-                    windows[sample, beat] = _at(x, first[beat] + step * sample)
+        for start in range(0, len(first), _BLOCK):
+            count = min(_BLOCK, len(first) - start)
+            for row in range(count):
+                cut_one(signal[lead], first[start + row], steps[min(start + row, len(steps) - 1)], block[row])
+            for i in range(out.shape[1]):
+                for row in range(count):
+                    out[lead, i, np.uint64(start + row)] = block[row, i]

@@ -16,9 +16,6 @@ _RESIDUAL_GAIN = 0.3  # The layers along the beats start small, so that their su
 class _InTorch(Layers):
     xp: ClassVar[Any] = torch
 
-    def _rectified(self, values: torch.Tensor) -> torch.Tensor:
-        return values.relu()
-
     def _dropped(self, values: torch.Tensor, share: float) -> torch.Tensor:
         """Random bytes are several times as quick to draw as `torch.nn.functional.dropout`'s mask."""
         draws = torch.randint(2**62, (values.numel() // 7 + 1,)).view(torch.uint8).reshape(-1, 8)[:, :7]
@@ -26,8 +23,9 @@ class _InTorch(Layers):
             values.shape
         )
 
-    def _dense(self, name: str, inputs: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.linear(inputs, self.layers[name][:-1].T, self.layers[name][-1])
+    def _dense(self, name: str, inputs: torch.Tensor, *, rectified: bool = True) -> torch.Tensor:
+        outputs = torch.nn.functional.linear(inputs, self.layers[name][:-1].T, self.layers[name][-1])
+        return outputs.relu() if rectified else outputs
 
 
 def fit_network(batches: Batches, *, without_fold: int) -> Layers:

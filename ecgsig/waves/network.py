@@ -66,10 +66,10 @@ class Network(Layers):
     def log_odds(self, given: Floats) -> Floats:
         """``(beats, steps, STRIDE * marks + 2)``: of the marks at each time, and then of the two waves."""
         steps = given.reshape(len(given), _STEPS, -1).swapaxes(0, 1)
-        state = self._rectified(self._convolved("stem", steps, 1) + self.layers["time"][:-1, None])
+        state = (self._convolved("stem", steps, 1, rectified=False) + self.layers["time"][:-1, None]).clip(0)
         for number, dilation in enumerate(DILATIONS):
-            state += self._rectified(self._convolved(f"along_{number}", state, dilation))
-        return self._dense("head", state).swapaxes(0, 1).copy()
+            state += self._convolved(f"along_{number}", state, dilation)
+        return self._dense("head", state, rectified=False).swapaxes(0, 1).copy()
 
 
 @cache

@@ -23,7 +23,7 @@ def test_the_higher_neighbours_equal_the_obvious_ones():
 def test_one_lead_is_ranked_as_it_is_beside_a_dead_one():
     column, quality = np.random.default_rng(0).random((2, 2, 5), np.float32)
     quality[1] = np.nan
-    np.testing.assert_equal(by_quality({"x": column[:1]}, quality[:1]), by_quality({"x": column}, quality))
+    np.testing.assert_equal(by_quality(column[None, :1], quality[:1]), by_quality(column[None], quality))
 
 
 def test_a_spike_alone_leaves_no_slow_wave_and_a_beat_does():
