@@ -28,9 +28,9 @@ from ecgsig.dtw._lanes import (
 )
 from ecgsig.dtw._paths import band_width, choose_steps, make_steps, walk_back
 from ecgsig.dtw._scale import exponents, is_ordinary, scaled
-from ecgsig.dtw._simd import get_lane
 from ecgsig.dtw._tiles import interruptibly
 from ecgsig.jit import exact_kernel
+from ecgsig.simd import get_lane
 
 
 def barycenter(

@@ -11,8 +11,8 @@ import numpy as np
 
 from ecgsig.arrays import Floats
 from ecgsig.dtw._lanes import inlined, width_of
-from ecgsig.dtw._simd import add_squared_difference, greater, lesser, load, spread, store
 from ecgsig.jit import exact_kernel
+from ecgsig.simd import add_squared_difference, greater, lesser, load, spread, store
 
 Margin = tuple[float, float]
 """A factor and a term that raise a squared distance above anything that rounding can make of its bounds."""

@@ -17,7 +17,7 @@ from numba.extending import register_jitable
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.dtw._inputs import Batch
-from ecgsig.dtw._simd import if_less, lane_count, lanes, load, set_lane, spread, store
+from ecgsig.simd import if_less, lane_count, lanes, load, set_lane, spread, store
 
 Chosen = tuple[Floats, Ints, Ints]
 """``(values, bounds, order)``: series k is ``values[bounds[k]:bounds[k + 1]]``, taken in the given order."""

@@ -26,9 +26,9 @@ from ecgsig.dtw._lanes import (
 )
 from ecgsig.dtw._recurrence import sweep
 from ecgsig.dtw._scale import exponents, is_ordinary, scaled
-from ecgsig.dtw._simd import get_lane, is_set, lanes, store
 from ecgsig.dtw._tiles import Tile, cut, interruptibly, share
 from ecgsig.jit import exact_kernel
+from ecgsig.simd import get_lane, is_set, lanes, store
 
 
 def distance_matrix(

@@ -9,10 +9,10 @@ from ecgsig.dtw._lanes import open_band, width_of
 from ecgsig.dtw._paths import choose_steps, make_steps, walk_back
 from ecgsig.dtw._recurrence import add_cost, pruned_sweep
 from ecgsig.dtw._scale import exponents, is_ordinary, scaled
-from ecgsig.dtw._simd import spread, store
 from ecgsig.dtw._tiles import interruptibly
 from ecgsig.errors import InputError
 from ecgsig.jit import exact_kernel
+from ecgsig.simd import spread, store
 
 
 def distance(x: ArrayLike, y: ArrayLike, *, radius: int | None = None) -> float:

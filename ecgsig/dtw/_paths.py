@@ -5,8 +5,8 @@ import numpy as np
 from ecgsig.arrays import Floats, Ints
 from ecgsig.dtw._lanes import Band, fence_row, inlined, width_of
 from ecgsig.dtw._recurrence import Operands, add_cost
-from ecgsig.dtw._simd import add_row, if_less, is_set, load, minimum, spread, store, store_bytes
 from ecgsig.errors import InputError
+from ecgsig.simd import add_row, if_less, is_set, load, minimum, spread, store, store_bytes
 
 MAX_PATH_CELLS = 2_000_000_000  # A path takes one byte for each cell of the band.
 _BOTH, _X_ONLY, _Y_ONLY = range(3)  # Which series advanced to reach a cell; ties go to the earlier name.

@@ -24,9 +24,9 @@ from ecgsig.dtw._lanes import (
     width_of,
 )
 from ecgsig.dtw._recurrence import pruned_sweep
-from ecgsig.dtw._simd import get_lane, greater, is_set, load, spread, store
 from ecgsig.dtw._tiles import share
 from ecgsig.jit import exact_kernel
+from ecgsig.simd import get_lane, greater, is_set, load, spread, store
 
 QUERIES_AT_ONCE = 128  # They share the cost of each candidate's envelope.
 MIN_SHARING = 3  # Fewer do better without it.

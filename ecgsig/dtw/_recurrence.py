@@ -10,7 +10,7 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Ints
 from ecgsig.dtw._lanes import Band, fence_row, inlined, width_of
-from ecgsig.dtw._simd import (
+from ecgsig.simd import (
     add_row,
     add_squared_difference,
     any_within,

@@ -11,7 +11,9 @@ from ecgsig.dtw._inputs import FLOAT64, flat, shared_channels
 from ecgsig.dtw._lanes import inlined, make_room, open_band, vector_lanes, width_of
 from ecgsig.dtw._recurrence import pruned_sweep
 from ecgsig.dtw._scale import exponents, scaled
-from ecgsig.dtw._simd import (
+from ecgsig.dtw._tiles import share
+from ecgsig.jit import exact_kernel
+from ecgsig.simd import (
     add_squared_difference,
     any_within,
     get_lane,
@@ -24,8 +26,6 @@ from ecgsig.dtw._simd import (
     square_root,
     store,
 )
-from ecgsig.dtw._tiles import share
-from ecgsig.jit import exact_kernel
 
 WINDOWS_A_JOB = 8192  # A multiple of any number of lanes.
 CHECK_EVERY = 8  # values, while a bound is added up

@@ -149,14 +149,15 @@ def _previous_t(signal: Floats, beats: Aligned, rr_s: Floats, start: Floats, sca
 def _peer_mean(p: Floats, log_rr: Floats, ordinary: Mask) -> tuple[Floats, Floats]:
     """The mean P wave, and the number, of the ordinary beats nearby that come as early as each beat."""
     sums, count = p.copy(), np.ones(ordinary.shape, np.float32)
-    _add_peers(np.ascontiguousarray(p), log_rr, np.ascontiguousarray(ordinary), sums, count)
+    _add_peers(
+        np.ascontiguousarray(p), log_rr, np.ascontiguousarray(ordinary), np.empty_like(log_rr), sums, count
+    )
     return sums / count[:, None], count
 
 
 @kernel
-def _add_peers(p: Floats, log_rr: Floats, ordinary: Mask, sums: Floats, count: Floats) -> None:
+def _add_peers(p: Floats, log_rr: Floats, ordinary: Mask, share: Floats, sums: Floats, count: Floats) -> None:
     leads, length, beats = p.shape
-    share = np.empty(beats, np.float32)
     for lead in range(leads):
         for step in range(-_PEER_REACH, _PEER_REACH + 1):
             first, stop = max(0, -step), min(beats, beats - step)

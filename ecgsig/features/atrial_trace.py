@@ -9,6 +9,7 @@ from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.jit import kernel
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.leads.running import median
+from ecgsig.templates.windows import mean
 
 _STRIDE = 2
 TRACE_HZ = WORK_HZ / _STRIDE
@@ -46,9 +47,14 @@ class AtrialTrace(NamedTuple):
 def atrial_trace(table: ColumnTable) -> Columns:
     """In every usable lead."""
     at = np.rint(table.signal.beats.centres / _STRIDE).astype(np.int64)
-    band = _filtered(bridged := table.signal.usable.signal.copy(), at, _TAPS)
-    floor, residual = _LEAST_NOISE * band[:, ::_NOISE_STEP].std(axis=1, keepdims=True), band.copy()
-    _cancel(band, residual, at, table["template"], table["template"].max() + 1)
+    bridged, template = table.signal.usable.signal.copy(), table["template"]
+    band = np.zeros((len(bridged), bridged.shape[1] // _STRIDE + 1), np.float32)
+    _filter(bridged, at, _TAPS, band)
+    floor, residual = (
+        _LEAST_NOISE * np.sqrt(mean(np.square((x := band[:, ::_NOISE_STEP]) - mean(x)))),
+        band.copy(),
+    )
+    _cancel(band, residual, at, template, np.zeros((template.max() + 1, 1 + len(band), _T_AFTER), np.float32))
     sizes = np.abs(residual[:, ::_NOISE_STEP])
     sizes[:, 1:][sizes[:, 1:] == 0] = np.nan
     gain = 1 / (median(sizes) + floor + np.float32(1e-12))
@@ -56,9 +62,9 @@ def atrial_trace(table: ColumnTable) -> Columns:
 
 
 @kernel
-def _filtered(signal: Floats, at: Positions, taps: Floats) -> Floats:
+def _filter(signal: Floats, at: Positions, taps: Floats, out: Floats) -> None:
     """Each QRS complex is bridged first, or it would ring on where the P wave is."""
-    out, half = np.zeros((len(signal), signal.shape[1] // _STRIDE + 1), np.float32), len(taps) // 2
+    half = len(taps) // 2
     for lead in range(len(signal)):
         x = signal[lead]
         for middle in at:
@@ -71,21 +77,20 @@ def _filtered(signal: Floats, at: Positions, taps: Floats) -> Floats:
             for tap in range(len(taps)):
                 total += taps[tap] * span[tap]
             out[lead, i] = total
-    return out
 
 
 @kernel
-def _cancel(band: Floats, residual: Floats, at: Positions, template: Ints, templates: int) -> None:
+def _cancel(band: Floats, residual: Floats, at: Positions, template: Ints, sums: Floats) -> None:
+    """``sums`` is room for each template's T wave in each lead, and then for the beats that were summed."""
     leads, length = band.shape
-    sums, counts = np.zeros((templates, leads, _T_AFTER), np.float32), np.zeros((templates, _T_AFTER))
     for subtracting in range(2):
         for beat in range(len(at)):
             own, stop = template[beat], length if beat + 1 == len(at) else at[beat + 1] - QRS_BEFORE
             for i in range(QRS_AFTER, min(_T_AFTER, min(stop, length) - at[beat])):
-                counts[own, i] += 1 - subtracting
+                sums[own, leads, i] += 1 - subtracting
                 for lead in range(leads):
                     if subtracting:
-                        residual[lead, at[beat] + i] -= sums[own, lead, i] / counts[own, i]
+                        residual[lead, at[beat] + i] -= sums[own, lead, i] / sums[own, leads, i]
                     else:
                         sums[own, lead, i] += band[lead, at[beat] + i]
     for beat in range(len(at)):

@@ -16,13 +16,10 @@ from ecgsig.templates.windows import compare, cut, detrended, ratio
 
 # In samples of the trace.
 _HALF = 6  # 0.1 s to each side of a P wave's middle.
-_WINDOW = 17
+_WAVE, _WINDOW = np.arange(-_HALF, _HALF)[:, None], 17
 _LONGEST_PR, _SHORTEST_PP = 27, 18  # 0.45 and 0.3 s.
 _DIASTOLE = 31  # 0.52 s after a QRS complex, its T wave is over.
-_ROOMY, _LONGEST = (
-    36,
-    360,
-)  # From 0.6 s a P wave is clear of the T wave. Beyond 6 s none is sought.
+_ROOMY, _LONGEST = 36, 360  # From 0.6 s a P wave is clear of the T wave. Beyond 6 s none is sought.
 _SHARES = (0.3, 0.25)  # Of the intervals, since most may have no P wave.
 _NEAR, _WIDE = 2, 7  # Beats to each side.
 
@@ -50,16 +47,20 @@ def p_search(table: ColumnTable) -> Columns:
     first = np.maximum(previous + QRS_AFTER, at - _LONGEST)
     roomy = (at - previous >= _ROOMY).nonzero()[0]
     some = spread(roomy if len(roomy) else np.arange(len(at)))
-    starts, stops = np.minimum(first + _DIASTOLE - QRS_AFTER, at - _SHORTEST_PP)[some], at[some] - QRS_BEFORE
+    starts = np.minimum(first + (_DIASTOLE - QRS_AFTER), at - _SHORTEST_PP)[some] + _LONGEST
+    stops = at[some] + (_LONGEST - QRS_BEFORE)
     padded = np.zeros((len(residual), residual.shape[1] + 2 * _LONGEST), np.float32)
     padded[:, _LONGEST:-_LONGEST] = residual
     # The tallest waves of diastole give a first shape, and the waves most like that a better one.
     shape = np.zeros((len(residual), 2 * _HALF), np.float32)
+    room, middles, merits = np.empty((3, _LONGEST), np.float32), starts.copy(), np.empty(len(some))
     for share in _SHARES:
-        waves, merit = _likeliest(padded, shape, starts + _LONGEST, stops + _LONGEST)
-        shape = median(waves[..., np.argsort(merit)[int((1 - share) * len(merit)) :]])[..., 0]
-    found = _search(padded, shape, first + _LONGEST, at + _LONGEST)
-    contrast = np.full(len(at), np.sqrt(np.square(shape).sum()))
+        _likeliest(padded, shape, bool(shape.any()), starts, stops, room, middles, merits)
+        best = middles[merits.argsort()[int((1 - share) * len(some)) :]]
+        shape = median(padded.take(_WAVE + best, axis=1))[..., 0]
+    found, size = np.full((len(_FOUND) + 1, len(at)), np.nan, np.float32), np.square(shape).sum()
+    _search(padded, shape, size + np.float32(1e-9), first + _LONGEST, at + _LONGEST, room, found)
+    contrast = np.sqrt(size).repeat(len(at))
     # In the band of the P wave, the end of a T wave can look like one. Unfiltered, it does not.
     starts = at - filled(found[2:6:3]) * TRACE_HZ - _WINDOW // 2
     leading, blocked = (detrended(cut(unfiltered, x, _WINDOW)).reshape(1, -1, len(at)) for x in starts)
@@ -113,15 +114,17 @@ def _matches(
 
 
 @kernel
-def _likeliest(residual: Floats, shape: Floats, starts: Positions, stops: Positions) -> tuple[Floats, Floats]:
-    """``(leads, samples, stretches)`` each one's window most like the shape, or tallest; and its merit."""
-    out, room = (
-        np.empty((len(shape), 2 * _HALF, len(starts)), np.float32),
-        np.empty((2, _LONGEST), np.float32),
-    )
-    merits, is_known = np.empty(len(starts)), False
-    for value in shape.ravel():
-        is_known |= value != 0
+def _likeliest(
+    residual: Floats,
+    shape: Floats,
+    is_known: bool,
+    starts: Positions,
+    stops: Positions,
+    room: Floats,
+    middles: Positions,
+    merits: Floats,
+) -> None:
+    """Fill in the middle of each stretch's window that is most like the shape, or tallest, and its merit."""
     for row in range(len(starts)):
         count, best, most = stops[row] - starts[row], 0, -np.inf
         _matches(residual, shape, starts[row], count, room[0], room[1])
@@ -133,20 +136,15 @@ def _likeliest(residual: Floats, shape: Floats, starts: Positions, stops: Positi
                     merit += residual[lead, starts[row] + i] ** 2
             if merit > most:
                 best, most = i, merit
-        merits[row] = most
-        for lead in range(len(shape)):
-            for tap in range(2 * _HALF):
-                out[lead, tap, row] = residual[lead, starts[row] + best - _HALF + tap]
-    return out, merits
+        middles[row], merits[row] = starts[row] + best, most
 
 
 @kernel
-def _search(residual: Floats, shape: Floats, first: Positions, at: Positions) -> Floats:
+def _search(
+    residual: Floats, shape: Floats, size: float, first: Positions, at: Positions, room: Floats, out: Floats
+) -> None:
     """The rows of `_FOUND`, and the size of what is left of each interval, in P waves."""
-    out, room = np.full((len(_FOUND) + 1, len(at)), np.nan, np.float32), np.empty((3, _LONGEST), np.float32)
-    product, energy, match, size = room[0], room[1], room[2], np.float32(1e-9)
-    for value in shape.ravel():
-        size += value * value
+    product, energy, match = room[0], room[1], room[2]
     for beat in range(len(at)):
         count = at[beat] - QRS_BEFORE - first[beat]
         _matches(residual, shape, first[beat], count, product, energy)
@@ -171,4 +169,3 @@ def _search(residual: Floats, shape: Floats, first: Positions, at: Positions) ->
             if not np.isnan(energy[i]):
                 total, seen = total + energy[i], seen + 1
         out[-1, beat] = np.sqrt(total / seen / size) if seen else np.nan
-    return out

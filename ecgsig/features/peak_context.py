@@ -76,12 +76,15 @@ def peak_context(table: ColumnTable) -> Columns:
     }
 
 
-@kernel
 def _best_rival(times: Floats, chance: Floats, start_s: float, stop_s: float) -> Floats:
-    out = np.empty(len(times), np.float32)
+    _raise_to_rivals(times, chance, start_s, stop_s, out := np.zeros(len(times), np.float32))
+    return out
+
+
+@kernel
+def _raise_to_rivals(times: Floats, chance: Floats, start_s: float, stop_s: float, out: Floats) -> None:
     first = 0
     for row in range(len(times)):
-        out[row] = 0
         while first < len(times) and times[first] < times[row] + start_s:
             first += 1
         for other in range(first, len(times)):
@@ -89,7 +92,6 @@ def _best_rival(times: Floats, chance: Floats, start_s: float, stop_s: float) ->
                 break
             if other != row:
                 out[row] = max(out[row], chance[other])
-    return out
 
 
 @kernel
@@ -121,7 +123,7 @@ def _weigh_paths(
     distant = 0.0  # Of the paths that ended too long ago; at first, the empty one.
     for row in range(first, first + step * len(times), step):
         while abs(times[row] - times[near]) > _LONGEST_STEP_S:
-            distant = np.logaddexp(distant, paths[near])
+            distant = max(distant, paths[near]) + np.log1p(np.exp(-abs(distant - paths[near])))
             near += step
         scale = paths[row - step] if row != first and paths[row - step] > distant else distant
         weight = _RESTART * np.exp(distant - scale)

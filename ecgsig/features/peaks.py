@@ -133,7 +133,7 @@ def common_shapes(
     settings: MatchSettings, waves: Floats, weight: Floats, clean: Mask, *, count: int
 ) -> Floats:
     """``(candidates, templates)`` each one's share in the mean of the ``clean`` ones' commonest templates."""
-    sample = spread(np.flatnonzero(clean))
+    sample = spread(clean.nonzero()[0])
     _, template = commonest(waves[..., sample], weight[:, sample], settings)
     shares = np.zeros((len(clean), min(template.max() + 1, count)), np.float32)
     shares[sample] = template[:, None] == np.arange(shares.shape[1])
@@ -169,22 +169,29 @@ def _distance_to_edge(valid: Mask, at: Positions) -> Floats:
     return np.minimum(nearest / WORK_HZ, _FARTHEST_EDGE_S)
 
 
-@nan_free_kernel
 def _window_peak(trace: Floats, at: Positions, start: int, stop: int) -> Floats:
-    out = np.empty((len(trace), len(at)), np.float32)
+    _find_peaks(trace, at, start, stop, out := np.empty((len(trace), len(at)), np.float32))
+    return out
+
+
+@nan_free_kernel
+def _find_peaks(trace: Floats, at: Positions, start: int, stop: int, out: Floats) -> None:
     for lead in range(len(trace)):
         for row in range(len(at)):
             peak = np.float32(0)
             for value in trace[lead, max(at[row] + start, 0) : max(at[row] + stop, 0)]:
                 peak = max(peak, value)
             out[lead, row] = peak
+
+
+def _higher_neighbours(at: Positions, height: Floats, fit: Floats) -> Floats:
+    """`_RIVALS`: how far off the nearest higher candidate to each side is, and how it compares."""
+    _find_higher(at, height, fit, out := np.empty((6, len(at)), np.float32))
     return out
 
 
 @exact_kernel
-def _higher_neighbours(at: Positions, height: Floats, fit: Floats) -> Floats:
-    """`_RIVALS`: how far off the nearest higher candidate to each side is, and how it compares."""
-    out = np.empty((6, len(at)), np.float32)
+def _find_higher(at: Positions, height: Floats, fit: Floats, out: Floats) -> None:
     for side in range(2):
         apart_s, higher_by, better_fit = out[3 * side], out[3 * side + 1], out[3 * side + 2]
         for row in range(len(at)):
@@ -196,4 +203,3 @@ def _higher_neighbours(at: Positions, height: Floats, fit: Floats) -> Floats:
                     higher_by[row], better_fit[row] = height[other] / height[row], fit[other] - fit[row]
                     break
                 other += 2 * side - 1
-    return out

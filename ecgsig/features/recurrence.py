@@ -84,19 +84,24 @@ def _squared_distances(points: Floats, others: Floats) -> Floats:
 
 def _among_alike(squared: Floats, same_wave: Ints, series: Floats) -> tuple[Floats, ...]:
     """Three distances, and the means of ``(k, others)`` series, the first a chance, over the nearest."""
-    distances = np.empty((3, len(squared)), np.float32)
-    _to_log_votes(squared, same_wave, np.where(series[0] > _SURE, np.float32(0), _FAR), distances)
+    distances, least = (
+        np.empty((3, len(squared)), np.float32),
+        np.empty(min(_RANK + 1, squared.shape[1]), np.float32),
+    )
+    _to_log_votes(squared, same_wave, np.where(series[0] > _SURE, np.float32(0), _FAR), least, distances)
     votes = np.exp(squared, out=squared)
     return *distances, *(series @ votes.T / votes.sum(axis=1))
 
 
 @nan_free_kernel
-def _to_log_votes(squared: Floats, same_wave: Ints, unsure: Floats, distances: Floats) -> None:
+def _to_log_votes(squared: Floats, same_wave: Ints, unsure: Floats, least: Floats, distances: Floats) -> None:
     """In place. ``distances`` gets those to the nearest, to that of `_RANK`, and to the nearest sure beat."""
-    least = np.empty(min(_RANK + 1, squared.shape[1]), np.float32)
     for row in range(len(squared)):
         others, sure = squared[row], _FAR
-        others[same_wave[row, 0] : same_wave[row, 1]] = least[:] = _FAR
+        for i in range(same_wave[row, 0], same_wave[row, 1]):
+            others[i] = _FAR
+        for rank in range(len(least)):
+            least[rank] = _FAR
         for i in range(len(others)):
             others[i] = min(max(others[i], np.float32(0)), _FAR)
             sure = min(sure, others[i] + unsure[i])

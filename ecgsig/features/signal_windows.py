@@ -62,7 +62,7 @@ def signal_window(table: ColumnTable) -> Columns:
     waves = np.ascontiguousarray(high_pass(padded, _DRIFT_HZ))
     in_time = np.empty((len(_IN_TIME) + len(_SIZES), *table.shape(per_lead=True)), np.float32)
     halves = np.empty((2, *table.shape(per_lead=True), _WINDOW // 2), np.float32)
-    _measure(padded, waves, in_time, halves)
+    _measure(padded, waves, np.empty(_WINDOW + 1, np.float32), in_time, halves)
     values = np.concatenate((in_time, _spectral(*halves)))
     values[:, ~table["live"]] = np.nan
     return stacked(_IN_TIME + _SIZES + _IN_FREQUENCY, values)
@@ -136,9 +136,8 @@ def _spectral_bases() -> tuple[Floats, ...]:
 
 
 @nan_free_kernel
-def _measure(signal: Floats, waves: Floats, out: Floats, halves: Floats) -> None:
+def _measure(signal: Floats, waves: Floats, slopes: Floats, out: Floats, halves: Floats) -> None:
     """`_IN_TIME` and then `_SIZES`, from each lead with its drift and without; and what `_spectral` takes."""
-    slopes = np.empty(_WINDOW + 1, np.float32)
     for lead in range(len(waves)):
         for second in range(out.shape[2]):
             x, whole = waves[lead, second * SECOND :], signal[lead, second * SECOND :]

@@ -42,8 +42,10 @@ def timing(table: ColumnTable) -> Columns:
     sign = np.ones(len(rr), np.float32)
     sign[1::2] = -1
     minutes = running_quantile(rr[::_MINUTES_STEP], _MINUTES_REACH, _MINUTES_REACH)
-    run_start, beats_since = _run_edge(rr, -1)
-    run_end, beats_until = _run_edge(rr, 1)
+    run_start, beats_since, run_end, beats_until, repeats = np.empty((5, len(rr)), np.float32)
+    _run_edge(rr, -1, run_start, beats_since)
+    _run_edge(rr, 1, run_end, beats_until)
+    _repeats(rr, repeats)
     return {
         "local_rr_s": np.exp(local),
         "rr_vs_local": rr - local,
@@ -70,15 +72,14 @@ def timing(table: ColumnTable) -> Columns:
         "beats_left_in_run": beats_until,
         "rr_alternation": sign * running_quantile(sign * (rr - (previous + after) / 2), _NEAR, _NEAR),
         "rr_vs_minutes": rr - minutes.repeat(_MINUTES_STEP)[: len(rr)],
-        "rr_repeats": running_mean(_repeats(rr), _WIDE, _WIDE),
+        "rr_repeats": running_mean(repeats, _WIDE, _WIDE),
         "ordinary_share": running_mean(ordinary, USUAL_REACH, USUAL_REACH),
     }
 
 
 @kernel
-def _run_edge(rr: Floats, step: int) -> tuple[Floats, Floats]:
+def _run_edge(rr: Floats, step: int, change: Floats, distance: Floats) -> None:
     """How each interval compares with the one beyond the nearest abrupt change, and how far that is."""
-    change, distance = np.empty(len(rr), np.float32), np.empty(len(rr), np.float32)
     edge = -1
     for position in range(len(rr)):
         beat = position if step < 0 else len(rr) - 1 - position
@@ -87,16 +88,14 @@ def _run_edge(rr: Floats, step: int) -> tuple[Floats, Floats]:
             edge = beat + step
         if edge >= 0 and abs(beat - edge) <= _LONGEST_RUN:
             change[beat], distance[beat] = rr[beat] - rr[edge], abs(beat - edge)
-    return change, distance
 
 
 @kernel
-def _repeats(rr: Floats) -> Floats:
+def _repeats(rr: Floats, share: Floats) -> None:
     """The share of the recent intervals that equal this one, as did the one before each.
 
     Ectopy is irregular but repeats its patterns; atrial fibrillation does not.
     """
-    share = np.empty(len(rr), np.float32)
     for beat in range(len(rr)):
         first, same = max(1, beat - _REPEAT_REACH), 0
         for other in range(first, beat):
@@ -104,4 +103,3 @@ def _repeats(rr: Floats) -> Floats:
                 abs(rr[beat - 1] - rr[other - 1]) < _SAME_INTERVAL
             )
         share[beat] = same / (beat - first) if beat > first else np.nan
-    return share

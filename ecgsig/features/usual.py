@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecgsig.arrays import Floats, Mask
+from ecgsig.arrays import Floats, Ints, Mask
 from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.jit import kernel
 from ecgsig.leads.running import median_among
@@ -39,15 +39,15 @@ def ordinary_beats(table: ColumnTable) -> Columns:
 
 def local_mean(windows: Floats, chosen: Mask, reach: int = _NEARBY) -> Floats:
     """For every beat, the mean window of the nearest ``(leads, beats)`` chosen beats other than itself."""
-    means = np.empty(windows.shape, np.float32)
-    _local_means(np.ascontiguousarray(windows, np.float32), np.ascontiguousarray(chosen), reach, means)
+    means, beats = np.empty(windows.shape, np.float32), windows.shape[2]
+    room = np.empty((3, beats), np.uint64), np.empty((3, beats + 1))
+    _local_means(np.ascontiguousarray(windows, np.float32), np.ascontiguousarray(chosen), reach, *room, means)
     return means
 
 
 @kernel
-def _local_means(windows: Floats, chosen: Mask, reach: int, out: Floats) -> None:
+def _local_means(windows: Floats, chosen: Mask, reach: int, ranks: Ints, room: Floats, out: Floats) -> None:
     leads, length, beats = windows.shape
-    ranks, room = np.empty((3, beats), np.uint64), np.empty((3, beats + 1))
     members, start, stop, sums, itself, share = ranks[0], ranks[1], ranks[2], room[0], room[1], room[2]
     for lead in range(leads):
         count = passed = 0

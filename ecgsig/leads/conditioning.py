@@ -130,7 +130,8 @@ def _mark_dead(column: Floats, least: int, dead: Mask) -> None:
             while stop < len(column) and column[stop] == column[probe]:
                 stop += 1
             if stop - start >= least:
-                dead[start:stop] = True
+                for i in range(start, stop):
+                    dead[i] = True
 
 
 @kernel

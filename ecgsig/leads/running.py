@@ -6,14 +6,18 @@ import numpy as np
 
 from ecgsig.arrays import Floats, Mask
 from ecgsig.jit import kernel
+from ecgsig.simd import lanes
 
+_NARROW, _WIDE = 16, 2 * lanes(4)  # Longer windows are filled up to what the vectorised loop takes at once.
 _FEW_ROWS = 6  # Up to this many, a loop in Python is faster than the calls of numpy that would replace it.
 
 
 def running_quantile(values: Floats, before: int, after: int, quantile: float = 0.5) -> Floats:
     """The quantile of ``values[i - before : i + after + 1]`` along the last axis, ignoring NaN."""
     out, rows = np.empty(values.shape, np.float32), np.asarray(values, np.float32).ravel()
-    _quantiles(rows, values.shape[-1] or 1, before, after, quantile, out.ravel())
+    width = min(before + after + 1, length := values.shape[-1] or 1)
+    room = np.empty((2, width + (width > _NARROW) * (-width % _WIDE) + 2), np.float32)
+    _quantiles(rows, length, before, after, quantile, room, out.ravel())
     return out
 
 
@@ -68,10 +72,11 @@ def filled(values: Floats, fill: float = 0.0) -> Floats:
 
 
 @kernel
-def _quantiles(rows: Floats, length: int, before: int, after: int, quantile: float, out: Floats) -> None:
+def _quantiles(
+    rows: Floats, length: int, before: int, after: int, quantile: float, room: Floats, out: Floats
+) -> None:
     """Keeps the window in order between infinities. A step drops one value and adds one, with no branch."""
     top, missing = np.float32(np.inf), np.float32(np.nan)
-    room = np.empty((2, min(before + after + 1, length) + 2), np.float32)
     for start in range(0, len(rows), length):
         row, found, count, now, reach = rows[start:], out[start:], 0, np.uint64(0), min(after, length)
         for at in range(room.shape[1]):

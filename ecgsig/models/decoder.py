@@ -57,7 +57,6 @@ def log_chances(odds: Floats) -> Floats:
     return out
 
 
-@kernel
 def posterior(weights: Floats, steps: Floats, starts: Mask) -> tuple[Floats, Floats, float]:
     """The forward-backward algorithm, over sequences that begin at the first row and at the ``starts``.
 
@@ -65,6 +64,15 @@ def posterior(weights: Floats, steps: Floats, starts: Mask) -> tuple[Floats, Flo
     """
     rows, states = weights.shape
     chances, scale, taken = np.zeros((rows, states)), np.zeros(rows), np.zeros((states, states))
+    _forward_backward(weights, steps, starts, np.empty((2, states)), chances, scale, taken)
+    return chances, taken, float(np.log(scale).sum())
+
+
+@kernel
+def _forward_backward(
+    weights: Floats, steps: Floats, starts: Mask, room: Floats, chances: Floats, scale: Floats, taken: Floats
+) -> None:
+    (rows, states), ahead, later = weights.shape, room[0], room[1]
     for row in range(rows):
         for state in range(states):
             reached = 1.0 if row == 0 or starts[row] else 0.0
@@ -74,9 +82,9 @@ def posterior(weights: Floats, steps: Floats, starts: Mask) -> tuple[Floats, Flo
             scale[row] += chances[row, state]
         for state in range(states):
             chances[row, state] /= scale[row]
-    ahead, later, log_total = np.ones(states), np.ones(states), 0.0
+    for state in range(states):
+        ahead[state] = 1
     for row in range(rows - 1, -1, -1):
-        log_total += np.log(scale[row])
         for state in range(states):
             chances[row, state] *= ahead[state]
             later[state] = ahead[state] * weights[row, state] / scale[row]
@@ -85,4 +93,3 @@ def posterior(weights: Floats, steps: Floats, starts: Mask) -> tuple[Floats, Flo
             for state in range(0 if ahead[before] else states):
                 ahead[before] += steps[before, state] * later[state]
                 taken[before, state] += chances[row - 1, before] * steps[before, state] * later[state]
-    return chances, taken, log_total

@@ -12,6 +12,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
+from ecgsig import simd
 from ecgsig.arrays import Floats, Ints
 from ecgsig.jit import kernel
 
@@ -24,7 +25,7 @@ Column ``2 * k`` is a matrix's column ``k``, and the next is its negative. A pla
 """
 
 _PART = 16  # Rows in a vector: one register with AVX-512, two with AVX2. Those of a short record fit in one.
-_LANES = 4 * _PART
+_LANES = 4 * simd.lanes(4)  # Eight registers, so that each split's wait for the one before is filled.
 
 
 def sum_trees(matrix: Floats, splits: Ints, trees: Ints) -> Floats:
@@ -69,7 +70,10 @@ def _add_tree(
     As a loop, the places would be kept in memory. As LLVM vectors they stay in registers.
     """
     places, numbers = ir.VectorType(cgutils.int32_t, _PART), ir.VectorType(ir.FloatType(), _PART)
-    fields, column_type = ir.ArrayType(cgutils.int32_t, len(SPLIT)), ir.ArrayType(ir.FloatType(), _LANES)
+    fields, column_type = (
+        ir.ArrayType(cgutils.int32_t, len(SPLIT.descr)),
+        ir.ArrayType(ir.FloatType(), _LANES),
+    )
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def pointer(argument: int, item: Any, index: Any, part: int = 0, to: Any = numbers) -> Any:

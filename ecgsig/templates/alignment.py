@@ -33,7 +33,8 @@ def line_up(signal: Floats, peaks: Floats, weight: Floats, settings: MatchSettin
     whole, shape = np.rint(centres), np.full(len(peaks), UNMATCHED)
     around = cut(signal, whole - SHAPE_BEFORE - _SHIFTS // 2, SHAPE_LENGTH + _SHIFTS)
     shifts = centres - whole
-    _slide(around.transpose(2, 0, 1).copy(), weight.T.copy(), shapes.transpose(2, 0, 1).copy(), shape, shifts)
+    around, shapes = (x.transpose(2, 0, 1).copy() for x in (around, shapes))
+    _slide(around, weight.T.copy(), shapes, np.empty((len(signal) + 1, _SHIFTS), np.float32), shape, shifts)
     return whole + shifts, shape
 
 
@@ -73,10 +74,11 @@ def vertex(before: float, middle: float, after: float) -> float:
 
 
 @kernel
-def _slide(around: Floats, weight: Floats, shapes: Floats, shape: Ints, shifts: Floats) -> None:
+def _slide(
+    around: Floats, weight: Floats, shapes: Floats, gains: Floats, shape: Ints, shifts: Floats
+) -> None:
     """Fill in the first of the ``shapes`` that each beat fits, and the shift at which it fits best."""
-    leads, fits = around.shape[1], np.empty(_SHIFTS, np.float32)
-    gains = np.empty((leads, _SHIFTS), np.float32)
+    leads, fits = around.shape[1], gains[-1]
     for beat in range(len(around)):
         for lead in range(leads):
             x, total, energy = around[beat, lead], 0.0, 0.0

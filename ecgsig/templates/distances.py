@@ -10,8 +10,8 @@ from ecgsig.arrays import Floats, Ints
 from ecgsig.dtw._inputs import FLOAT32, as_radius
 from ecgsig.dtw._lanes import make_room, open_band
 from ecgsig.dtw._recurrence import sweep
-from ecgsig.dtw._simd import get_lane, lanes, set_lane, store
 from ecgsig.jit import exact_kernel
+from ecgsig.simd import get_lane, lanes, set_lane, store
 from ecgsig.templates.windows import mean, norm
 
 _LANES = lanes(FLOAT32.itemsize)

@@ -25,7 +25,7 @@ def r_waves(
     """
     tips = _own_tips(signal, weight, height, at)
     for number in range(shape.max(initial=-1) + 1):
-        if len(beats := np.flatnonzero(shape == number)):
+        if len(beats := (shape == number).nonzero()[0]):
             tips[beats] = centres[beats] + np.sort((tips - centres)[beats])[len(beats) // 2]
     return tips
 
@@ -37,18 +37,19 @@ def _own_tips(signal: Floats, weight: Floats, height: Floats, at: Positions) -> 
         rival = 1 + np.lexsort((weight[1:], shown[1:]), axis=0)[-1]
         clean = weight[0] >= _LEAST_WEIGHT * (weight[0] + weight[rival, beat])
         lead = np.where(clean & (shown[0] >= _LEAST_SHARE * (shown[0] + shown[rival, beat])), 0, rival)
-    where, (up, down) = _deflections(signal, lead, at)
+    where, size = np.empty((2, 2, len(at)))
+    _deflections(signal, lead, at, where, size)
+    up, down = size
     mostly_up = np.bincount(lead, np.where(up > down, 1, -1))[lead] > 0
     return np.where(up * np.where(mostly_up, _USUAL_SIDE, 1 / _USUAL_SIDE) > down, where[0], where[1])
 
 
 @kernel
-def _deflections(signal: Floats, lead: Ints, at: Positions) -> tuple[Floats, Floats]:
+def _deflections(signal: Floats, lead: Ints, at: Positions, where: Floats, size: Floats) -> None:
     """``(2, beats)`` positions and sizes of the highest and the lowest point near each crest.
 
     A size is the geometric mean of height and sharpness, so that a slurred S does not outweigh the R.
     """
-    where, size = np.empty((2, len(at))), np.empty((2, len(at)))
     last = signal.shape[1] - 1
     for beat in range(len(at)):
         x = signal[lead[beat]]
@@ -66,4 +67,3 @@ def _deflections(signal: Floats, lead: Ints, at: Positions) -> tuple[Floats, Flo
             where[side, beat] = tip + vertex(x[max(tip - 1, 0)], x[tip], x[min(tip + 1, last)])
             flanks = (x[max(tip - _TIP_REACH, 0)] + x[min(tip + _TIP_REACH, last)]) / 2
             size[side, beat] = np.sqrt(max(sign * (x[tip] - baseline), 0) * max(sign * (x[tip] - flanks), 0))
-    return where, size

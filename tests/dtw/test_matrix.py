@@ -142,7 +142,7 @@ def test_is_right_without_avx512_or_fused_arithmetic(tmp_path, pytestconfig):
     script = """
 import numpy as np
 from ecgsig import dtw
-from ecgsig.dtw._simd import VECTOR_BYTES
+from ecgsig.simd import VECTOR_BYTES
 from tests.dtw import naive
 assert VECTOR_BYTES == 64
 for dtype in (np.float32, np.float64):

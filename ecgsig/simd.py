@@ -7,7 +7,7 @@ whatever registers the processor has, so nothing here belongs to one instruction
 A ``(count, lanes(itemsize))`` array holds one vector a row. A ``(count,)`` array holds vectors of one lane,
 which lets the same kernel serve a single pair.
 
-numba does not notice an edit here: delete this folder's ``__pycache__`` after making one.
+numba does not notice an edit here: delete the package's ``__pycache__`` folders after making one.
 """
 
 import operator
