@@ -15,7 +15,8 @@ from ecgsig.errors import InputError
 from ecgsig.jit import exact_kernel
 
 FIRST_WINDOWS = 512  # Nothing prunes the first piece. Each later one is as long as all before it,
-MOST_WINDOWS = 2**17  # up to this, which bounds the memory.
+MOST_WINDOWS = 2**15  # up to this for each thread, which bounds the memory and keeps the limit fresh.
+MOST_THREADS = 16
 REGROWTH = 1.5  # Matches are chosen anew once the contenders have grown so much, or a large k would be slow.
 
 
@@ -76,7 +77,7 @@ def search(
     prepared = make_query(pattern, reach)
     limit, kept = math.inf, 0
     parts: list[Matches] = []
-    for start, stop in _pieces(len(signal) - length + 1):
+    for start, stop in _pieces(len(signal) - length + 1, MOST_WINDOWS * min(threads, MOST_THREADS)):
         found = window_distances(prepared, signal[start : stop + length - 1], limit, threads)
         near = np.flatnonzero(found < limit)
         parts.append(Matches(start + near, found[near]))
@@ -87,10 +88,10 @@ def search(
     return _choose(parts, k, length)[0]
 
 
-def _pieces(windows: int) -> Iterator[tuple[int, int]]:
+def _pieces(windows: int, most: int) -> Iterator[tuple[int, int]]:
     start = 0
     while start < windows:
-        stop = min(windows, start + min(max(start, FIRST_WINDOWS), MOST_WINDOWS))
+        stop = min(windows, start + min(max(start, FIRST_WINDOWS), most))
         yield start, stop
         start = stop
 
