@@ -10,6 +10,7 @@ from ecgsig.batch.files import ANNOTATOR, annotation_files
 from ecgsig.batch.manifest import Manifest
 from ecgsig.batch.naming import ResultsBySamples, origin, signal_of
 from ecgsig.batch.result import Result
+from ecgsig.batch.resuming import has_bytes_of
 from ecgsig.checked import checked
 from ecgsig.errors import InputError, NoEcgError, ReadError
 from ecgsig.io.annotation_beats import timing
@@ -155,7 +156,7 @@ def _test_names(
     by_samples, names = ResultsBySamples(labelled.values()), {}
     for source in sources:
         name, own = source.name, labelled.get(source.name)
-        is_foreign = own is not None and _is_of_another(source.path, own)
+        is_foreign = own is not None and not has_bytes_of(source, own) and _is_of_another(source.path, own)
         if is_foreign or not (folder / f"{name}.{extension}").is_file():
             if found := by_samples.find(source.path):
                 name = found.record

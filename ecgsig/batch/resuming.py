@@ -4,25 +4,36 @@ import hashlib
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from ecgsig.batch.files import PAGE
 from ecgsig.batch.request import Outcome, Task
 from ecgsig.batch.result import Result
 from ecgsig.batch.tables import has_every_figure
+from ecgsig.io import Source
 from ecgsig.io.formats import format_of
 from ecgsig.io.output import sha256
 
 
 def hash_inputs(task: Task) -> str:
     """A hash of the options and of every byte that the record is read from. Empty where that is not known."""
-    kind, given = format_of(task.path), task.options
-    if kind is None or not kind.is_self_contained or given.at is not None:
-        return ""
+    given = task.options
     settings = (given.lead, given.fs, given.clock, given.pause, given.time_scale)
-    of_segments = (
-        file for part in task.parts if part.name.endswith(kind.suffixes) for file in kind.parts(part)
-    )
-    digests = [sha256(file) for file in (task.path, *task.parts, *of_segments)]
+    return _hashed(task.path, task.parts, settings) if given.at is None else ""
+
+
+def has_bytes_of(source: Source, result: Result) -> bool:
+    """Whether the result was made from these very files. If not, it may still be of the same samples."""
+    lead, fs, pause, time_scale = map(result.options.get, ("lead", "fs", "pause", "time_scale"))
+    settings = (lead, fs, "clock" in result.options, pause, time_scale)
+    return bool(result.inputs) and result.inputs == _hashed(source.path, source.parts, settings)
+
+
+def _hashed(path: Path, parts: tuple[Path, ...], settings: tuple[object, ...]) -> str:
+    if (kind := format_of(path)) is None or not kind.is_self_contained:
+        return ""
+    of_segments = (file for part in parts if part.name.endswith(kind.suffixes) for file in kind.parts(part))
+    digests = [sha256(file) for file in (path, *parts, *of_segments)]
     return hashlib.sha256(ascii((settings, digests)).encode()).hexdigest()[:32]
 
 

@@ -120,13 +120,15 @@ def beats_within(record: Record, path: Path, annotator: str) -> Beats:
 
 def timing(path: Path, *, fs: float | None = None) -> tuple[float, int | None]:
     """A recording's rate and length. A WFDB header gives the rate, and mostly the length, without signals."""
+    header = read_header(file) if (file := main_file(path)).suffix.lower() == HEADER else None
+    if header and header.frames and fs is None and {signal.per_frame for signal in header.signals} == {1}:
+        return header.frame_rate, header.frames
     try:
         record = read(path, fs=fs)
         return record.fs, record.length
     except ReadError:
-        if main_file(path).suffix.lower() != HEADER:
+        if header is None:
             raise
-        header = read_header(main_file(path))
         return header.frame_rate, header.frames
 
 

@@ -3,7 +3,7 @@
 Fibrillation counts as a long run, and flutter with it, so this reads the annotations and not `Beats`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ def compare_runs(
 
     A run is a hit if the other file has one of its size or larger between its ends, give or take ``window``.
     """
-    marks = [list(_marks(annotations, classes)) for annotations in (reference, test)]
+    marks = [_thinned(_marks(annotations, classes), scored.start) for annotations in (reference, test)]
     counts = {}
     for kind, (members, edges) in _MEMBERS.items():
         sides = [
@@ -72,6 +72,15 @@ def _marks(annotations: Annotations, classes: Mapping[str, str]) -> Iterator[Mar
             rhythm = now
 
 
+def _thinned(marks: Iterable[Mark], start: int) -> list[Mark]:
+    """One N ends a run as well as many do. The first in the scored time may end one that began before."""
+    kept: list[Mark] = [(-1, "")]
+    for mark in marks:
+        if mark[1] != "N" or kept[-1][1] != "N" or kept[-1][0] < start <= mark[0]:
+            kept.append(mark)
+    return kept[1:]
+
+
 def _runs(marks: list[Mark], members: str, edges: str, scored: Span) -> Iterator[_Run]:
     """The runs in the scored time. Fibrillation that began before it is a run from its start."""
     earlier = [mark for at, mark in marks if at < scored.start and mark in (edges[0], _VF[1], _AF[1])]
@@ -93,14 +102,15 @@ def _answers(
     runs: list[_Run], other: list[Mark], members: str, edges: str, window: int
 ) -> list[tuple[int, int]]:
     """The length of each run, and that of the longest that the ``other`` file has at its time."""
+    if not (runs := [run for run in runs if run.length > 1]):
+        return []
     beats = [(at, mark in members) for at, mark in other if mark.isalpha()]
-    times, episodes = np.array([at for at, _ in beats]), Spans(_episodes(other, edges))
-    answers = []
-    for run in (run for run in runs if run.length > 1):
-        first, last = run.first - window, run.last + window
-        inside = beats[slice(*np.searchsorted(times, (first, last + 1)))]
-        lengths = (len(list(row)) for member, row in groupby(x for _, x in inside) if member)
-        answers.append((run.length, LONG if episodes.holds(first, last) else max(lengths, default=0)))
+    ends = np.array([(run.first - window, run.last + window + 1) for run in runs])
+    in_episode = Spans(_episodes(other, edges)).holds(ends[:, 0], ends[:, 1] - 1)
+    bounds, answers = np.searchsorted([at for at, _ in beats], ends).tolist(), []
+    for run, (first, stop), is_long in zip(runs, bounds, in_episode, strict=True):
+        lengths = (len(list(row)) for member, row in groupby(x for _, x in beats[first:stop]) if member)
+        answers.append((run.length, LONG if is_long else max(lengths, default=0)))
     return answers
 
 
