@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, event
+from numba.core import caching, event, sigutils
+from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
 
 from ecgsig.compiling import announce
@@ -31,6 +33,26 @@ def nan_free_kernel(function: Function) -> Function:
 def exact_kernel(function: Function) -> Function:
     """A `kernel` whose arithmetic is done as written, for results that must agree to the last bit."""
     return _compile(function, fastmath=False)
+
+
+def signatures_of(module: ModuleType) -> dict[str, list[str]]:
+    """Of the module's own kernels that are ready to run, as text for `types_of`."""
+    return {
+        name: sorted(map(repr, x.signatures))
+        for name, x in vars(module).items()
+        if isinstance(x, Dispatcher) and x.py_func.__module__ == module.__name__ and x.signatures
+    }
+
+
+def types_of(signature: str) -> tuple[Any, ...]:
+    return tuple(sigutils.normalize_signature(signature)[0])
+
+
+def awaits_caching(dispatcher: Any, types: tuple[Any, ...]) -> bool:
+    """Whether a kernel has a cache, and that lacks these types."""
+    return bool(dispatcher.stats.cache_path) and not dispatcher._cache.load_overload(
+        types, dispatcher.targetctx
+    )
 
 
 def _compile(function: Function, *, fastmath: set[str] | bool) -> Function:

@@ -1,7 +1,6 @@
 """Run tasks on this machine's cores."""
 
 import os
-import signal
 import threading
 import time
 from collections import deque
@@ -15,22 +14,17 @@ from typing import Any, Generic, Protocol, TypeVar
 import loky
 from threadpoolctl import threadpool_limits
 
-from ecgsig import io, labelling, models
+from ecgsig.batch.first_run import warm_up
 from ecgsig.batch.interruption import deferred_ctrl_c
 from ecgsig.batch.request import Task
 from ecgsig.batch.task import Cancelled, give_up, label_record
-from ecgsig.process import tune_process
-from ecgsig.record import Record
-from ecgsig.sample import SAMPLE
+from ecgsig.process import ONE_THREAD, serve
 
 # Threads start at once, and long records seldom hold the GIL. Short ones mostly do, and from about this
 # many records, processes win back the second that they take to start.
 PROCESSES_FROM = 200
-TICK_S = 0.25  # Between looks at the progress inside long records, and at whether the parent lives.
-WARM_UP_S = 20
+TICK_S = 0.25  # Between looks at the progress inside long records.
 PARCEL_S, LARGEST_PARCEL = 0.2, 32  # A worker gets about this much at a time.
-
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Named(Protocol):
@@ -74,19 +68,12 @@ def run_tasks(
     """Use `jobs` cores, by default all that this process has: one for each task, or more if tasks are few."""
     cores = jobs or loky.cpu_count()
     jobs = min(cores, max(len(tasks), 1))
-    _warm_up(work.model_file)
+    warm_up(work.model_file, cores)
     if jobs > 1 and len(tasks) >= PROCESSES_FROM:
         _in_processes(work, deque(tasks), collector, jobs)
     else:
         with threadpool_limits(1):
             _in_threads(work, deque(tasks), collector, jobs, cores // jobs)
-
-
-def _warm_up(model_file: Path | None) -> None:
-    """Compile the kernels once, and here, where Ctrl-C is heard, rather than in every worker."""
-    sample = io.read(SAMPLE)
-    start = Record.from_array(sample.read(0, int(WARM_UP_S * sample.fs)), fs=sample.fs)
-    labelling.label(start, model=models.load_model(model_file))
 
 
 def _in_threads(
@@ -129,7 +116,7 @@ def _until_a_worker_dies(
     work: Work[AnyTask], queue: deque[AnyTask], collector: Collector, jobs: int, *, ahead: int
 ) -> deque[AnyTask]:
     """Returns the tasks that were in hand at the time, if any."""
-    pool = loky.ProcessPoolExecutor(jobs, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(jobs, initializer=serve, initargs=(os.getpid(),), env=ONE_THREAD)
     in_hand: dict[Future[Any], list[AnyTask]] = {}
     try:
         _drain(queue, in_hand, lambda x: pool.submit(_run_parcel, work.run, x), collector, jobs, ahead, {})
@@ -170,17 +157,3 @@ def _drain(
                 done += len(in_hand.pop(future))
             collector.tick(sum(fractions.copy().values()))
             raise_if_pressed()
-
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and never outlive it: its lock on the folder goes when it does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    tune_process()
-
-    def follow() -> None:
-        while os.getppid() == parent:
-            time.sleep(TICK_S)
-        os._exit(1)
-
-    if os.name == "posix":  # Elsewhere an orphan keeps its parent's number.
-        threading.Thread(target=follow, daemon=True).start()
