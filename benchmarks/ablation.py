@@ -15,6 +15,7 @@ from benchmarks.cross_validation import cross_validated
 from benchmarks.databases import DATA
 from benchmarks.ledger import remembered
 from ecgsig.features.class_templates import MATCH_COLUMNS, NEAREST
+from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.similarity import SIMILARITY
 from ecgsig.features.template_columns import TEMPLATE_HISTORY
@@ -47,6 +48,10 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     },
     "Without the templates' history": {"without": TEMPLATE_HISTORY},
     "Without the model's normal and PVC templates": {"without": [*MATCH_COLUMNS, *NEAREST]},
+    "Without the lookalikes": {
+        "without": [*LOOKALIKE_SHAPE, *LOOKALIKE_RHYTHM],
+        "recipe": replace(_DEFAULT, decisions=replace(_DEFAULT.decisions, lookalike_shares=(0.0,) * 4)),
+    },
     "Without the beat network": without_network(),
     "The same, with a high-pass filter in place of EMD": without_network(
         peaks=replace(_DEFAULT.peaks, method="filter")

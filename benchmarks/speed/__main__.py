@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed [--rounds 3] [--only TEXT]
 
-It takes about three minutes, and needs MIT-BIH and the 'bench' extra. Rows whose database is missing are left
+It takes about six minutes, and needs MIT-BIH and the 'bench' extra. Rows whose database is missing are left
 out. In brackets is how many times as fast as the peer ecgsig is.
 """
 

@@ -38,6 +38,8 @@ def calls(folder: Path) -> Iterator[Race]:
             lambda x, _, beats: ecgsig.delineate(x, FS, beats=beats),
             NeuroKit2=lambda _, clean, beats: neurokit2.ecg_delineate(clean, beats.samples, FS, "prominence"),
         )
+    if holter := [(ecgsig.read(x).read()[:, 0].copy(), 128) for x in sorted(DATA.glob("svdb/*.hea"))[::10]]:
+        yield race("`label`, half an hour at 128 Hz", holter, ecgsig.label, **finders)
     if twelve := [(ecgsig.read(path),) for path in sorted(DATA.glob("chapman/*.hea"))[:20]]:
         yield race("`label`, 10 s of 12 leads", twelve, ecgsig.label)
         yield race("`measure`, 10 s of 12 leads", twelve, ecgsig.measure)

@@ -228,3 +228,14 @@ def test_the_part_that_was_asked_for_is_scored_but_not_an_unfinished_one(annotat
     (out / "b.ecgsig").unlink()
     with pytest.raises(ReadError, match="file for b;"):
         evaluate(inputs, out, from_start=True)
+
+
+def test_a_recording_with_the_labelled_bytes_is_not_decoded(inputs, out, make_record, monkeypatch):
+    label_folder(inputs, out, records="a", pause=3)
+    annotate(inputs / "a.atr", "NN")
+    with monkeypatch.context() as patch:
+        patch.setattr("ecgsig.io.wfdb.signal.SignalFile.load", None)
+        assert list(evaluate(inputs, out, records="a", from_start=True).records) == ["a"]
+    make_record(inputs / "a", 90)
+    with pytest.raises(ReadError, match="made from another recording"):
+        evaluate(inputs, out, records="a", from_start=True)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ecgsig.detection.candidates import TICK, PeakSettings, find_candidates, strongest
+from ecgsig.detection.candidates import TICK, PeakSettings, _crests, find_candidates, strongest
 from ecgsig.leads.conditioning import prepare
 from ecgsig.leads.filters import WORK_HZ
 from ecgsig.models import RECIPES
@@ -45,3 +45,15 @@ def test_strongest_equals_the_obvious_version(seed):
         if all(abs(position - other) >= 12 for other in kept):
             kept.append(position)
     assert positions[strongest(positions, scores, 12.0)].tolist() == sorted(kept)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_crests_equal_the_obvious_version(seed):
+    trace, expected = (
+        np.random.default_rng(seed).integers(12, size=10 ** (1 + seed % 3)).astype(np.float32),
+        [],
+    )
+    for i, value in enumerate(trace):
+        if value >= max(trace[max(i - 4, 0) : i + 5].max(), 10) and not (expected and i <= expected[-1] + 4):
+            expected.append(i)
+    assert _crests(trace, 4, 10.0).tolist() == expected

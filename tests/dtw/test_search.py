@@ -16,7 +16,7 @@ WALK = np.random.default_rng(0).normal(size=3000).cumsum()
 
 @settings(max_examples=80)
 @given(
-    length=st.integers(5, 14),
+    length=st.integers(5, 14) | st.integers(15, 35),
     more=st.integers(0, 250),
     channels=st.sampled_from([(), (2,)]),
     k=st.integers(1, 30),

@@ -41,3 +41,11 @@ def test_they_equal_pandas(seed):
     assert np.allclose(running_quantile(values, reach, reach), rolling.T, equal_nan=True)
     assert np.allclose(median(values)[:, 0], frame.quantile(0.5), equal_nan=True)
     assert np.allclose(shifted(values, by - 6), frame.shift(6 - by).T, equal_nan=True)
+
+
+@pytest.mark.parametrize("shape", [(5,), (3, 4), (2, 9, 6), (20, 7)])
+@pytest.mark.parametrize("missing", [0, 1])
+def test_the_median_equals_numpys(shape, missing):
+    values = np.random.default_rng(0).normal(size=shape)
+    values.flat[:missing] = np.nan
+    assert median(values) == pytest.approx(np.nanmedian(values, axis=-1, keepdims=True))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import ecgsig
+from ecgsig.templates.alignment import energy_centres
 from tests.signals import FS, errors, normal_beat, sinus, steady
 
 TIMES = steady(70, 120) + 0.01 * np.sin(0.9 * np.arange(len(steady(70, 120))))
@@ -44,3 +45,12 @@ def test_beats_with_ectopy_are_found_at_160_a_minute(sample_signal):
     peaks = ecgsig.detect_peaks(sample_signal, FS)
     hurried = ecgsig.detect_peaks(sample_signal, 160 / 60 * len(sample_signal) / len(peaks))
     assert sum(errors(peaks / FS, hurried / FS, 0.15)) <= 0.02 * len(peaks)
+
+
+def test_an_energy_centre_is_the_weighted_mean_of_each_leads_centroid():
+    rng = np.random.default_rng(0)
+    signal, weight, bell = (rng.random(x, np.float32) for x in ((2, 200), (2, 3), 20))
+    peaks, lags = np.array([30, 101, 170]), np.arange(20) - 9.5
+    energy = np.array([np.diff(signal[:, at - 10 : at + 11]) ** 2 * bell for at in peaks]).swapaxes(0, 1)
+    expected = peaks + np.average(energy @ lags / energy.sum(axis=2), axis=0, weights=weight)
+    assert energy_centres(signal, peaks, weight, (bell,)) == pytest.approx(expected, abs=1e-4)
