@@ -1,4 +1,4 @@
-"""What each part of the method adds: cross-validated F1 without it, in about an hour.
+"""What each part of the method adds: cross-validated F1 without it, in 30 to 60 minutes.
 
 python -m benchmarks.ablation
 """
