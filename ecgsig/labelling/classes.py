@@ -51,7 +51,7 @@ def classify(table: ColumnTable, model: Model) -> Classified:
     states = rhythm.argmax(axis=1)
     atria, decisions = atrial_rhythms(table), model.settings.decisions
     fibrillating = (states == _AF) & ~repeated_block(atria)
-    in_af = _lasting(fibrillating, states == _RUN, decisions.af_shortest) | (atria == FLUTTER)
+    in_af = _lasting(fibrillating | (atria == FLUTTER), states == _RUN, decisions.af_shortest)
     odds = class_odds(table, model, rhythm[:, _AF])
 
     paced, ventricular, fusion, atrial = chance_of(odds * model.calibration[:, :1] + model.calibration[:, 1:])

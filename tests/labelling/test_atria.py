@@ -88,6 +88,16 @@ def test_only_repeated_block_explains_an_irregular_rhythm():
     assert np.flatnonzero(repeated_block(atria)).tolist() == [2, 9, 30, 31]
 
 
+@pytest.mark.parametrize("length", [1, 9, 10])
+def test_flutter_must_last_as_long_as_fibrillation_to_be_an_episode(monkeypatch, length):
+    def flutter(table):
+        return np.where((np.arange(len(table)) - 40) % len(table) < length, FLUTTER, 0).astype(np.int8)
+
+    monkeypatch.setattr("ecgsig.labelling.classes.atrial_rhythms", flutter)
+    beats = ecgsig.label(heart(P_S, P_S + 0.17), FS)
+    assert kinds_of(beats) == ({"af", "flutter"} if length == 10 else set())
+
+
 @pytest.mark.parametrize("intervals", [3, 4])
 def test_complete_block_takes_four_intervals_to_see(intervals):
     beats = ecgsig.Beats(np.arange(1, 9) * 100, ["N"] * 8, [1] * 8, fs=100, length=900)
