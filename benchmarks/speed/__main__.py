@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed [--rounds 3] [--only TEXT]
 
-It takes about six minutes, and needs MIT-BIH and the 'bench' extra. Rows whose database is missing are left
-out. In brackets is how many times as fast as the peer ecgsig is.
+It takes three to six minutes, and needs MIT-BIH and the 'bench' extra. Rows whose database is missing are
+left out. In brackets is how many times as fast as the peer ecgsig is.
 """
 
 import argparse
