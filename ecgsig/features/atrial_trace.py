@@ -50,10 +50,8 @@ def atrial_trace(table: ColumnTable) -> Columns:
     bridged, template = table.signal.usable.signal.copy(), table["template"]
     band = np.zeros((len(bridged), bridged.shape[1] // _STRIDE + 1), np.float32)
     _filter(bridged, at, _TAPS, band)
-    floor, residual = (
-        _LEAST_NOISE * np.sqrt(mean(np.square((x := band[:, ::_NOISE_STEP]) - mean(x)))),
-        band.copy(),
-    )
+    some, residual = band[:, ::_NOISE_STEP], band.copy()
+    floor = _LEAST_NOISE * np.sqrt(mean(np.square(some - mean(some))))
     _cancel(band, residual, at, template, np.zeros((template.max() + 1, 1 + len(band), _T_AFTER), np.float32))
     sizes = np.abs(residual[:, ::_NOISE_STEP])
     sizes[:, 1:][sizes[:, 1:] == 0] = np.nan

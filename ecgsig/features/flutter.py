@@ -29,10 +29,8 @@ def flutter(table: ColumnTable) -> Columns:
     # The QRS complexes hide more of some lags than of others.
     traces = np.zeros((1 + 2 * len(band), band.shape[1] + _AT_ONCE), np.float32)
     np.concatenate((band[:1] != 0, band, residual), out=traces[:, :-_AT_ONCE])
-    sums, values = (
-        np.zeros((len(at) + 1, len(traces), _LAGS)),
-        np.empty((2, len(_MEASURES), len(at)), np.float32),
-    )
+    sums = np.zeros((len(at) + 1, len(traces), _LAGS))
+    values = np.empty((2, len(_MEASURES), len(at)), np.float32)
     counts = np.zeros(len(at) + 1, np.int64)
     _sum_products(traces, at, np.empty(_LAGS, np.float32), sums, counts)
     _measure(sums, counts, table["local_rr_s"], np.empty((len(band), _LAGS), np.float32), values)

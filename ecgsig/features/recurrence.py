@@ -84,10 +84,8 @@ def _squared_distances(points: Floats, others: Floats) -> Floats:
 
 def _among_alike(squared: Floats, same_wave: Ints, series: Floats) -> tuple[Floats, ...]:
     """Three distances, and the means of ``(k, others)`` series, the first a chance, over the nearest."""
-    distances, least = (
-        np.empty((3, len(squared)), np.float32),
-        np.empty(min(_RANK + 1, squared.shape[1]), np.float32),
-    )
+    distances = np.empty((3, len(squared)), np.float32)
+    least = np.empty(min(_RANK + 1, squared.shape[1]), np.float32)
     _to_log_votes(squared, same_wave, np.where(series[0] > _SURE, np.float32(0), _FAR), least, distances)
     votes = np.exp(squared, out=squared)
     return *distances, *(series @ votes.T / votes.sum(axis=1))

@@ -117,15 +117,8 @@ def template_rows(
     own = sums.take(present, axis=2)
     total, count = np.concatenate((own, own + sums.take(others, axis=2) @ kin), axis=1)
     means = Mean(total, count).value
-    starts, counts, start_rr, start_rr_squared = (
-        values[_MEANS.index(name) :: len(_MEANS)]
-        for values, name in (
-            (count, "start_rr"),
-            (count, "start_share"),
-            (means, "start_rr"),
-            (means, _MEANS[-1]),
-        )
-    )
+    starts, counts = (count[_MEANS.index(x) :: len(_MEANS)] for x in ("start_rr", "start_share"))
+    start_rr, start_rr_squared = (means[_MEANS.index(x) :: len(_MEANS)] for x in ("start_rr", _MEANS[-1]))
     spread = np.where(starts >= 2, np.sqrt(np.maximum(start_rr_squared - np.square(start_rr), 0)), np.nan)
     jitters = np.sqrt(np.maximum(squares - np.square(spikes[:, SPIKE_TIMES]), 0))
     averaged = measure_spikes(bank.mean("spike_wave").total[leads])

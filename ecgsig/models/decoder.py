@@ -41,10 +41,8 @@ class Decoder:
 
     def chances(self, odds: Floats, allowed: Mask | bool = True) -> Floats:
         """``(rows, states)`` from ``(tasks, rows)`` log odds, among the states ``allowed`` in each row."""
-        weights = (
-            np.exp(self.evidence @ log_chances(odds).reshape(len(odds), -1)).reshape(-1, len(odds) + 1)
-            * allowed
-        )
+        evidence = self.evidence @ log_chances(odds).reshape(len(odds), -1)
+        weights = np.exp(evidence).reshape(-1, len(odds) + 1) * allowed
         return posterior(weights, np.exp(-self.costs), np.zeros(len(weights), bool))[0]
 
 

@@ -70,10 +70,8 @@ def _add_tree(
     As a loop, the places would be kept in memory. As LLVM vectors they stay in registers.
     """
     places, numbers = ir.VectorType(cgutils.int32_t, _PART), ir.VectorType(ir.FloatType(), _PART)
-    fields, column_type = (
-        ir.ArrayType(cgutils.int32_t, len(SPLIT.descr)),
-        ir.ArrayType(ir.FloatType(), _LANES),
-    )
+    fields = ir.ArrayType(cgutils.int32_t, len(SPLIT.descr))
+    column_type = ir.ArrayType(ir.FloatType(), _LANES)
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         def pointer(argument: int, item: Any, index: Any, part: int = 0, to: Any = numbers) -> Any:

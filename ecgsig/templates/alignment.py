@@ -59,10 +59,8 @@ def _move_to_centroids(signal: Floats, weight: Floats, bell: Floats, window: Flo
             for i in range(len(bell)):
                 energy = bell[i] * (window[i + 1] - window[i]) ** 2
                 total, moment = total + energy, moment + energy * np.float32(i - (len(bell) - 1) / 2)
-            shift, weights = (
-                shift + weight[lead, beat] * moment / (total + _TINY),
-                weights + weight[lead, beat],
-            )
+            shift += weight[lead, beat] * moment / (total + _TINY)
+            weights += weight[lead, beat]
         centres[beat] += shift / weights
 
 

@@ -162,11 +162,9 @@ def _compare(a: Floats, b: Floats, out: Floats) -> None:
 
 @kernel
 def _to_unit(windows: Floats, gain: Floats) -> None:
+    _add_products(windows, windows, gain)
     leads, length, beats = windows.shape
     for lead in range(leads):
-        for sample in range(length):
-            for beat in range(beats):
-                gain[lead, beat] += windows[lead, sample, beat] ** 2
         for beat in range(beats):
             gain[lead, beat] = np.float32(1) / (np.sqrt(gain[lead, beat]) + _TINY)
         for sample in range(length):
