@@ -29,7 +29,8 @@ def ablated(options: dict[str, Any]) -> Tallies:
 
 def without_network(**changes: Any) -> dict[str, Any]:
     """Options for a recipe with these changes. Having no network to fit makes it twice as quick."""
-    decisions = replace(_DEFAULT.decisions, network_shares=(0.0,) * 3)
+    nearby = _DEFAULT.decisions.atrial_shares[1]  # The other two columns rest on the network.
+    decisions = replace(_DEFAULT.decisions, network_shares=(0.0,) * 3, atrial_shares=(0.0, nearby, 0.0))
     return {
         "without": [*NETWORK, *NETWORK_IN_CONTEXT],
         "recipe": replace(_DEFAULT, decisions=decisions, **changes),

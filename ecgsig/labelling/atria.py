@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ecgsig.arrays import Ints, Mask
-from ecgsig.atria import BLOCK_2, BLOCK_3, CONDUCTED
+from ecgsig.arrays import Ints
 from ecgsig.columns import ColumnTable
 from ecgsig.leads.running import running_quantile
 from ecgsig.models.stages import ATRIAL_TASKS
@@ -19,14 +18,3 @@ def atrial_rhythms(table: ColumnTable) -> Ints:
         return np.zeros(len(table), np.int8)
     odds = [running_quantile(table[x], reach, reach) for x, reach in zip(ATRIAL_TASKS, _REACHES, strict=True)]
     return np.vstack((np.zeros(len(table)), odds - _LEAST_ODDS)).argmax(axis=0).astype(np.int8)
-
-
-def repeated_block(atria: Ints) -> Mask:
-    """The blocked intervals that have another in their episode.
-
-    Only those can explain an irregular rhythm. A lone one amid atrial fibrillation is a crest of its waves.
-    """
-    blocked = np.flatnonzero((atria == BLOCK_2) | (atria == BLOCK_3))
-    is_near, repeated = np.diff(blocked) <= CONDUCTED + 1, np.zeros(len(atria), bool)
-    repeated[blocked[:-1][is_near]] = repeated[blocked[1:][is_near]] = True
-    return repeated

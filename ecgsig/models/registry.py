@@ -4,6 +4,7 @@ from ecgsig.columns import Registry, of_some_rows
 from ecgsig.features import (
     arrest,
     atrial,
+    atrial_ectopy,
     atrial_rhythm,
     atrial_trace,
     beat_shape,
@@ -80,6 +81,8 @@ BEATS = Registry(
     lookalikes.same_timing,
     lookalikes.lookalikes,
     network.network_in_context,
+    atrial_ectopy.ectopic_p,
+    atrial_ectopy.fibrillation_nearby,
     atrial_rhythm.atrial_rhythm,
     ventricular_runs.ventricular_runs,
     p_search.p_search_in_context,

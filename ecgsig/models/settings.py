@@ -31,9 +31,10 @@ class Decisions:
         it and its neighbours are beats in a clean lead.
     template_shares
         How much of the log odds of the templates that a beat is similar to is added, for Q, V and F.
-    artefact_against_v, af_against_s
-        What the chance that those are artefacts takes from the log odds of V, and what that of atrial
-        fibrillation takes from those of S.
+    artefact_against_v
+        What the chance that those are artefacts takes from the log odds of V.
+    atrial_shares
+        How much of each column of `ATRIAL_ECTOPY` is added to the log odds of S.
     af_shortest
         Beats in the shortest atrial fibrillation. Fewer cannot be told from a burst of atrial ectopy.
     class_weights
@@ -47,7 +48,7 @@ class Decisions:
     doubt_power: float = 8.0
     template_shares: tuple[float, ...] = (0.5, 1.0, 0.5)
     artefact_against_v: float = 2.0
-    af_against_s: float = 7.0
+    atrial_shares: tuple[float, ...] = (-4.0, -20.0, 8.0)
     af_shortest: int = 10
     class_weights: tuple[float, ...] = (1.0, 2.0, 1.0, 1.0, 2.0)
 
@@ -55,6 +56,7 @@ class Decisions:
 TREES_ALONE: dict[str, Any] = {
     "template_shares": (0.0,) * 3,
     "artefact_against_v": 0.0,
+    "atrial_shares": (0.0,) * 3,
     "network_shares": (0.0,) * 3,
     "lookalike_shares": (0.0,) * 4,
 }

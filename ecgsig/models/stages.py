@@ -67,6 +67,11 @@ _BEAT_COLUMNS = (
     *(*NEAREST, *SHAPE, *ATRIAL, "noise", *LOOKALIKE_SHAPE, *TIMING, "beat_chance", *LOOKALIKE_RHYTHM),
     *(*NETWORK, *NETWORK_IN_CONTEXT, *SURROUNDINGS, "quality", *SIMILARITY, *SINGLE_SPIKES),
 )
+_AF_COLUMNS = (
+    *dict.fromkeys((*ATRIAL_RHYTHM, *TIMING)),
+    *(*SURROUNDINGS, *P_SEARCH, *FLUTTER, "quality"),
+    *("network_af_odds", "network_atrial_odds", *NETWORK_IN_CONTEXT),
+)
 ATRIAL_TASKS = tuple(f"{kind}_odds" for kind in ATRIAL_RHYTHMS)
 _ATRIA_COLUMNS = (
     *(
@@ -112,20 +117,7 @@ STAGE_KINDS = {
     ),
     "templates": StageKind("templates", registry.TEMPLATES, _TEMPLATE_COLUMNS, TEMPLATE_TASKS, per_lead=True),
     "beats": StageKind("beats", registry.BEATS, _BEAT_COLUMNS, tuple(CLASS_TASKS), per_lead=True),
-    "af": StageKind(
-        "beats",
-        registry.BEATS,
-        (
-            *ATRIAL_RHYTHM,
-            *SURROUNDINGS,
-            "quality",
-            "network_af_odds",
-            "network_atrial_odds",
-            "network_af_nearby",
-            "network_atrial_share",
-        ),
-        ("af_odds",),
-    ),
+    "af": StageKind("beats", registry.BEATS, _AF_COLUMNS, ("af_odds",)),
     "ventricular_rhythm": StageKind("beats", registry.BEATS, VENTRICULAR_RUNS, ("ventricular_rhythm_odds",)),
     "atria": StageKind("beats", registry.BEATS, _ATRIA_COLUMNS, ATRIAL_TASKS),
 }

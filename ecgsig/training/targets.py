@@ -45,6 +45,7 @@ _RUN_WEIGHTS = {"sustained": 2.0, "alone": 2.0, "vf": 8.0, "vt": 4.0}
 _LONE_WIDE_WEIGHTS = {"complete_block": (0.1, 0.1), "block": (1, 0.25), "alone": (1, 3), "sustained": (1, 2)}
 _TACHYCARDIA_RR_S = 0.52
 _BRIEF_BEATS, _BRIEFEST_BEATS = 60, 10  # Of atrial fibrillation. Chosen by cross-validation.
+_AF_WEIGHTS = {"real": _REAL_WEIGHT, "wenckebach": 4.0}
 _FULL_TEMPLATE_BEATS = 64
 _PVC_FIT, _PVC_RR = (
     0.7,
@@ -187,6 +188,12 @@ def af_episode_targets(example: Tabulated) -> tuple[Ints, Floats]:
         if stop - first < min(len(targets), _BRIEF_BEATS):
             weights[first:stop] *= (_BRIEF_BEATS / max(stop - first, _BRIEFEST_BEATS)) ** 2
     return targets, weights
+
+
+def af_stage_targets(example: Tabulated) -> tuple[Ints, Floats]:
+    """Real fibrillation is less tidy than made, and Wenckebach periods are its closest mimic."""
+    targets, weights = af_episode_targets(example)
+    return targets, weights * _AF_WEIGHTS.get(example.kind, 1)
 
 
 def ventricular_runs(truth: Truth) -> Mask:

@@ -147,7 +147,7 @@ STAGE_TASKS = {
         ),
     ),
     "af": StageTasks(
-        targets.af_episode_targets,
-        (BinaryTask(Boosting(rounds=100, leaves=20, rows=30_000, rate=0.12, column_share=0.3)),),
+        targets.af_stage_targets,
+        (BinaryTask(Boosting(rounds=250, leaves=24, rows=150_000, rate=0.08, column_share=0.15)),),
     ),
 }

@@ -7,7 +7,6 @@ import pytest
 
 import ecgsig
 from ecgsig.atria import BLOCK_2, BLOCK_3, FLUTTER
-from ecgsig.labelling.atria import repeated_block
 
 FS, SECONDS = 250, 90
 BLOCKS = {"av_block_2", "av_block_3"}
@@ -80,12 +79,6 @@ def test_a_beat_that_a_reviewer_adds_ends_a_block_and_rejected_af_takes_its_flut
     assert kinds_of(beats) == {"av_block_2", "flutter", "af"}
     review = ecgsig.Corrections.for_record(record).relabel([300], "N").remove_span("af", 550, 750)
     assert not kinds_of(corrected := review.apply(beats, record)) and not corrected.warnings
-
-
-def test_only_repeated_block_explains_an_irregular_rhythm():
-    atria = np.zeros(40, np.int8)
-    atria[[2, 9, 17, 30, 31, 35]] = BLOCK_2, BLOCK_2, BLOCK_2, BLOCK_3, BLOCK_3, FLUTTER
-    assert np.flatnonzero(repeated_block(atria)).tolist() == [2, 9, 30, 31]
 
 
 @pytest.mark.parametrize("length", [1, 9, 10])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -50,3 +52,16 @@ def test_a_lone_pvc_in_ten_seconds_does_not_follow_the_normal_beats(sample_signa
         signal[start : start + len(pvc)] += pvc - np.linspace(pvc[0], pvc[-1], len(pvc))
         assert "".join(ecgsig.label(signal, fs=FS).labels) == "NNNNNVNNNNN"
     assert len(pvcs) == 8
+
+
+def test_the_atrial_context_chooses_between_n_and_s_and_nothing_else(sample_signal):
+    model = ecgsig.load_model()
+
+    def labels(share):
+        decisions = replace(model.settings.decisions, atrial_shares=(0.0, 0.0, share))
+        settings = replace(model.settings, decisions=decisions)
+        return ecgsig.label(sample_signal, fs=FS, model=replace(model, settings=settings)).labels
+
+    against, favouring = labels(-1e9), labels(1e9)
+    assert "S" not in against and np.sum(favouring == "S") > 100
+    assert np.array_equal(np.where(favouring == "S", "N", favouring), against)

@@ -21,12 +21,15 @@ class EarlierDecisions:
         Of the format in which it was trained.
     af_reach
         The chance of atrial fibrillation is averaged over that many beats to each side.
+    af_against_s
+        What the decoded chance of atrial fibrillation takes from the log odds of S.
     most_v_over_q
         No beat is Q if V is more times as likely than this.
     """
 
     version: int = 1
     af_reach: int = 16
+    af_against_s: float = 3.0
     most_v_over_q: float = 2.0
 
     def af_odds(self, own: Floats) -> Floats:

@@ -18,7 +18,6 @@ _DECISIONS_1 = {
     "lookalike_shares": (0.7, 0.3, 0.0, 0.35),
     "lookalike_falloff": (0.0,) * 4,
     "doubt_power": 8.0,
-    "af_against_s": 3.0,
     "af_evidence": 1.0,
     "af_switch_chance": 0.5,
     "af_shortest": 12,
