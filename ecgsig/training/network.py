@@ -53,6 +53,7 @@ def fit_network(batches: Batches, *, without_fold: int) -> Layers:
         torch.nn.utils.clip_grad_norm_(layers.values(), _LARGEST_GRADIENT)
         optimiser.step()
         schedule.step()
+    torch.set_flush_denormal(False)  # It holds for every library in the process.
     return kind({name: layer.detach().numpy() for name, layer in layers.items()})
 
 
