@@ -29,8 +29,9 @@ def ablated(options: dict[str, Any]) -> Tallies:
 
 def without_network(**changes: Any) -> dict[str, Any]:
     """Options for a recipe with these changes. Having no network to fit makes it twice as quick."""
-    nearby = _DEFAULT.decisions.atrial_shares[1]  # The other two columns rest on the network.
-    decisions = replace(_DEFAULT.decisions, network_shares=(0.0,) * 3, atrial_shares=(0.0, nearby, 0.0))
+    _, nearby, _, speeding = _DEFAULT.decisions.atrial_shares  # The other two rest on the network.
+    atrial_shares = (0.0, nearby, 0.0, speeding)
+    decisions = replace(_DEFAULT.decisions, network_shares=(0.0,) * 3, atrial_shares=atrial_shares)
     return {
         "without": [*NETWORK, *NETWORK_IN_CONTEXT],
         "recipe": replace(_DEFAULT, decisions=decisions, **changes),

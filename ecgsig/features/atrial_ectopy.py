@@ -6,15 +6,16 @@ from ecgsig.columns import Columns, ColumnTable, column_group
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.network import NETWORK
 from ecgsig.features.usual import local_mean, or_else
-from ecgsig.leads.running import running_mean
+from ecgsig.leads.running import filled, running_mean
 from ecgsig.odds import chance_of
 
-ATRIAL_ECTOPY = ("ectopic_p_likeness", "af_nearby", "network_af_chance")
+ATRIAL_ECTOPY = ("ectopic_p_likeness", "af_nearby", "network_af_chance", "run_speeding")
 
 # These were chosen by cross-validation.
 _SINUS_CHANCE, _SINUS_REACH = 0.3, 16  # A sinus beat's greatest chance of S, and how many to each side count.
 _PRIOR_BEATS = 3  # The template starts from this many sinus P waves, so that one noisy beat cannot make it.
 _AF_REACH = 50  # Beats to each side.
+_WARMING_UP, _ENDLESS_RUN = 0.15, 21  # An ectopic focus speeds up by this much. Beats, if no start is near.
 _DEVIATIONS_PER_MEAN, _LEAST_SCATTER = 1.25, 1e-3  # Of a normal distribution's absolute values.
 
 
@@ -37,10 +38,21 @@ def ectopic_p(table: ColumnTable) -> Columns:
     return {"ectopic_p_likeness": np.exp(-across_leads(distance, table["weight"]))}
 
 
-@column_group(ATRIAL_ECTOPY[1:], needs=["af_odds", "network_af_odds"])
+@column_group(ATRIAL_ECTOPY[1:3], needs=["af_odds", "network_af_odds"])
 def fibrillation_nearby(table: ColumnTable) -> Columns:
     """``(beats,)`` chances. An irregular stretch that only the network takes for fibrillation is ectopy."""
     return {
         "af_nearby": running_mean(chance_of(table["af_odds"]), _AF_REACH, _AF_REACH),
         "network_af_chance": chance_of(table["network_af_odds"]),
     }
+
+
+@column_group(ATRIAL_ECTOPY[3:], needs=["rr_s", "beats_into_run"])
+def run_speeding(table: ColumnTable) -> Columns:
+    """``(beats,)`` how far the log RR has fallen since the last abrupt change, beyond a focus's warming up.
+
+    An ectopic run starts at about its own rate, whereas the sinus node gets there by degrees.
+    """
+    rr = np.log(table["rr_s"])
+    first = np.arange(len(rr)) + 1 - filled(table["beats_into_run"], _ENDLESS_RUN).astype(int)
+    return {"run_speeding": np.fmax(rr.take(np.maximum(first, 1), mode="clip") - rr - _WARMING_UP, 0)}

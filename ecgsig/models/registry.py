@@ -83,6 +83,7 @@ BEATS = Registry(
     network.network_in_context,
     atrial_ectopy.ectopic_p,
     atrial_ectopy.fibrillation_nearby,
+    atrial_ectopy.run_speeding,
     atrial_rhythm.atrial_rhythm,
     ventricular_runs.ventricular_runs,
     p_search.p_search_in_context,

@@ -48,7 +48,7 @@ class Decisions:
     doubt_power: float = 8.0
     template_shares: tuple[float, ...] = (0.5, 1.0, 0.5)
     artefact_against_v: float = 2.0
-    atrial_shares: tuple[float, ...] = (-4.0, -20.0, 8.0)
+    atrial_shares: tuple[float, ...] = (-4.0, -20.0, 8.0, -50.0)
     af_shortest: int = 10
     class_weights: tuple[float, ...] = (1.0, 2.0, 1.0, 1.0, 2.0)
 
@@ -56,7 +56,7 @@ class Decisions:
 TREES_ALONE: dict[str, Any] = {
     "template_shares": (0.0,) * 3,
     "artefact_against_v": 0.0,
-    "atrial_shares": (0.0,) * 3,
+    "atrial_shares": (0.0,) * 4,
     "network_shares": (0.0,) * 3,
     "lookalike_shares": (0.0,) * 4,
 }

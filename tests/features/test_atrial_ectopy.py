@@ -43,3 +43,14 @@ def test_fibrillation_is_nearby_for_fifty_beats():
     odds = np.where(np.arange(BEATS) < 200, 20.0, -20.0)
     nearby = table_of(af_odds=odds, network_af_odds=odds)["af_nearby"]
     assert nearby[[149, 200, 249, 250]] == pytest.approx([1, 50 / 101, 1 / 101, 0], abs=1e-4)
+
+
+def test_only_a_rate_that_is_reached_by_degrees_is_speeding():
+    def speeding(*parts):
+        rr_s = np.concatenate(([np.nan], *parts), dtype=np.float32)
+        return table_of(rr_s=rr_s, ordinary=np.ones((1, len(rr_s)), bool))["run_speeding"]
+
+    rest, fast = np.full(30, 1.0), np.full(5, 0.6)
+    assert speeding(rest, np.linspace(1, 0.6, 12), fast)[-1] == pytest.approx(np.log(1 / 0.6) - 0.15)
+    assert not speeding(rest, np.linspace(0.66, 0.6, 12), fast, rest).any()
+    assert speeding().tolist() == [0]

@@ -58,10 +58,15 @@ def test_the_atrial_context_chooses_between_n_and_s_and_nothing_else(sample_sign
     model = ecgsig.load_model()
 
     def labels(share):
-        decisions = replace(model.settings.decisions, atrial_shares=(0.0, 0.0, share))
+        decisions = replace(model.settings.decisions, atrial_shares=(0.0, 0.0, share, 0.0))
         settings = replace(model.settings, decisions=decisions)
         return ecgsig.label(sample_signal, fs=FS, model=replace(model, settings=settings)).labels
 
     against, favouring = labels(-1e9), labels(1e9)
     assert "S" not in against and np.sum(favouring == "S") > 100
     assert np.array_equal(np.where(favouring == "S", "N", favouring), against)
+
+
+def test_a_real_sinus_rhythm_that_speeds_up_smoothly_is_normal(database):
+    beats = ecgsig.label(ecgsig.read(database("faults") / "signals" / "sinus-speeding-up"))
+    assert "".join(beats.labels[11:]) == "N" * 48  # Before these, one interval is abruptly 37% shorter.
