@@ -9,6 +9,7 @@ from ecgsig.leads.conditioning import Leads, prepare
 from ecgsig.record import Record
 from ecgsig.waves.carrying import carry
 from ecgsig.waves.consensus import agree, put_in_order
+from ecgsig.waves.legibility import legible_leads
 from ecgsig.waves.marks import MARKS, P_ONSET, P_WAVE, QRS, QRS_OFFSET, QRS_ONSET, T_OFFSET, T_PEAK, T_WAVE
 from ecgsig.waves.network import Network
 from ecgsig.waves.shapes import Shapes, find_shapes, fine_averages
@@ -75,9 +76,8 @@ def _mark_shapes(
     leads: Leads, shapes: Shapes, neighbours_s: Floats, p_unlikely: Mask, network: Network
 ) -> Floats:
     """``(beats, marks)`` in seconds from each beat's centre."""
-    usual_s, unlikely, live, lead_weights = _describe(
-        shapes.shape, shapes.weights, shapes.windows, shapes.templates, neighbours_s, p_unlikely
-    )
+    usual_s, unlikely = _describe(shapes.shape, neighbours_s, p_unlikely)
+    live, lead_weights = legible_leads(shapes)
     reading = network.read(fine_averages(leads, shapes), usual_s)
     marks_s = carry(shapes, agree(reading, live, unlikely).marks_s, lead_weights)
     marks_s[~shapes.weights.any(axis=0)] = np.nan
@@ -98,26 +98,17 @@ def _drop_stray_p_waves(marks_s: Floats, shape: Ints, p_unlikely: Mask) -> None:
 
 
 @kernel
-def _describe(
-    shape: Ints, weights: Floats, windows: Floats, templates: Floats, neighbours_s: Floats, p_unlikely: Mask
-) -> tuple[Floats, Mask, Mask, Floats]:
-    """Of each shape: its mean neighbours, whether P is unlikely, its live leads, and their precision."""
-    leads, count = templates.shape[:2]
+def _describe(shape: Ints, neighbours_s: Floats, p_unlikely: Mask) -> tuple[Floats, Mask]:
+    """Of each shape: its mean neighbours, and whether a P wave is unlikely."""
+    count = shape.max() + 1
     sums, known, unlikely = np.zeros((count, 2)), np.zeros((count, 2)), np.zeros(count, np.bool_)
-    live, noise = np.zeros((leads, count), np.bool_), np.full((leads, count), 1e-9)
     for beat, own in enumerate(shape):
         unlikely[own] = p_unlikely[beat]
         for side in range(2):
             if not np.isnan(neighbours_s[beat, side]):
                 sums[own, side] += neighbours_s[beat, side]
                 known[own, side] += 1
-        for lead in range(leads):
-            live[lead, own] |= weights[lead, beat] > 0
-            for i in range(windows.shape[2]):
-                noise[lead, own] += (
-                    weights[lead, beat] * (windows[lead, beat, i] - templates[lead, own, i]) ** 2
-                )
-    return sums / known, unlikely, live, 1 / noise
+    return sums / known, unlikely
 
 
 @kernel

@@ -12,6 +12,7 @@ from ecgsig.leads.conditioning import prepare
 from ecgsig.record import Record
 from ecgsig.waves.consensus import agree
 from ecgsig.waves.delineation import MARGIN_S, MOST_VALUES, kinds_of, neighbours_of
+from ecgsig.waves.legibility import legible_leads
 from ecgsig.waves.marks import AFTER_S, BEFORE_S, FINE_TIMES_S, MARKS, P_ONSET, P_WAVE, QRS_ONSET, T_PEAK
 from ecgsig.waves.network import Network
 from ecgsig.waves.shapes import add_windows, curved, find_shapes
@@ -126,6 +127,7 @@ def median_of(record: Record, beats: Beats, network: Network, rows: slice = slic
         signal[:, number] = _median(
             samples[:, number], shapes.centres_s[own] * record.fs, before, after, record.fs
         )
+    live[list(leads.numbers)] &= legible_leads(shapes)[0][:, shapes.shape[members][0]]
     live &= np.isfinite(signal).all(axis=0)
     if not live.any():
         return None
