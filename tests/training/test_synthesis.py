@@ -27,6 +27,7 @@ PROMISED = {
     "idioventricular": "V",
     "recurring": "V",
     "septal": "V",
+    "aberrant": "S",
     "escaping": "S",
 }
 
