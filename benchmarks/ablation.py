@@ -15,10 +15,10 @@ from benchmarks.cross_validation import cross_validated
 from benchmarks.databases import DATA
 from benchmarks.ledger import remembered
 from ecgsig.features.class_templates import MATCH_COLUMNS, NEAREST
+from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.similarity import SIMILARITY
 from ecgsig.features.template_columns import TEMPLATE_HISTORY
-from ecgsig.features.ventricular_runs import VENTRICULAR_RUNS
 from ecgsig.models import Settings
 
 
@@ -31,9 +31,9 @@ def without_network(**changes: Any) -> dict[str, Any]:
     """Options for a recipe with these changes. Having no network to fit makes it twice as quick."""
     _, nearby, _, speeding = _DEFAULT.decisions.atrial_shares  # The other two rest on the network.
     atrial_shares = (0.0, nearby, 0.0, speeding)
-    decisions = replace(_DEFAULT.decisions, network_share=0.0, atrial_shares=atrial_shares)
+    decisions = replace(_DEFAULT.decisions, network_shares=(0.0,) * 3, atrial_shares=atrial_shares)
     return {
-        "without": [*NETWORK, *NETWORK_IN_CONTEXT, *(x for x in VENTRICULAR_RUNS if x.startswith("network"))],
+        "without": [*NETWORK, *NETWORK_IN_CONTEXT],
         "recipe": replace(_DEFAULT, decisions=decisions, **changes),
         "network": False,
     }
@@ -44,10 +44,16 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "Everything": {},
     "Without the similarity to the patient's templates": {
         "without": SIMILARITY,
-        "recipe": replace(_DEFAULT, decisions=replace(_DEFAULT.decisions, by_template=False)),
+        "recipe": replace(
+            _DEFAULT, decisions=replace(_DEFAULT.decisions, template_shares=(0.0,) * 3, artefact_against_v=0)
+        ),
     },
     "Without the templates' history": {"without": TEMPLATE_HISTORY},
     "Without the model's normal and PVC templates": {"without": [*MATCH_COLUMNS, *NEAREST]},
+    "Without the lookalikes": {
+        "without": [*LOOKALIKE_SHAPE, *LOOKALIKE_RHYTHM],
+        "recipe": replace(_DEFAULT, decisions=replace(_DEFAULT.decisions, lookalike_shares=(0.0,) * 4)),
+    },
     "Without the beat network": without_network(),
     "The same, with a high-pass filter in place of EMD": without_network(
         peaks=replace(_DEFAULT.peaks, method="filter")

@@ -3,24 +3,29 @@
 import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group, stacked
-from ecgsig.features.shape import ONSET, own_form, qrs_and_t_waves
+from ecgsig.features.shape import ONSET, T_LENGTH, own_form, qrs_and_t_waves
 from ecgsig.features.usual import QRS_LENGTH, local_mean, usual
 from ecgsig.leads.running import shifted
 from ecgsig.templates.distances import lead_distances
 from ecgsig.templates.windows import (
     centred,
     compare,
+    cosines,
     detrended,
     differences,
     dot,
+    mean,
     norm,
+    project,
     ratio,
     unit,
 )
 
 _HALF = QRS_LENGTH // 2
-GAIN_REACH = 5  # Ordinary beats to each side that set the unit of size. Few, so as to follow a step in gain.
+_GAIN_REACH = 5  # Ordinary beats to each side that set the unit of size. Few, so as to follow a step in gain.
 _LEAST_DIFFERENCE = np.float32(0.01)  # Below this, a difference between beats is rounding.
+_T_BASIS, _T_SHARE = cosines(T_LENGTH, 0, 2), 0.5  # Level and tilt; the T wave tells less than the QRS.
+_QRS_BASIS = cosines(QRS_LENGTH, 1, 11)  # Up to 22 Hz.
 
 _DIFFERENCES = ("qrs_dtw", "qrs_change", "qrs_residue", "slope_residue", "t_residue")
 _OWN_FORM = ("qrs_width", "qrs_bulk", "qrs_steepness", "qrs_sharpness", "t_size")
@@ -40,24 +45,31 @@ SHAPE = (
 )
 
 
-@column_group(_MEASURED)
+@column_group([*_MEASURED, "shape_coordinates"])
 def qrs_and_t(table: ColumnTable) -> Columns:
-    """``(leads, beats)`` columns."""
+    """``(leads, beats)`` columns, and ``(leads, k, beats)`` coordinates in which like beats lie close."""
     beats = table.signal.beats
     wave, own_t = qrs_and_t_waves(table.signal.windows)
     qrs = centred(wave)
     size = norm(qrs)
-    usual_size = usual(size, beats.ordinary, GAIN_REACH)
+    usual_size = usual(size, beats.ordinary, _GAIN_REACH)
     form = unit(qrs)
     qrs, t_wave = ratio(qrs, usual_size[:, None]), ratio(own_t, usual_size[:, None])
     local_qrs, local_t = local_mean(qrs, beats.ordinary), local_mean(t_wave, beats.ordinary)
     slopes, local_slopes = differences(qrs), differences(local_qrs)
     dominant = unit(beats.dominant)
-    qrs_residue = compare(qrs, local_qrs)[1]
+    _, qrs_residue, qrs_size, _ = compare(qrs, local_qrs)
     _, slope_residue, _, local_slope = compare(slopes, local_slopes)
     upstroke_fit, _, upstroke, local_upstroke = compare(slopes[:, :_HALF], local_slopes[:, :_HALF])
     t_fit, t_residue, _, _ = compare(centred(t_wave), centred(local_t))
+    # Halfway between shape alone and shape with size.
+    parts = (
+        _T_SHARE * project(t_wave, _T_BASIS),
+        project(ratio(qrs, np.sqrt(qrs_size)[:, None]), _QRS_BASIS),
+    )
+    lead_scale = np.sqrt(mean(beats.weight)) * beats.upright * (beats.weight > 0)
     return {
+        "shape_coordinates": np.concatenate(parts, axis=1) * lead_scale[:, None],
         "qrs_dtw": lead_distances(form, dominant, table.signal.warp)[:, 0],
         "qrs_change": norm(form - unit(local_qrs)),
         "qrs_residue": qrs_residue,

@@ -22,18 +22,20 @@ SIMILARITY = (
 )
 
 
-@column_group(["similarity"], needs=["template_distances"])
+@column_group(["similarity", "votes"], needs=["template_distances", "template", "matched_templates"])
 def similarity(table: ColumnTable) -> Columns:
-    """``(matched templates, beats)``: each beat's thresholded similarity vector."""
-    return {"similarity": similarity_of(table["template_distances"])}
+    """``(matched templates, beats)``: each beat's thresholded similarity vector, plain and by size."""
+    vector, counts = similarity_of(table["template_distances"]), np.bincount(table["template"])
+    sizes = np.sqrt(counts[table["matched_templates"], None], dtype=np.float32)
+    return {"similarity": vector, "votes": np.square(vector) * sizes}
 
 
-def among_similar(values: Floats, table: ColumnTable) -> Floats:
+def _among_similar(values: Floats, table: ColumnTable) -> Floats:
     """For each beat, the mean of ``(k, templates)`` values over the templates that it is similar to.
 
     A beat that matches none is also similar to its own, of which it is all.
     """
-    own, matched, votes = table["template"], table["matched_templates"], np.square(table["similarity"])
+    own, matched, votes = table["template"], table["matched_templates"], table["votes"]
     alone = np.bincount(matched, minlength=values.shape[1])[own] == 0
     return ratio(values[:, matched] @ votes + alone * values[:, own], votes.sum(axis=0) + alone)
 
@@ -51,7 +53,7 @@ def similar_templates(table: ColumnTable) -> Columns:
     vector, odds, own, matched = (
         table[x] for x in ("similarity", "template_odds", "template", "matched_templates")
     )
-    counts, similar = np.bincount(own).astype(np.float32), among_similar(odds, table)
+    counts, similar = np.bincount(own).astype(np.float32), _among_similar(odds, table)
     paced, ventricular = chance_of(odds[:2, matched])
     chances = np.array([(1 - paced) * (1 - ventricular), (1 - paced) * ventricular, paced])
     closest = (chances[..., None] * vector).max(axis=1, initial=0)

@@ -14,10 +14,7 @@ _OF_TEMPLATE = (
     *("kin_run_jitter", "share"),
 )
 _PER_LEAD = ("ventricular_odds", "paced_odds", "noise")
-_PER_BEAT = (
-    *("similar_ventricular_odds", "similar_paced_odds", "network_ventricular_odds"),
-    *("rr_s", "tachycardia_odds_here", "beat_chance"),
-)
+_PER_BEAT = ("similar_ventricular_odds", "similar_paced_odds", "rr_s", "tachycardia_odds_here", "beat_chance")
 _SERIES = (*_PER_LEAD, *_PER_BEAT, *(f"template_{name}" for name in _OF_TEMPLATE))
 _COMPUTED = (
     *(f"{name}_{reach}" for reach in ("in_run", "in_stretch") for name in _SERIES),

@@ -1,5 +1,6 @@
 """From a piece's table of beats to their rhythm and their classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,26 +10,22 @@ from ecgsig.atria import FLUTTER
 from ecgsig.beats import CLASSES
 from ecgsig.columns import ColumnTable
 from ecgsig.features.atrial_ectopy import ATRIAL_ECTOPY
-from ecgsig.features.equally_early import among_equally_early
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.network import NETWORK
-from ecgsig.features.similarity import among_similar
+from ecgsig.features.similarity import TEMPLATE_TASKS
 from ecgsig.labelling.atria import atrial_rhythms
+from ecgsig.leads.running import filled, running_mean
 from ecgsig.models.decoder import RHYTHM
 from ecgsig.models.model import Model
-from ecgsig.models.settings import Decisions
 from ecgsig.models.stages import CLASS_TASKS
 from ecgsig.odds import chance_of
 from ecgsig.spans import Spans
-from ecgsig.templates.windows import sums_by
 
 _AF, _RUN = RHYTHM.index("af"), RHYTHM.index("ventricular")
-_PACED, _VENTRICULAR, _ATRIAL = map(
-    list(CLASS_TASKS).index, ("paced_odds", "ventricular_odds", "atrial_odds")
-)
-_OF_SHAPE = slice(_VENTRICULAR, _ATRIAL)
+_VENTRICULAR, _ATRIAL = map(list(CLASS_TASKS).index, ("ventricular_odds", "atrial_odds"))
 _N, _S, _V, _Q = map(CLASSES.index, "NSVQ")
 _SUREST = 8.0  # Of added log odds, so that they cannot give a class that the beat's own trees never saw.
+_FAR = 1e6  # A beat with no lookalike at all is infinitely far from one.
 _NEVER = -30.0  # The log odds of a rhythm that the model does not look for.
 
 
@@ -98,25 +95,16 @@ def class_odds(table: ColumnTable, model: Model) -> Floats:
     """``(tasks, beats)`` log odds over all leads, before calibration and the atrial context."""
     odds = across_leads(table.stack(CLASS_TASKS), table["weight"]) / table["weight"].sum(axis=0)
     decisions = model.settings.decisions
-    if model.settings.earlier:
-        return model.settings.earlier.class_odds(odds, table)
-    if decisions.network_share:
-        odds[_VENTRICULAR:] += decisions.network_share * table.stack(NETWORK[:3]).clip(-_SUREST, _SUREST)
-    if decisions.by_template:
-        odds[_PACED] += decisions.templates_for_q * table["similar_paced_odds"].clip(-_SUREST, _SUREST)
-        odds[_OF_SHAPE] = among_similar(_template_odds(odds[_OF_SHAPE], table, decisions), table)
-    if decisions.equally_early_share:
-        others = among_equally_early(odds[_ATRIAL], chance_of(-odds[_VENTRICULAR]), table)
-        odds[_ATRIAL] += decisions.equally_early_share * (others - odds[_ATRIAL])
-    return odds
-
-
-def _template_odds(of_beats: Floats, table: ColumnTable, decisions: Decisions) -> Floats:
-    """``(2, templates)`` for V and F. Where a beat comes from is a fact about its shape."""
-    own, artefact = table["template_odds"][_OF_SHAPE], table["template_odds"][-1]
-    counts = np.bincount(table["template"]).astype(np.float32)
-    odds = sums_by(of_beats, table["template"], len(counts)) / counts + own.clip(-_SUREST, _SUREST)
-    odds[0] -= decisions.artefact_against_v * np.logaddexp(0, artefact) + decisions.rarity_against_v / counts
+    _add(odds[1:], decisions.network_shares, NETWORK, table)
+    sure = running_mean(table["quality"] * table["beat_chance"], 1, 1) ** decisions.doubt_power
+    for task, share in enumerate(decisions.lookalike_shares):
+        if share:
+            alike = table["same_timing" if task == _ATRIAL else "same_shape"]
+            distance = np.minimum(alike.distance[:, 0], _FAR) * decisions.lookalike_falloff[task] * sure
+            odds[task] += share * filled(alike.mean(odds[task]) - odds[task]) / (1 + distance**2)
+    _add(odds, decisions.template_shares, [f"similar_{task}" for task in TEMPLATE_TASKS], table)
+    if decisions.artefact_against_v:
+        odds[_VENTRICULAR] -= decisions.artefact_against_v * np.logaddexp(0, table["similar_artefact_odds"])
     return odds
 
 
@@ -126,6 +114,12 @@ def _atrial_context(table: ColumnTable, model: Model, decoded_af: Floats) -> Flo
         return -model.settings.earlier.af_against_s * decoded_af
     shares = np.array(model.settings.decisions.atrial_shares, np.float32)
     return shares @ table.stack(ATRIAL_ECTOPY) if shares.any() else np.zeros(len(table), np.float32)
+
+
+def _add(odds: Floats, shares: Sequence[float], columns: Sequence[str], table: ColumnTable) -> None:
+    for own, share, column in zip(odds, shares, columns, strict=False):
+        if share:
+            own += share * table[column].clip(-_SUREST, _SUREST)
 
 
 def _lasting(in_af: Mask, in_run: Mask, shortest: int) -> Mask:

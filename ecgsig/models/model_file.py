@@ -152,8 +152,7 @@ def _put_together(archive: Any, digest: str) -> Model:
     ):
         raise ValueError("its calibration or templates are not valid")
     networks = dict(_networks(archive))
-    shares = settings.earlier.network_shares if settings.earlier else [settings.decisions.network_share]
-    if "beats" not in networks and any(shares):
+    if "beats" not in networks and any(settings.decisions.network_shares):
         raise ValueError("it has no network, though its settings need one")
     stages = {entry["name"]: _stage(archive, entry["name"], entry) for entry in header["stages"]}
     own, inherited = dict(header["training_records"]), dict(header["inherited_records"])

@@ -10,6 +10,7 @@ from ecgsig.features import (
     beat_shape,
     class_templates,
     flutter,
+    lookalikes,
     network,
     p_search,
     peak_context,
@@ -28,7 +29,7 @@ from ecgsig.features import (
     ventricular_runs,
     waveforms,
 )
-from ecgsig.models.earlier import lookalikes, ventricular_rhythm
+from ecgsig.models.earlier import ventricular_rhythm
 
 SECONDS = Registry(
     signal_windows.signal_window,
@@ -76,6 +77,9 @@ BEATS = Registry(
     timing.timing,
     surroundings.surroundings,
     surroundings.context,
+    lookalikes.same_shape,
+    lookalikes.same_timing,
+    lookalikes.lookalikes,
     network.network_in_context,
     atrial_ectopy.ectopic_p,
     atrial_ectopy.fibrillation_nearby,
@@ -84,10 +88,6 @@ BEATS = Registry(
     ventricular_runs.ventricular_runs,
     p_search.p_search_in_context,
     # Only stored models, and `ecgsig features`, read these.
-    lookalikes.shape_coordinates,
-    lookalikes.same_shape,
-    lookalikes.same_timing,
-    lookalikes.lookalikes,
     lookalikes.lookalikes_spikes,
     ventricular_rhythm.ventricular_rhythm,
 )

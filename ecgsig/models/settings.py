@@ -20,17 +20,19 @@ class Decisions:
     ----------
     least_beat_chance
         Makes a candidate a beat. It is below a half, since those in doubt are mostly the ectopic ones.
-    network_share
-        How much of the network's log odds is added to those of the beat's own trees, for V, F and S.
-    by_template
-        Whether V and F are decided once for each of the patient's templates. The mean log odds of its
-        beats are added to its own, and each beat takes those of the templates that it is similar to.
-    artefact_against_v, rarity_against_v
-        What a template's log odds of V lose by its chance of being an artefact, and by one over its beats.
-    templates_for_q
-        How much of the similar templates' log odds of pacing is added to the beat's own.
-    equally_early_share
-        How much of a beat's log odds of S comes from the conducted beats that come as early as it does.
+    network_shares
+        How much of the network's log odds is added to those of the beat's own trees, for V, F and S. Their
+        errors differ, and the sum does better on new patients than either.
+    lookalike_shares, lookalike_falloff
+        How much of a beat's log odds comes from its lookalikes, for each task of the stage ``beats``. That is
+        halved when the nearest is one over the falloff away, or a lone ectopic beat would follow normal ones.
+    doubt_power
+        In noise an odd beat is likelier an artefact, so the falloff shrinks by this power of the chance that
+        it and its neighbours are beats in a clean lead.
+    template_shares
+        How much of the log odds of the templates that a beat is similar to is added, for Q, V and F.
+    artefact_against_v
+        What the chance that those are artefacts takes from the log odds of V.
     atrial_shares
         How much of each column of `ATRIAL_ECTOPY` is added to the log odds of S.
     af_shortest
@@ -40,22 +42,23 @@ class Decisions:
     """
 
     least_beat_chance: float = 0.4
-    network_share: float = 1.0
-    by_template: bool = True
-    artefact_against_v: float = 10.0
-    rarity_against_v: float = 1.0
-    templates_for_q: float = 0.5
-    equally_early_share: float = 0.6
+    network_shares: tuple[float, ...] = (0.35, 2.0, 1.0)
+    lookalike_shares: tuple[float, ...] = (0.0, 0.5, 0.3, 0.4)
+    lookalike_falloff: tuple[float, ...] = (0.0, 3.0, 3.0, 1.5)
+    doubt_power: float = 8.0
+    template_shares: tuple[float, ...] = (0.5, 1.0, 0.5)
+    artefact_against_v: float = 2.0
     atrial_shares: tuple[float, ...] = (-4.0, -20.0, 8.0, -50.0)
     af_shortest: int = 10
-    class_weights: tuple[float, ...] = (1.0, 2.0, 1.0, 1.5, 2.0)
+    class_weights: tuple[float, ...] = (1.0, 2.0, 1.0, 1.0, 2.0)
 
 
 TREES_ALONE: dict[str, Any] = {
-    "network_share": 0.0,
-    "by_template": False,
-    "equally_early_share": 0.0,
+    "template_shares": (0.0,) * 3,
+    "artefact_against_v": 0.0,
     "atrial_shares": (0.0,) * 4,
+    "network_shares": (0.0,) * 3,
+    "lookalike_shares": (0.0,) * 4,
 }
 """The `Decisions` of a model whose beats have no other log odds."""
 

@@ -10,6 +10,7 @@ from ecgsig.features.atrial_rhythm import ATRIAL_RHYTHM
 from ecgsig.features.beat_shape import SHAPE
 from ecgsig.features.class_templates import NEAREST
 from ecgsig.features.flutter import FLUTTER
+from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.p_search import P_SEARCH
 from ecgsig.features.peak_context import PEAK_CONTEXT
@@ -63,7 +64,7 @@ class StageKind:
 _DOUBTFUL_COLUMNS = tuple(dict.fromkeys((*PEAK_CONTEXT, *CANDIDATE_SHAPE, *RECURRENCE)))
 _TEMPLATE_COLUMNS = (*NEAREST, *TEMPLATE_FORM, *TEMPLATE_WAVES, *TEMPLATE_HISTORY, *TEMPLATE_SPIKES)
 _BEAT_COLUMNS = (
-    *(*NEAREST, *SHAPE, *ATRIAL, "noise", *TIMING, "beat_chance"),
+    *(*NEAREST, *SHAPE, *ATRIAL, "noise", *LOOKALIKE_SHAPE, *TIMING, "beat_chance", *LOOKALIKE_RHYTHM),
     *(*NETWORK, *NETWORK_IN_CONTEXT, *SURROUNDINGS, "quality", *SIMILARITY, *SINGLE_SPIKES),
 )
 _AF_COLUMNS = (

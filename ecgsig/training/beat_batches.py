@@ -26,8 +26,10 @@ _PASSES, _STEPS = 8, (50, 6000)  # Over the beats. More than the most batches ga
 _TASK_WEIGHTS = np.array([0.7, 1, 1.3, 0.25], np.float32)
 _YES_WEIGHTS = np.array([1, 2, 1, 1.5], np.float32)
 # How much oftener a kind of example is drawn. The later ones are made for the templates and the timeline.
-_FAVOUR = {"paroxysmal": 2.0, "ectopy": 0.8, "alone": 0.5}
-_FAVOUR |= dict.fromkeys(("takeover", "gain", "losing_capture", "drowned", "trembling", "jolted"), 0.2)
+_FAVOUR = {"paroxysmal": 2.0, "ectopy": 0.8}
+_FAVOUR |= dict.fromkeys(
+    ("alone", "takeover", "gain", "losing_capture", "drowned", "trembling", "jolted"), 0.2
+)
 _FAVOUR |= dict.fromkeys((*ARTEFACTS, "standstill", "complete_block"), 0.1)
 _UNMARKED_FAVOUR = 2.0  # Each record that has only a diagnosis is a new patient.
 _ECTOPY_FAVOUR, _ECTOPY_REACH = 2.0, 8

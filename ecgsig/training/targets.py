@@ -39,8 +39,8 @@ _WEAK_WEIGHT, _SINUS_WEIGHT = 0.2, 0.7
 _UNALTERED_WEIGHT = 2.0  # Of a record as it is, or one with a diagnosis alone, which is another patient.
 _ALARM_BEATS = 4  # A true alarm has five or more, of which the first may be a fusion.
 _ALARM_WEIGHT = 4.0  # They are the only short runs from bedside monitors.
-# Few real patients have a ventricular or racing rhythm with nothing else, and a brief attack has few beats.
-_RUN_WEIGHTS = {"sustained": 2.0, "alone": 2.0, "racing": 2.0, "vf": 8.0, "vt": 4.0}
+# Few real patients have a ventricular rhythm with nothing else, and a brief attack has few beats to show.
+_RUN_WEIGHTS = {"sustained": 2.0, "alone": 2.0, "vf": 8.0, "vt": 4.0}
 # At an ordinary rate and in a tachycardia. Complete block is played only for its P waves.
 _LONE_WIDE_WEIGHTS = {"complete_block": (0.1, 0.1), "block": (1, 0.25), "alone": (1, 3), "sustained": (1, 2)}
 _TACHYCARDIA_RR_S = 0.52

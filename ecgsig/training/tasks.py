@@ -9,6 +9,7 @@ from ecgsig.beats import CLASSES
 from ecgsig.features.atrial import ATRIAL
 from ecgsig.features.beat_shape import SHAPE
 from ecgsig.features.class_templates import MATCH_COLUMNS, NEAREST
+from ecgsig.features.lookalikes import LOOKALIKE_SHAPE
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.similarity import SIMILARITY
 from ecgsig.features.spikes import SINGLE_SPIKES
@@ -50,9 +51,17 @@ def _class_task(output: str, learner: Learner, hidden: tuple[str, ...] = SPIKES)
 
 # The network knows nothing of pacing, and trees that read it for V take over its errors on new patients.
 _NETWORK = (*NETWORK, *NETWORK_IN_CONTEXT)
-_OWN_WAVES = (*SHAPE, *ATRIAL, *MATCH_COLUMNS, *NEAREST)
-# The templates' odds are added later, so that the two err in different places.
-_NOT_OWN = (*SPIKES, *SIMILARITY)
+_OWN_WAVES = (
+    *SHAPE,
+    *ATRIAL,
+    *LOOKALIKE_SHAPE,
+    *MATCH_COLUMNS,
+    *NEAREST,
+)
+_NOT_OWN = (
+    *SPIKES,
+    *SIMILARITY,
+)  # The templates' odds are added later, so that the two err in different places.
 _ECTOPY = Boosting(rounds=130, leaves=20, rows=50_000, rate=0.12, column_share=0.25)
 _FUSION = Boosting(rounds=60, leaves=10, rows=15_000, rate=0.15, column_share=0.25)
 # Paced patients are few, so that forest is made to lean on no one column.
@@ -115,7 +124,7 @@ STAGE_TASKS = {
             _class_task("paced_odds", replace(_PACING, rounds=250, leaves=16, rows=60_000), ()),
             _class_task(
                 "ventricular_odds",
-                Boosting(rounds=600, leaves=48, rows=200_000, rate=0.05, column_share=0.1, yes_weight=2),
+                Boosting(rounds=300, leaves=32, rows=120_000, rate=0.08, column_share=0.15, yes_weight=2),
             ),
             _class_task("fusion_odds", _FUSION),
             BinaryTask(_FUSION, targets.ARTEFACT, targets.class_bits(CLASSES), SPIKES),

@@ -38,7 +38,7 @@ def test_a_group_gives_what_it_declares_from_what_it_declares(tables, table, nam
 def test_only_the_columns_that_a_model_reads_are_computed(sample_signal, monkeypatch):
     for table in (registry.CANDIDATES, registry.BEATS):
         for name, group in table.items():
-            if group.compute.__module__.startswith("ecgsig.models.earlier"):
+            if group.name in ("candidates_lookalikes", "lookalikes_spikes", "ventricular_rhythm"):
                 monkeypatch.setitem(table, name, replace(group, compute=None))
     assert np.sum(ecgsig.label(sample_signal, fs=FS).labels == "N") > 300
     with pytest.raises(TypeError):

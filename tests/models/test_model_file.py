@@ -94,7 +94,7 @@ def test_what_this_release_cannot_run_is_refused_on_loading(tmp_path, change, ca
 
 @pytest.mark.parametrize(
     "decision",
-    [{"class_weights": (1, 1, 1e-6, 1, 1)}, {"least_beat_chance": 0.999}, {"network_share": 0}],
+    [{"class_weights": (1, 1, 1e-6, 1, 1)}, {"least_beat_chance": 0.999}, {"network_shares": (0,) * 3}],
 )
 def test_a_model_holds_its_own_thresholds_and_weights(tmp_path, sample_signal, decision):
     model = ecgsig.load_model()

@@ -27,7 +27,6 @@ PROMISED = {
     "idioventricular": "V",
     "recurring": "V",
     "septal": "V",
-    "aberrant": "S",
     "escaping": "S",
 }
 

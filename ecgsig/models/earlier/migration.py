@@ -9,12 +9,15 @@ from typing import Any
 from ecgsig.models.decoder import RHYTHM
 from ecgsig.models.earlier.decisions import EarlierDecisions
 from ecgsig.models.model import Model
-from ecgsig.models.settings import TREES_ALONE, Decisions
+from ecgsig.models.settings import TREES_ALONE
 from ecgsig.models.stages import SAFETY_STAGES, STAGE_KINDS
 
 # What release 0.1.0 held in its code, beside `EarlierDecisions`. These must never follow today's defaults.
 _DECISIONS_1 = {
     "least_beat_chance": 0.4,
+    "lookalike_shares": (0.7, 0.3, 0.0, 0.35),
+    "lookalike_falloff": (0.0,) * 4,
+    "doubt_power": 8.0,
     "af_evidence": 1.0,
     "af_switch_chance": 0.5,
     "af_shortest": 12,
@@ -43,7 +46,7 @@ def migrated(header: dict[str, Any], archive: Any, shipped: Model) -> tuple[dict
         x for x in SAFETY_STAGES if x not in own and (settings["context"] or STAGE_KINDS[x].table != "beats")
     ]
     lacking += ["templates"] * ("atria" in lacking)  # Their classes are among its columns.
-    decisions = asdict(Decisions(**TREES_ALONE)) | settings["decisions"] | {"version": header["version"]}
+    decisions = TREES_ALONE | settings["decisions"] | {"version": header["version"]}
     settings = settings | {"decisions": decisions}
     header = header | {
         "settings": settings | {"matching": asdict(shipped.settings.matching), "earlier": decisions},

@@ -3,10 +3,10 @@
 from ecgsig.features.atrial import ATRIAL
 from ecgsig.features.beat_shape import SHAPE
 from ecgsig.features.class_templates import NEAREST
+from ecgsig.features.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
 from ecgsig.features.network import NETWORK, NETWORK_IN_CONTEXT
 from ecgsig.features.surroundings import SURROUNDINGS
 from ecgsig.features.timing import TIMING
-from ecgsig.models.earlier.lookalikes import LOOKALIKE_RHYTHM, LOOKALIKE_SHAPE
 
 _SPIKE_MEASURES = ("size", "sharpness", "clarity", "place", "time_s", "jitter_s")
 

@@ -28,7 +28,6 @@ _SCRIPTS = (
     *["recorded"] * 3,
     *["intermittent"] * 2,
     *["complete_block"] * 2,
-    "aberrant",
     "tachycardic",
     "mostly_atrial",
     "paroxysmal",
@@ -46,7 +45,7 @@ _SYNTHETIC_HZ = (128.0, 250.0, 360.0, 360.0)
 _STEADY_S = 70.0  # The beats of these are all alike, so many patients teach more than long strips.
 _STEADY = ("paced", "racing", "block", "standstill")
 _SHORT_EXCERPTS, _LETHAL_EXCERPTS, _OTHER_SIGNALS, _TAKEOVERS, _GAIN_STEPS = 8, 16, 22, 3, 3
-_EACH_ARTEFACT, _VENTRICLES_ALONE, _LOST_CAPTURES, _SINGLE_LEADS, _JOLTED = 4, 10, 3, 3, 12
+_EACH_ARTEFACT, _VENTRICLES_ALONE, _LOST_CAPTURES, _SINGLE_LEADS, _JOLTED = 4, 8, 3, 3, 12
 _DROWNING = 3.0  # Times the usual noise, so that much of it cannot be read.
 # Ventricular rhythms this long are also shown with nothing around them, and more often if marked.
 _ALONE_S, _ALONE_SPANS, _ALONE_COPIES = 8.0, 4, 4
@@ -67,7 +66,6 @@ _WEIGHTS = dict.fromkeys(_SCRIPTS, 0.3) | {
     "hurried": 1.0,
     "faint": 0.7,
     "ectopy": 0.3,
-    "aberrant": 0.8,
     "paroxysmal": 0.5,
     "fibrillating": 0.5,
 }

@@ -18,7 +18,7 @@ from ecgsig.training.strips import log_uniform
 
 Atria = Literal["sinus", "ectopic", "junctional", "paced", "silent", "fibrillating", "fluttering"]
 Ventricles = Literal[
-    "conducted", "blocked", "aberrant", "ectopic", "fused", "paced", "paced_fusion", "uncaptured", "none"
+    "conducted", "blocked", "ectopic", "fused", "paced", "paced_fusion", "uncaptured", "none"
 ]
 
 
@@ -40,7 +40,7 @@ class Cycle(NamedTuple):
 
     @property
     def label(self) -> str:
-        if self.ventricles in ("conducted", "blocked", "aberrant"):
+        if self.ventricles in ("conducted", "blocked"):
             return "S" if self.atria in ("ectopic", "junctional") else "N"
         return {"ectopic": "V", "fused": "F", "paced": "Q", "paced_fusion": "Q"}[self.ventricles]
 
@@ -193,15 +193,6 @@ def _atrial(rng: np.random.Generator) -> Iterator[Cycle]:
     if share > 0.8:
         sinus.breathing = min(sinus.breathing, 0.02)
     return _atrial_runs(rng, sinus, max(0.3, sinus.base_s * share), run_mean, between_mean)
-
-
-def _aberrant(rng: np.random.Generator) -> Iterator[Cycle]:
-    """Premature atrial beats, of which those that follow a long interval may find a bundle refractory."""
-    share, before_s = rng.uniform(0.3, 1), 0.0
-    for each in _atrial(rng):
-        is_aberrant = each.atria == "ectopic" and each.rr_s < 0.75 * before_s and rng.random() < share
-        yield each._replace(ventricles="aberrant") if is_aberrant else each
-        before_s = each.rr_s
 
 
 def _tachycardic(rng: np.random.Generator) -> Iterator[Cycle]:
@@ -476,7 +467,6 @@ _WITHOUT_EPISODES: dict[str, Callable[[np.random.Generator], Iterator[Cycle]]] =
     "wide_at_times": _wide_at_times,
     "intermittent": _intermittent,
     "atrial": _atrial,
-    "aberrant": _aberrant,
     "tachycardic": _tachycardic,
     "mostly_atrial": _mostly_atrial,
     "ventricular": _ventricular,

@@ -124,8 +124,6 @@ def _add_beats(
     }
     if script in ("idioventricular", "complete_block"):
         ventricular["ectopic"] = waves.escape_qrst(own, rng)
-    if script == "aberrant":
-        ventricular["aberrant"] = waves.ending_late(donor, rng)
     if script == "septal":
         ventricular["ectopic"] = waves.septal_qrst(donor.qrst, own, rng)
     atrial_spike, ventricular_spike = waves.pacing_spikes(ventricular["paced"], rng)

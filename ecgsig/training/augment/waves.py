@@ -129,7 +129,10 @@ def taller_p(donor: Donor, rng: np.random.Generator) -> tuple[Donor, Waves]:
 def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
     """The same patient with a wide conducted beat: slow throughout, or only at its end as on the right."""
     if rng.random() < _LATE_SHARE:
-        return replace(donor, qrst=ending_late(donor, rng), ectopic=None)
+        late = donor.qrst.hump(rng.uniform(0.05, 0.085), rng.uniform(0.016, 0.028))
+        late -= rng.uniform(0.1, 0.4) * donor.qrst.hump(rng.uniform(0.24, 0.32), 0.06)
+        heights = donor.size * rng.uniform(0.25, 1.2, len(donor.size)) * rng.choice([-1, 1], len(donor.size))
+        return replace(donor, qrst=donor.qrst.plus(late, heights), ectopic=None)
     width_s = rng.uniform(0.11, 0.18) if rng.random() < 0.85 else rng.uniform(0.18, 0.24)  # As in poisoning.
     wide = _widened(_wide(donor, rng, real=rng.random() < 0.5, width_s=width_s), width_s)
     if rng.random() < _NOTCHED_SHARE:
@@ -138,21 +141,13 @@ def bundle_branch_block(donor: Donor, rng: np.random.Generator) -> Donor:
     return replace(donor, qrst=wide, p=replace(donor.p, times_s=donor.p.times_s + earlier_s), ectopic=None)
 
 
-def ending_late(donor: Donor, rng: np.random.Generator) -> Waves:
-    """The conducted complex with its right bundle blocked: it starts as ever, and ends in a slow wave."""
-    late = donor.qrst.hump(rng.uniform(0.05, 0.085), rng.uniform(0.016, 0.028))
-    late -= rng.uniform(0.1, 0.4) * donor.qrst.hump(rng.uniform(0.24, 0.32), 0.06)
-    heights = donor.size * rng.uniform(0.25, 1.2, len(donor.size)) * rng.choice([-1, 1], len(donor.size))
-    return donor.qrst.plus(late, heights)
-
-
 def ectopic_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
     return _wide(donor, rng, real=rng.random() < 0.8, width_s=rng.uniform(0.12, 0.18))
 
 
 def escape_qrst(donor: Donor, rng: np.random.Generator) -> Waves:
-    """An ectopic complex as wide as few bundle-branch blocks. On its own, a narrower one could be either."""
-    return _widened(ectopic_qrst(donor, rng), rng.uniform(0.13, 0.22))
+    """An ectopic complex too wide for a bundle-branch block. On its own, a narrower one could be either."""
+    return _widened(ectopic_qrst(donor, rng), rng.uniform(0.17, 0.22))
 
 
 def septal_qrst(conducted: Waves, donor: Donor, rng: np.random.Generator) -> Waves:

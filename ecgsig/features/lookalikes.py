@@ -1,19 +1,15 @@
-"""Each beat's lookalikes by shape and by timing, and the means over them that formats 1 and 2 read."""
+"""Each beat's lookalikes by shape and by timing, and the columns that are means over them."""
 
 import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group
-from ecgsig.features.beat_shape import GAIN_REACH
 from ecgsig.features.fusion import across_leads
-from ecgsig.features.shape import T_LENGTH, qrs_and_t_waves
+from ecgsig.features.neighbours import find_lookalikes
 from ecgsig.features.spikes import SPIKE_JITTERS, SPIKE_MEASURES, SPIKE_TIMES
-from ecgsig.features.usual import QRS_LENGTH, USUAL_REACH, usual
+from ecgsig.features.usual import USUAL_REACH
 from ecgsig.leads.running import filled, running_quantile
-from ecgsig.models.earlier.neighbours import find_lookalikes
-from ecgsig.templates.windows import centred, cosines, cut, mean, norm, project, ratio, taper, unit
+from ecgsig.templates.windows import centred, cosines, cut, mean, project, ratio, taper, unit
 
-_T_BASIS, _T_SHARE = cosines(T_LENGTH, 0, 2), 0.5  # Level and tilt; the T wave tells less than the QRS.
-_QRS_BASIS = cosines(QRS_LENGTH, 1, 11)  # Up to 22 Hz.
 # The factors make a step of about 1 the least that matters in each column.
 _LOG_RR_FACTOR = 10
 _TIMING_FACTORS = {"rr_vs_longer": 5, "rr_vs_previous": 3}
@@ -31,20 +27,6 @@ LOOKALIKE_RHYTHM = (
     *("shape_rarity", "shape_rarity_vs_usual", "lookalikes_rr_vs_local", "lookalikes_rr_vs_next"),
     *("lookalikes_rr_jitter", "lookalikes_coupling_spread"),
 )
-
-
-@column_group(["shape_coordinates"])
-def shape_coordinates(table: ColumnTable) -> Columns:
-    """``(leads, k, beats)`` in which like beats lie close: halfway between shape alone and with size."""
-    beats, (wave, t_wave) = table.signal.beats, qrs_and_t_waves(table.signal.windows)
-    usual_size = usual(norm(qrs := centred(wave)), beats.ordinary, GAIN_REACH)[:, None]
-    qrs = ratio(qrs, usual_size)
-    parts = (
-        _T_SHARE * project(ratio(t_wave, usual_size), _T_BASIS),
-        project(ratio(qrs, np.sqrt(norm(qrs))[:, None]), _QRS_BASIS),
-    )
-    lead_scale = np.sqrt(mean(beats.weight)) * beats.upright * (beats.weight > 0)
-    return {"shape_coordinates": np.concatenate(parts, axis=1) * lead_scale[:, None]}
 
 
 @column_group(["same_shape"], needs=["shape_coordinates"])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from ecgsig.features.neighbours import find_lookalikes
 from ecgsig.features.usual import local_mean
-from ecgsig.models.earlier.neighbours import find_lookalikes
 
 
 @pytest.mark.parametrize("beats", [2, 17, 300])
