@@ -16,7 +16,7 @@ BLOCK_NAMES = {
 }
 """Those that raise a warning, the gravest first."""
 
-CONDUCTED = 6
+_CONDUCTED = 6
 """The most beats between two dropped ones of one episode, as in a long Wenckebach period."""
 
 _FEWEST_DISSOCIATED = 4  # Intervals. In fewer, two separate rhythms cannot be seen.
@@ -35,7 +35,7 @@ def atrial_spans(samples: Positions, atria: Ints | None, others: Spans) -> Spans
     atria = np.where(hidden | (others.of_kind("af").holds(samples) != (atria == FLUTTER)), 0, atria)
     spans: list[Span] = []
     for number, kind in enumerate(ATRIAL_RHYTHMS, 1):
-        runs = Spans.from_mask(kind, atria == number).merged(CONDUCTED * (number == BLOCK_2)).bounds
+        runs = Spans.from_mask(kind, atria == number).merged(_CONDUCTED * (number == BLOCK_2)).bounds
         runs = runs[np.diff(runs)[:, 0] >= _FEWEST_DISSOCIATED * (number == BLOCK_3)]
         spans += Spans.from_bounds(kind, samples[np.maximum(runs - 1, 0)] + np.array([0, 1]))
     return Spans(x for x in spans if x.stop - x.start > 1)

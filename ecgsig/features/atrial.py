@@ -38,9 +38,9 @@ _PEER_REACH = 40
 _PEER_RR = 0.1  # Beats come equally early when their intervals differ by less than this share.
 _ON_TIME = 0.92  # Of an interval. Sinus rhythm rarely shortens more from one beat to the next.
 _LONG_QUANTILE = 0.9  # Of the intervals nearby: these end in a sinus beat even if most beats are ectopic.
-_USUAL_REACH, _SINUS_REACH = 10, 16  # Beats to each side that are averaged; fewer are late than on time.
+_USUAL_REACH, SINUS_REACH = 10, 16  # Beats to each side that are averaged; fewer are late than on time.
 _SIDE_REACH, _WIDE_REACH = 12, 30  # Beats: a few breaths, and about half a minute.
-_LEAST_SCATTER = np.float32(1e-3)  # Of the QRS size. Made-up signals repeat a beat exactly.
+LEAST_SCATTER = np.float32(1e-3)  # Of the QRS size. Made-up signals repeat a beat exactly.
 _QRS_START, _QRS_POINTS, _QRS_STEP = -6, 5, 3.0  # The middle 0.1 s of the complex is the unit of size.
 _GAIN_REACH = 5
 _LEVEL_SLOPE, _STARTED = 0.12, 0.02  # A complex starts at 2% of its travel above 12% of its steepest slope.
@@ -85,12 +85,12 @@ def p_wave_in_context(table: ColumnTable) -> Columns:
     among_ordinary = np.where(ordinary.any(axis=0), rr_s, np.nan)
     long_s = running_quantile(among_ordinary, _WIDE_REACH, _WIDE_REACH, _LONG_QUANTILE)
     common = local_mean(p, _on_time(ordinary, rr_s), _USUAL_REACH)
-    sinus = local_mean(p, or_else(ordinary & (rr_s >= _ON_TIME * long_s), ordinary), _SINUS_REACH)
+    sinus = local_mean(p, or_else(ordinary & (rr_s >= _ON_TIME * long_s), ordinary), SINUS_REACH)
     peers, peer_count = _peer_mean(p, np.log(rr_s, dtype=np.float32), ordinary)
     fit, residue, size, common_size = compare(p, common)
     sinus_fit, sinus_residue, _, sinus_size = compare(p, sinus)
     peers_fit, peers_residue, peers_size, _ = compare(peers, sinus)
-    scatter = usual(residue, ordinary) + _LEAST_SCATTER
+    scatter = usual(residue, ordinary) + LEAST_SCATTER
     steady = np.where(ordinary, fit, np.nan)
     to_next = norm(shifted(p, 1) - p) / scatter
     return {
@@ -110,7 +110,7 @@ def p_wave_in_context(table: ColumnTable) -> Columns:
         "sinus_p_clarity": sinus_size / scatter,
         "peers_p_fit": peers_fit,
         "peers_p_change": ratio(peers_residue, peers_size + sinus_size),
-        "peers_p_residue": peers_residue / scatter / np.sqrt(1 / peer_count + 0.5 / _SINUS_REACH),
+        "peers_p_residue": peers_residue / scatter / np.sqrt(1 / peer_count + 0.5 / SINUS_REACH),
         "peers_p_clarity": peers_size / scatter,
         "p_nearer_peers": ratio(sinus_residue, sinus_residue + norm(p - peers)),
     }

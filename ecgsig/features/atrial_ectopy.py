@@ -3,6 +3,7 @@
 import numpy as np
 
 from ecgsig.columns import Columns, ColumnTable, column_group
+from ecgsig.features.atrial import LEAST_SCATTER, SINUS_REACH
 from ecgsig.features.fusion import across_leads
 from ecgsig.features.network import NETWORK
 from ecgsig.features.usual import local_mean, or_else
@@ -12,11 +13,11 @@ from ecgsig.odds import chance_of
 ATRIAL_ECTOPY = ("ectopic_p_likeness", "af_nearby", "network_af_chance", "run_speeding")
 
 # These were chosen by cross-validation.
-_SINUS_CHANCE, _SINUS_REACH = 0.3, 16  # A sinus beat's greatest chance of S, and how many to each side count.
+_SINUS_CHANCE = 0.3  # A sinus beat's greatest chance of S.
 _PRIOR_BEATS = 3  # The template starts from this many sinus P waves, so that one noisy beat cannot make it.
 _AF_REACH = 50  # Beats to each side.
 _WARMING_UP, _ENDLESS_RUN = 0.15, 21  # An ectopic focus speeds up by this much. Beats, if no start is near.
-_DEVIATIONS_PER_MEAN, _LEAST_SCATTER = 1.25, 1e-3  # Of a normal distribution's absolute values.
+_DEVIATIONS_PER_MEAN = 1.25  # Of a normal distribution's absolute values.
 
 
 @column_group(ATRIAL_ECTOPY[:1], needs=["p_coordinates", "ordinary", "weight", *NETWORK])
@@ -30,11 +31,11 @@ def ectopic_p(table: ColumnTable) -> Columns:
     ventricular, _, atrial, _ = chance_of(table.stack(NETWORK))
     suspected = atrial * (1 - ventricular)
     sinus = or_else(ordinary & (suspected < _SINUS_CHANCE), ordinary)
-    change = p - local_mean(p, sinus, _SINUS_REACH)
+    change = p - local_mean(p, sinus, SINUS_REACH)
     scatter = np.abs(change) @ (sinus / sinus.sum(axis=1, keepdims=True, dtype=np.float32))[..., None]
     shares = ordinary * np.square(suspected)
     template = change @ (shares / (shares.sum(axis=1, keepdims=True) + _PRIOR_BEATS))[..., None]
-    distance = np.square(template / (_DEVIATIONS_PER_MEAN * scatter + _LEAST_SCATTER)).sum(axis=1)
+    distance = np.square(template / (_DEVIATIONS_PER_MEAN * scatter + LEAST_SCATTER)).sum(axis=1)
     return {"ectopic_p_likeness": np.exp(-across_leads(distance, table["weight"]))}
 
 
